@@ -1,0 +1,1 @@
+"""Backprop Tutor: learn backpropagation by hand, on any graph, with every step marked."""

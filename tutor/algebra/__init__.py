@@ -1,0 +1,1 @@
+"""The formula language: its trees, its grammar, its operations and its printers."""

@@ -1,0 +1,100 @@
+"""Expression trees. They keep what was written, in its order, which SymPy's trees do not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+Option = bool | int | tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    """A name for something else: a cell of a sheet, or a placeholder in a rule."""
+
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """An element-wise function defined by a formula, such as swish(u) = u * sigmoid(u)."""
+
+    name: str
+    parameters: tuple[str, ...]
+    body: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    op: str
+    args: tuple[Expr, ...]
+    options: tuple[tuple[str, Option], ...] = ()
+    gate: Gate | None = None
+
+    def on(self, *args: Expr) -> Call:
+        """The same operation on other arguments."""
+        return replace(self, args=args)
+
+    def having(self, **options: Option) -> Call:
+        return replace(self, options=tuple(sorted({**dict(self.options), **options}.items())))
+
+
+Expr = Number | Ref | Call
+
+
+def number(value: int | Fraction) -> Number:
+    return Number(Fraction(value))
+
+
+ZERO, ONE = number(0), number(1)
+
+
+def call(op: str, *args: Expr, **options: Option) -> Call:
+    return Call(op, args, tuple(sorted(options.items())))
+
+
+def combine(op: str, *args: Expr) -> Expr:
+    """A sum or a product of any number of terms, with no wrapper around a single one."""
+    if not args:
+        return ZERO if op == "add" else ONE
+    return args[0] if len(args) == 1 else Call(op, args)
+
+
+def operands(expr: Expr, op: str) -> tuple[Expr, ...]:
+    """The arguments of `expr` if it is a call of `op`; otherwise nothing."""
+    return expr.args if isinstance(expr, Call) and expr.op == op else ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Every part of an expression, outermost first, left to right."""
+    pending = [expr]
+    while pending:
+        part = pending.pop()
+        yield part
+        if isinstance(part, Call):
+            pending.extend(reversed(part.args))
+
+
+def size(expr: Expr) -> int:
+    return sum(1 for _ in walk(expr))
+
+
+def keys_in(expr: Expr) -> list[str]:
+    return list(dict.fromkeys(part.key for part in walk(expr) if isinstance(part, Ref)))
+
+
+def rebuild(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Apply `change` to every part, innermost first."""
+    if isinstance(expr, Call):
+        expr = Call(expr.op, tuple(rebuild(arg, change) for arg in expr.args), expr.options, expr.gate)
+    return change(expr)
+
+
+def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
+    return rebuild(expr, lambda part: replacements.get(part.key, part) if isinstance(part, Ref) else part)

@@ -1,0 +1,31 @@
+"""The table of operations. Numbers, shapes, derivatives, notation and hints are all read off its rows."""
+
+from tutor.algebra.expressions import Call, Option
+from tutor.algebra.operations import convolution, elementwise, pooling, tensors
+from tutor.algebra.operations.row import Operation
+
+OPERATIONS = {row.name: row for module in (elementwise, tensors, convolution, pooling) for row in module.ROWS}
+
+
+def row_of(call: Call) -> Operation:
+    """A call's row. A gate defined by a formula gets one made to measure."""
+    if call.gate is None:
+        return OPERATIONS[call.op]
+    count = len(call.gate.parameters)
+    return Operation(
+        call.gate.name,
+        kernel=NotImplemented,  # `evaluate` runs the gate's own formula.
+        arity=(count, count),
+        activation=count == 1,
+        noun=f"{call.gate.name} gate",
+        ports=call.gate.parameters if count > 1 else (),
+        backward_idea="This gate is defined by a formula. Differentiate that formula, then put the gate's input in.",
+    )
+
+
+def options_of(call: Call) -> dict[str, Option | None]:
+    """A call's options, with the defaults filled in."""
+    return {} if call.gate else {**OPERATIONS[call.op].options, **dict(call.options)}
+
+
+__all__ = ["OPERATIONS", "Operation", "options_of", "row_of"]

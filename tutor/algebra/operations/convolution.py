@@ -1,0 +1,188 @@
+"""The rows for convolution. They supply the axes that a problem leaves out, then call `windows`."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from tutor.algebra.arithmetic import Arithmetic, Value
+from tutor.algebra.errors import ShapeError
+from tutor.algebra.expressions import Option
+from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.windows import Sizes, Window, collect, correlate, scatter
+from tutor.algebra.shapes import MOST_ENTRIES, Shape, describe, dimensions, in_numbers
+
+OPTIONS: dict[str, Option | None] = {"stride": 1, "padding": 0, "dilation": 1, "flip": False}
+
+
+def per_axis(name: str, option: Option, axes: int, least: int = 1) -> Sizes:
+    sizes = option if isinstance(option, tuple) else (int(option),) * axes
+    if len(sizes) != axes:
+        raise ShapeError(f"{name} needs one number{', or a pair' if axes == 2 else ''}")
+    if min(sizes) < least:
+        raise ShapeError(f"{name} must be at least {least}")
+    return sizes
+
+
+def check_fit(window: Window, space: Sizes, noun: str) -> None:
+    if min(window.outputs(space)) < 1:
+        padded = " after padding" if any(window.padding) else ""
+        raise ShapeError(
+            f"the {noun} spans {dimensions(window.reach)}, but its input is only "
+            f"{dimensions(window.padded(space))}{padded}"
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The full shapes of one convolution, and the shape that its result is written in."""
+
+    x: Sizes
+    w: Sizes
+    y: Sizes
+    written: Sizes
+    window: Window
+    flip: bool
+    transposed: bool
+
+    def flipped(self, w: Value) -> Value:
+        """The kernel with all its axes, reversed in space if this is a true convolution."""
+        full = np.reshape(w, self.w)
+        return np.flip(full, tuple(range(2, full.ndim))) if self.flip else full
+
+
+def layout(axes: int, transposed: bool, x_shape: Shape, w_shape: Shape, **options: Any) -> Layout:
+    x, w = in_numbers(x_shape), in_numbers(w_shape)
+    for noun, shape in (("input", x), ("kernel", w)):
+        if not axes <= len(shape) <= axes + 2:
+            raise ShapeError(f"the {noun} of a {axes}-D convolution cannot be {describe(shape)}")
+    window = Window(
+        w[-axes:],
+        per_axis("stride", options["stride"], axes),
+        per_axis("padding", options["padding"], axes, least=0),
+        per_axis("dilation", options["dilation"], axes),
+    )
+    batch, channels = (1, 1, *x[:-axes])[-2:]
+    taken, made = _channels(w[:-axes], has_channels=len(x) > axes, transposed=transposed)
+    if taken != channels:
+        raise ShapeError(f"the input, {dimensions(x)}, has {channels} channels; the kernel, {dimensions(w)}, has {taken}")
+    space = x[-axes:]
+    if transposed:
+        along = zip(space, window.stride, window.reach, window.padding, strict=True)
+        out = tuple((size - 1) * stride + reach - 2 * pad for size, stride, reach, pad in along)
+        if min(out) < 1:
+            raise ShapeError("the padding leaves nothing of the output")
+    else:
+        check_fit(window, space, "kernel")
+        out = window.outputs(space)
+    if batch * channels * prod(window.padded(out if transposed else space)) > 10 * MOST_ENTRIES:
+        raise ShapeError("the padded input is past the limit on entries")
+    written = (*x[: len(x) == axes + 2], *([made] if made else []), *out)
+    kernel = (taken, made or 1) if transposed else (made or 1, taken)
+    full = (batch, channels, *space), (*kernel, *window.size), (batch, made or 1, *out)
+    return Layout(*full, written, window, bool(options["flip"]), transposed)
+
+
+def _channels(leading: Sizes, has_channels: bool, transposed: bool) -> tuple[int, int | None]:
+    """How many channels a kernel takes, and how many it makes: None if it has no axis for those."""
+    match leading:
+        case (first, second):
+            return (first, second) if transposed else (second, first)
+        case (only,):
+            # On an input with no channel axis, a stack of kernels can only be a bank of filters.
+            return (only, None) if has_channels or only == 1 else (1, only)
+    return 1, None
+
+
+def _shape(axes: int, transposed: bool, x: Shape, w: Shape, b: Shape = (), **options: Any) -> Shape:
+    plan = layout(axes, transposed, x, w, **options)
+    if b not in ((), (plan.y[1],)):
+        raise ShapeError(f"the bias is {describe(b)}, but there are {plan.y[1]} output channels")
+    return plan.written
+
+
+def _forward(axes: int, transposed: bool, m: Arithmetic, x: Value, w: Value, b: Value = None, **options: Any) -> Value:
+    plan = layout(axes, transposed, x.shape, w.shape, **options)
+    x, w = x.reshape(plan.x), plan.flipped(w)
+    y = scatter(x, w, plan.window, plan.y[2:]) if transposed else correlate(x, w, plan.window)
+    if b is not None:
+        y = y + np.reshape(b, (-1,) + (1,) * axes)
+    return y.reshape(plan.written)
+
+
+def _to_input(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
+    plan = layout(axes, transposed, x.shape, w.shape, **options)
+    g, w = g.reshape(plan.y), plan.flipped(w)
+    return (correlate(g, w, plan.window) if transposed else scatter(g, w, plan.window, plan.x[2:])).reshape(x.shape)
+
+
+def _to_kernel(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
+    plan = layout(axes, transposed, x.shape, w.shape, **options)
+    g, x = g.reshape(plan.y), x.reshape(plan.x)
+    return plan.flipped(collect(x, g, plan.window) if transposed else collect(g, x, plan.window)).reshape(w.shape)
+
+
+def _back_shape(axes: int, transposed: bool, which: int, g: Shape, x: Shape, w: Shape, **options: Any) -> Shape:
+    if g != layout(axes, transposed, x, w, **options).written:
+        raise ShapeError(f"{describe(g)} is not the shape of this convolution's output")
+    return (x, w)[which]
+
+
+def _back(name: str, axes: int, transposed: bool, x: Shape, w: Shape, b: Shape = (), **options: Any) -> tuple[str, ...]:
+    same = ", ".join(f"{key}={value}" for key, value in options.items())
+    rank = len(layout(axes, transposed, x, w, **options).written)
+    if not b:
+        bias = "sum(g)"
+    elif b == (1,):
+        bias = "reshape(sum(g), shape=1)"
+    else:
+        bias = f"sum(g, axis={tuple(axis for axis in range(rank) if axis != rank - axes - 1)})"
+    return f"{name}_input(g, a, b, {same})", f"{name}_kernel(g, a, b, {same})", bias
+
+
+def _convention(stride: Option, padding: Option, dilation: Option, flip: Option) -> str:
+    turned = "is flipped (a true convolution)" if flip else "is not flipped (cross-correlation)"
+    edges = f"padding {padding} on each side" if padding else "no padding"
+    gaps = f", dilation {dilation}" if dilation != 1 else ""
+    return f"The kernel {turned}: stride {stride}, {edges}{gaps}. Channels come first, and sizes are rounded down."
+
+
+def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
+    stamp = "Each input stamps a copy of the kernel, scaled by itself, onto the output. Overlapping stamps add."
+    slide = "Lay the kernel over one window of the input, multiply the entries that meet, and add. Then slide it on."
+    helper = partial(Operation, arity=(3, 3), options=OPTIONS, written=False)
+    return [
+        Operation(
+            name,
+            partial(_forward, axes, transposed),
+            partial(_shape, axes, transposed),
+            arity=(2, 3),
+            options=OPTIONS,
+            back=partial(_back, name, axes, transposed),
+            glyph="convᵀ" if transposed else "conv",
+            noun="transposed convolution" if transposed else "convolution",
+            ports=("input", "kernel", "bias"),
+            forward_idea=stamp if transposed else slide,
+            backward_idea="Every product of a weight and an input went into one output. A weight collects that output's "
+            "gradient times the input, from every place it was used; an input collects it times the weight; "
+            "a bias collects it as it is.",
+            convention=_convention,
+        ),
+        helper(
+            f"{name}_input",
+            partial(_to_input, axes, transposed),
+            partial(_back_shape, axes, transposed, 0),
+            latex=r"\operatorname{scatter}\left(#1, #3\right)",
+        ),
+        helper(
+            f"{name}_kernel",
+            partial(_to_kernel, axes, transposed),
+            partial(_back_shape, axes, transposed, 1),
+            latex=r"\operatorname{collect}\left(#1, #2\right)",
+        ),
+    ]
+
+
+ROWS = [*_rows("conv1d", 1), *_rows("conv2d", 2), *_rows("conv_transpose2d", 2, transposed=True)]

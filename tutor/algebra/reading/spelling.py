@@ -1,0 +1,125 @@
+"""Rewrite Unicode, LaTeX and NumPy spellings as plain text, remembering the column that each character came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΦΨΩ",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+        "omega Gamma Delta Theta Lambda Xi Phi Psi Omega".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
+_SYMBOLS = {
+    **dict.fromkeys("−–—‐‑‒", "-"),
+    **dict.fromkeys("×⋅∙•", "·"),
+    **dict.fromkeys("∘○◦", "⊙"),
+    **dict.fromkeys("÷⁄∕⊘", "/"),
+    **dict.fromkeys("′’ʹ´", "'"),
+    **dict.fromkeys("∑", "Σ"),
+    **dict.fromkeys("←≈", "="),
+    "∗": "*",
+    "ˆ": "^",
+    "≥": ">=",
+    "≤": "<=",
+    "∥": "‖",
+}
+_COMMANDS = {
+    **dict.fromkeys(("cdot", "times"), "·"),
+    **dict.fromkeys(("odot", "circ"), "⊙"),
+    **dict.fromkeys(("ge", "geq"), ">="),
+    **dict.fromkeys(("le", "leq"), "<="),
+    **dict.fromkeys(("lvert", "rvert", "vert"), "|"),
+    **dict.fromkeys(("lVert", "rVert", "Vert"), "‖"),
+    **dict.fromkeys(("top", "intercal"), "⊤"),
+    **dict.fromkeys(("gets", "leftarrow", "approx"), "="),
+    **dict.fromkeys(("frac", "dfrac", "tfrac"), "⟋"),
+    **{name: letter for letter, name in GREEK.items()},
+    **{"varepsilon": "ε", "varphi": "φ", "ast": "*", "div": "/", "gt": ">", "lt": "<", "otimes": "⊗", "sum": "Σ"},
+    **{"partial": "∂", "nabla": "∇", "prime": "'", "sqrt": "√", "lfloor": "floor(", "rfloor": ")"},
+}
+_FONTS = "operatorname|mathrm|mathit|mathbf|mathsf|mathcal|mathbb|boldsymbol|bm|text|textrm|vec"
+_GREEK_LETTER = f"[{''.join(GREEK)}]"
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def _character(match: re.Match[str]) -> str:
+    character = match[0]
+    if character in _SYMBOLS:
+        return _SYMBOLS[character]
+    if unicodedata.category(character) == "Cf":  # Invisible, and often pasted along with a formula.
+        return ""
+    parts = unicodedata.normalize("NFD", character)
+    return parts if parts[-1] in _ACCENTS else _plain(character)
+
+
+_REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    # Unicode
+    (r"[⁰¹²³⁴-⁹⁺⁻ⁿ]+", lambda match: f"^({_plain(match[0])})"),
+    (r"[₀-₉ₐ-ₜᵢⱼ]+", lambda match: f"_{{{_plain(match[0])}}}"),
+    (r"ᵀ", "⊤"),
+    (r"(?<![\d])(?<!\d )[¼-¾⅐-⅞]", lambda match: f"({_plain(match[0])})"),
+    (r"[^\x00-\x7f¼-¾⅐-⅞]", _character),
+    # LaTeX
+    (r"\$|\\[,;:! ]|\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z])", " "),
+    (r"^\s*\\[(\[]|\\[)\]]\s*$", " "),
+    (r"\\([{}_])", r"\1"),
+    (r"\\\|", "‖"),
+    (r"\\([a-zA-Z]+)", lambda match: _COMMANDS.get(match[1], match[0])),
+    (rf"\\(?:{_FONTS})\*?(?:\s*\{{([^{{}}]*)\}}|\s+(\w))", lambda match: match[1] or match[2] or ""),
+    (r"\\(?:wide)?(hat|bar|tilde)\s*(?:\{\s*(\w)([^{}]*)\}|(\w))", lambda m: f" {m[2] or m[4]}{m[1]}{m[3] or ''}"),
+    (r"\\(?=[a-zA-Z])", " "),
+    (r"⟋\s*(\d)\s*(\d)", r"⟋{\1}{\2}"),
+    (r"\^\s*(?:\{\s*([⊤'])\s*\}|([⊤']))", lambda match: match[1] or match[2]),
+    (r"\^\s*\{\s*T\s*\}", "^T "),
+    (r"Σ(?:_\s*(?:\{[^{}]*\}|[^\W_]))?(?:\^\s*(?:\{[^{}]*\}|[^\W_]))?", "Σ"),
+    (r"(?<![\w.])1_\{", "1{"),
+    (r"\|\|([^|]+)\|\|", r"‖\1‖"),
+    (r"‖_(?:2|F|\{[2F]\})", "‖"),
+    # Names
+    (f"[{''.join(_ACCENTS)}]", lambda match: _ACCENTS[match[0]]),
+    (r"_\{([\w\s,]+)\}", lambda match: "_" + re.sub(r"[\s,]", "", match[1]) + " "),
+    # A Greek letter is a name by itself: bη is b times eta, never beta.
+    (rf"(?<=[^\W_])(?={_GREEK_LETTER})|(?<={_GREEK_LETTER})(?!hat|bar|tilde)(?=[^\W\d_])", " "),
+    (_GREEK_LETTER, lambda match: GREEK[match[0]]),
+    # NumPy and PyTorch
+    (r"(?:np|numpy|math|torch(?:\.nn\.functional)?|scipy\.special)\.(?:linalg\.)?(?=[a-zA-Z])", " "),
+    (r"\.T(?![\w])|\.t\(\)", "⊤"),
+    (r"\*\*|\.\^", "^"),
+    (r"(?<!\d)\.\*", "⊙"),
+    (r"(?<!\d)\./", "/"),
+]
+_COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
+
+
+def respell(text: str) -> tuple[str, list[int]]:
+    """The plain spelling, and for each of its characters (and its end) a column of the original, from 1."""
+    columns = list(range(1, len(text) + 2))
+    for pattern, replacement in _COMPILED:
+        pieces: list[str] = []
+        moved: list[int] = []
+        done = 0
+        for match in pattern.finditer(text):
+            new = replacement(match) if callable(replacement) else match.expand(replacement)
+            pieces += [text[done : match.start()], new]
+            moved += columns[done : match.start()] + [columns[match.start()]] * len(new)
+            done = match.end()
+        text, columns = "".join(pieces) + text[done:], moved + columns[done:]
+    return text, columns
+
+
+def plain_name(name: str) -> str | None:
+    """A name in its plain spelling, such as theta_1 for θ₁. None if the text is no name."""
+    plain = respell(name)[0].strip()
+    return plain if re.fullmatch(r"[^\W\d_]\w*", plain) else None
+
+
+def bare(name: str) -> str:
+    """What all spellings of a name share: w1, w_1 and w₁ are the same name."""
+    return (plain_name(name) or name).replace("_", "")

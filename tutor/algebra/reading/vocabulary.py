@@ -1,0 +1,143 @@
+"""The names that a text may use. They decide how a run of letters such as w1x1 splits."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tutor.algebra.errors import Unreadable
+from tutor.algebra.expressions import ONE, Expr, Gate, call
+from tutor.algebra.operations import OPERATIONS
+from tutor.algebra.reading.spelling import bare
+from tutor.algebra.shapes import Shape
+
+EULER = call("exp", ONE)
+_CONSTANTS: dict[str, Expr] = {"e": EULER, "pi": call("pi")}
+
+# Functions that are short for a formula in a, b and c.
+SHORTHANDS = {
+    "cosh": "(exp(a) + exp(-a)) / 2",
+    "sinh": "(exp(a) - exp(-a)) / 2",
+    "sech": "2 / (exp(a) + exp(-a))",
+    "tan": "sin(a) / cos(a)",
+    "softplus": "log(1 + exp(a))",
+    "log1p": "log(1 + a)",
+    "log2": "log(a) / log(2)",
+    "log10": "log(a) / log(10)",
+    "square": "a^2",
+    "where": "a * b + (1 - a) * c",
+    "heaviside": "step(a)",
+    "indicator": "a",
+    "norm": "sqrt(sum(a^2))",
+}
+ALIASES = {
+    **dict.fromkeys(("sigma", "logistic", "expit", "sig"), "sigmoid"),
+    **dict.fromkeys(("maximum",), "max"),
+    **dict.fromkeys(("minimum",), "min"),
+    **dict.fromkeys(("dot", "mm"), "matmul"),
+    **{"ln": "log", "sgn": "sign", "pow": "power", "absolute": "abs", "average": "mean"},
+}
+# These are functions only before a bracket, and only where the problem has no such name.
+_LETTER_FUNCTIONS = {"H": "step", "I": "indicator"}
+_BUILT_IN = {name.replace("_", ""): name for name in (*OPERATIONS, *SHORTHANDS) if name not in _CONSTANTS}
+_SUGGESTED = [name for name, row in OPERATIONS.items() if row.written] + list(SHORTHANDS)
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+
+
+Piece = Expr | Function
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    names: Mapping[str, Expr] = field(default_factory=dict)
+    gates: Mapping[str, Gate] = field(default_factory=dict)
+    shape_by_key: Callable[[str], Shape] = lambda key: ()
+    # What d(first)/d(second) stands for.
+    derivative: Callable[[Expr, Expr], Expr] | None = None
+    # Whether 1,234 can only be a whole number here.
+    thousands: bool = False
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, Expr]:
+        return {bare(name): expr for name, expr in self.names.items()}
+
+    @cached_property
+    def _gate_names(self) -> dict[str, str]:
+        return {bare(name): name for name in self.gates}
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, [*self._by_spelling, *self._gate_names, *_BUILT_IN]))
+
+    def declared(self, word: str) -> Expr | None:
+        return self._by_spelling.get(word.replace("_", ""))
+
+    def meaning(self, word: str, before_bracket: bool) -> Piece | None:
+        """What a whole word stands for. A declared name wins, unless it is being called like the function."""
+        word = word.replace("_", "")
+        declared = self.declared(word)
+        if word in self._gate_names:
+            return Function(self._gate_names[word])
+        if declared is not None:
+            return Function(_BUILT_IN[word]) if before_bracket and word in _BUILT_IN else declared
+        if before_bracket and word in _LETTER_FUNCTIONS:
+            return Function(_LETTER_FUNCTIONS[word])
+        if function := _BUILT_IN.get(word.lower()) or ALIASES.get(word.lower()):
+            return Function(function)
+        return _CONSTANTS.get(word)
+
+    def split(self, word: str, before_bracket: bool) -> list[tuple[int, Piece]]:
+        """A word as the names that it is made of, each with its offset. Raises if there is not just one way."""
+        if (whole := self.meaning(word, before_bracket)) is not None:
+            return [(0, whole)]
+        ways = self._ways(word, before_bracket)
+        if not ways:
+            raise Unreadable(self._unknown(word, before_bracket))
+        # x exp(z) is not x·e·x·p·z, and a declared name is likelier than a constant or a bare function.
+        fewest = min(map(self._oddness, ways))
+        ways = [way for way in ways if self._oddness(way) == fewest]
+        if len(ways) > 1:
+            first, second = (_spaced(word, way) for way in ways[:2])
+            raise Unreadable(f"“{word}” could be {first} or {second}. Put * between the names.")
+        return ways[0]
+
+    def _ways(self, word: str, before_bracket: bool) -> list[list[tuple[int, Piece]]]:
+        """Working from the right, a few of the ways to split each tail of the word."""
+        tails: dict[int, list[list[tuple[int, Piece]]]] = {len(word): [[]]}
+        for start in reversed(range(len(word))):
+            found = []
+            for end in range(start + 1, min(start + 2 * self._longest, len(word)) + 1):
+                # An underscore binds what is on both sides of it.
+                if not tails[end] or "_" in (word[start], word[end - 1]):
+                    continue
+                piece = self.meaning(word[start:end], before_bracket and end == len(word))
+                if piece is not None:
+                    found += [[(start, piece), *rest] for rest in tails[end]]
+            tails[start] = sorted(found, key=self._oddness)[:2]
+        return tails[0]
+
+    @staticmethod
+    def _oddness(way: list[tuple[int, Piece]]) -> tuple[bool, int]:
+        return not isinstance(way[-1][1], Function), sum(piece in _CONSTANTS.values() for _, piece in way)
+
+    def _unknown(self, word: str, before_bracket: bool) -> str:
+        known = [*self.names, *self.gates, *_SUGGESTED]
+        near = [name for name in known if bare(name).lower() == bare(word).lower()]
+        likely = known if before_bracket else list(self.names)
+        near = near or difflib.get_close_matches(word[:40], likely, n=1, cutoff=0.5 if len(word) < 4 else 0.6)
+        message = f"“{word[:40]}” is not a {'known function or ' if before_bracket else ''}name in this problem."
+        if near:
+            return f"{message} Did you mean {near[0]}?"
+        listed = list(self.names)
+        if not listed:
+            return f"“{word[:40]}” is not a number or a known function."
+        return f"{message} The names are {', '.join(listed[:15])}{', …' if listed[15:] else '.'}"
+
+
+def _spaced(word: str, way: list[tuple[int, Piece]]) -> str:
+    starts = [start for start, _ in way]
+    return "*".join(word[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))

@@ -1,0 +1,55 @@
+"""Expressions as plain text that reads back as the same formula."""
+
+from collections.abc import Callable
+
+from tutor.algebra.expressions import Call, Expr, Number, Ref
+from tutor.algebra.figures import exactly
+from tutor.algebra.operations import row_of
+
+_SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
+_INFIX = {
+    "add": (" + ", _SUM),
+    "subtract": (" - ", _SUM),
+    "multiply": (" * ", _PRODUCT),
+    "divide": (" / ", _PRODUCT),
+    "matmul": (" @ ", _PRODUCT),
+}
+
+# function(call, its arguments as text)
+Function = Callable[[Call, list[str]], str]
+
+
+def _function(expr: Call, args: list[str]) -> str:
+    if expr.op == "pi":
+        return "pi"
+    return f"{row_of(expr).name}({', '.join([*args, *(f'{key}={value}' for key, value in expr.options)])})"
+
+
+def to_source(expr: Expr, name: Callable[[str], str], function: Function = _function, power: str = "^") -> str:
+    """`name` spells each cell. Other spellings of functions and powers give other languages, such as PyTorch."""
+
+    def at(level: int, part: Expr) -> str:
+        text, own_level = spell(part)
+        return text if own_level >= level else f"({text})"
+
+    def spell(part: Expr) -> tuple[str, int]:
+        match part:
+            case Ref(key):
+                return name(key), _PRODUCT if "/" in name(key) else _ATOM
+            case Number(value):
+                text = exactly(value)
+                return text, _PRODUCT if "/" in text else _SIGNED if value < 0 else _ATOM
+            case Call(op, (first, *rest)) if op in _INFIX:
+                sign, level = _INFIX[op]
+                return sign.join([at(level, first), *(at(level + 1, arg) for arg in rest)]), level
+            case Call("negate", (inner,)):
+                return f"-{at(_POWER, inner)}", _SIGNED
+            case Call("power", (base, exponent)):
+                return f"{at(_ATOM, base)}{power}{at(_ATOM, exponent)}", _POWER
+            case Call("transpose", (inner,)) if function is _function:
+                return f"{at(_ATOM, inner)}.T", _ATOM
+            case Call("index", (inner,), ((_, tuple(position)),)):
+                return f"{at(_ATOM, inner)}{list(position)}", _ATOM
+        return function(part, [at(_SUM, arg) for arg in part.args]), _ATOM
+
+    return at(_SUM, expr)

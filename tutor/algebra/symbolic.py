@@ -1,0 +1,140 @@
+"""The bridge to SymPy. It is given trees that we build, never text."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from tutor.algebra.arithmetic import Arithmetic, Value
+from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, size, substitute, walk
+from tutor.algebra.operations import OPERATIONS
+from tutor.algebra.reading import rule
+from tutor.algebra.tidy import factorise, tidy
+
+_NATIVE = {"copy", "add", "subtract", "multiply", "divide", "negate", "power", "exp", "log", "sqrt", "sin", "cos", "pi"}
+
+
+class Symbolic(Arithmetic):
+    """SymPy as one more number system, so that any element-wise kernel can be run on symbols."""
+
+    pi = sympy.pi
+
+    def of(self, value: Any) -> Value:
+        return sympy.Rational(*Fraction(value).as_integer_ratio())
+
+    def function(self, name: str, a: Value) -> Value:
+        return getattr(sympy, name)(a)
+
+    def step(self, a: Value) -> Value:
+        return sympy.Piecewise((1, a > 0), (0, True))
+
+    def larger(self, a: Value, b: Value) -> Value:
+        return sympy.Max(a, b)
+
+    def divide(self, a: Value, b: Value) -> Value:
+        return a / b
+
+    def power(self, a: Value, b: Value) -> Value:
+        # SymPy would work 9^9^9 out in full.
+        return sympy.Pow(a, b, evaluate=not (b.is_number and abs(b) > 64))
+
+    def settle(self, value: Value) -> Value:
+        return value
+
+
+SYMBOLIC = Symbolic()
+
+
+def symbol(key: str) -> Any:
+    return sympy.Symbol(key, real=True)
+
+
+def to_sympy(expr: Expr, atom: Callable[[Expr], Any] | None = None) -> Any:
+    """Gates such as the sigmoid stay whole, so that results are written in terms of them.
+
+    `atom` may stand a symbol in for any part that SymPy should not look into.
+    """
+    if atom and (standing_in := atom(expr)) is not None:
+        return standing_in
+    if isinstance(expr, Ref):
+        return symbol(expr.key)
+    if isinstance(expr, Number):
+        return SYMBOLIC.of(expr.value)
+    if expr.gate:
+        return to_sympy(substitute(expr.gate.body, dict(zip(expr.gate.parameters, expr.args, strict=True))), atom)
+    args = [to_sympy(arg, atom) for arg in expr.args]
+    if expr.op in _NATIVE:
+        return np.asarray(OPERATIONS[expr.op].kernel(SYMBOLIC, *args), dtype=object).item()
+    return _function(expr.op)(*args)
+
+
+@cache
+def _function(op: str) -> Any:
+    """A SymPy function that differentiates by its row's own slope."""
+
+    def fdiff(self: Any, argindex: int = 1) -> Any:
+        slope = to_sympy(rule(OPERATIONS[op].slopes[argindex - 1]))
+        return slope.xreplace({symbol("out"): self, **dict(zip(map(symbol, "ab"), self.args, strict=False))})
+
+    return type(f"gate_{op}", (sympy.Function,), {"fdiff": fdiff, "op": op})
+
+
+def from_sympy(term: Any) -> Expr:
+    return tidy(_from_sympy(term))
+
+
+def _from_sympy(term: Any) -> Expr:
+    if term.is_Symbol:
+        return Ref(term.name)
+    if term.is_Rational:
+        return Number(Fraction(term.p, term.q))
+    if term in (sympy.E, sympy.pi):
+        return call("exp", ONE) if term == sympy.E else call("pi")
+    if term.is_Add:
+        # 1 - h, rather than -h + 1.
+        terms = sorted(map(from_sympy, term.as_ordered_terms()), key=lambda part: factorise(part)[0] < 0)
+        return combine("add", *terms)
+    if term.is_Mul:
+        return combine("multiply", *map(_from_sympy, term.as_ordered_factors()))
+    if term.is_Pow:
+        base, exponent = term.args
+        if exponent.is_Rational and exponent < 0:
+            return call("divide", ONE, _from_sympy(sympy.Pow(base, -exponent)))
+        if exponent == sympy.S.Half:
+            return call("sqrt", _from_sympy(base))
+        return call("power", _from_sympy(base), _from_sympy(exponent))
+    if isinstance(term, sympy.Abs | sympy.sign):
+        return call(type(term).__name__.lower(), _from_sympy(term.args[0]))
+    op = getattr(term, "op", type(term).__name__)
+    if op not in OPERATIONS:
+        # A division by zero, or a complex number: evaluating this reports it in the usual way.
+        return call("divide", ONE, Number(Fraction(0)))
+    return call(op, *map(_from_sympy, term.args))
+
+
+def differentiate(expr: Expr, key: str) -> Expr:
+    return from_sympy(sympy.diff(to_sympy(expr), symbol(key)))
+
+
+def cancel(expr: Expr) -> Expr:
+    """The same formula with common factors cancelled, if that is clearly shorter: p - y for the cross-entropy.
+
+    Only arithmetic is looked into, and only in short formulas, which keeps SymPy quick.
+    """
+    if size(expr) > 40 or not any(isinstance(part, Call) and part.op == "divide" for part in walk(expr)):
+        return expr
+    hidden: dict[Expr, str] = {}
+
+    def atom(part: Expr) -> Any:
+        if not isinstance(part, Call) or part.op in ("add", "subtract", "multiply", "divide", "negate"):
+            return None
+        if part.op == "power" and part.args[1] == Number(Fraction(2)):
+            return None
+        return symbol(hidden.setdefault(part, f"#{len(hidden)}"))
+
+    factored = from_sympy(sympy.factor(to_sympy(expr, atom)))
+    shorter = substitute(factored, {name: part for part, name in hidden.items()})
+    return shorter if size(shorter) + 2 < size(expr) else expr

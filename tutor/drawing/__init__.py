@@ -1,0 +1,1 @@
+"""Layout, figures and typeset prose."""

@@ -1,0 +1,1 @@
+"""From a model to its whole solution, written as a sheet of cells."""

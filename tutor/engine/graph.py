@@ -1,0 +1,120 @@
+"""The computation graph: one node for each input, parameter and gate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from tutor.algebra.expressions import Call, Expr, Ref
+from tutor.algebra.shapes import Shape
+
+Edge = tuple[str, str]
+
+
+def value_key(name: str, suffix: str = "") -> str:
+    return f"value/{name}{suffix}"
+
+
+def node_of(expr: Expr) -> str | None:
+    """The node that a gate's argument comes from. None for a constant."""
+    return expr.key.removeprefix("value/") if isinstance(expr, Ref) and expr.key.startswith("value/") else None
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    kind: Literal["input", "parameter", "gate"]
+    shape: Shape = ()
+    # One operation, whose arguments are nodes or constants.
+    gate: Call | None = None
+    # The model's line that made it, from 0.
+    line: int = 0
+    # The whole right side of that line, for the node that the line names. Nested gates have none.
+    written: Expr | None = None
+
+    @property
+    def named(self) -> bool:
+        return self.gate is None or self.written is not None
+
+    @cached_property
+    def wires(self) -> list[tuple[int, str]]:
+        """(argument position, source node) for each edge that comes in. x * x has two."""
+        sources = enumerate(map(node_of, self.gate.args if self.gate else ()))
+        return [(position, source) for position, source in sources if source is not None]
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(source for _, source in self.wires))
+
+
+@dataclass(frozen=True)
+class Graph:
+    # Every node comes after its sources.
+    nodes: dict[str, Node]
+    output: str
+    # The leaves that are differentiated.
+    wrt: tuple[str, ...] = ()
+    # The name of a loss beyond the graph, for a layer whose upstream gradient is given.
+    outside_loss: str = ""
+
+    def __getitem__(self, name: str) -> Node:
+        return self.nodes[name]
+
+    @property
+    def loss(self) -> str:
+        """What the gradients are gradients of."""
+        return self.outside_loss or self.output
+
+    @property
+    def gates(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.gate]
+
+    @property
+    def parameters(self) -> list[str]:
+        return [name for name, node in self.nodes.items() if node.kind == "parameter"]
+
+    @cached_property
+    def users(self) -> dict[str, list[str]]:
+        users: dict[str, list[str]] = {name: [] for name in self.nodes}
+        for node in self.nodes.values():
+            for source in node.sources:
+                users[source].append(node.name)
+        return users
+
+    def between(self, starts: tuple[str, ...], end: str) -> list[str]:
+        """The nodes that lie on some path from one of `starts` to `end`."""
+        after, before = set(starts), {end}
+        for node in self.nodes.values():
+            if after.intersection(node.sources):
+                after.add(node.name)
+        for node in reversed(self.nodes.values()):
+            if node.name in before:
+                before.update(node.sources)
+        return [name for name in self.nodes if name in after and name in before]
+
+    @cached_property
+    def active(self) -> set[str]:
+        """The nodes that a gradient passes through."""
+        return set(self.between(self.wrt, self.output))
+
+    def edges_from(self, start: str) -> list[Edge]:
+        """The edges of all paths from a node to the output."""
+        on_a_path = self.between((start,), self.output)
+        members = set(on_a_path)
+        return [(source, name) for name in on_a_path for source in self[name].sources if source in members]
+
+    def count_paths(self, start: str) -> int:
+        """Counted, not listed: a chain of 60 diamonds has 2⁶⁰."""
+        counts = {start: 1}
+        for source, name in self.edges_from(start):
+            counts[name] = counts.get(name, 0) + counts[source]
+        return counts.get(self.output, 0)
+
+    def paths(self, start: str) -> Iterator[list[Edge]]:
+        """Each path from a node to the output."""
+        pending: list[tuple[str, list[Edge]]] = [(start, [])]
+        while pending:
+            name, path = pending.pop()
+            if name == self.output:
+                yield path
+            pending += [(user, [*path, (name, user)]) for user in reversed(self.users[name]) if user in self.active]

@@ -1,0 +1,145 @@
+"""A solution is a sheet of cells. Each is given, or has a small formula over earlier cells, as in a spreadsheet."""
+
+from collections import ChainMap
+from collections.abc import Container, Iterable, Mapping, MutableMapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from tutor.algebra.arithmetic import Arithmetic, Value
+from tutor.algebra.errors import Undefined
+from tutor.algebra.evaluation import evaluate, shape_of
+from tutor.algebra.expressions import Expr, Ref, keys_in
+from tutor.algebra.shapes import Shape, in_numbers
+
+Role = Literal["value", "local", "flow", "gradient", "update", "setting"]
+# A distribution is positive and adds up to 1 along its last axis. A size is that of a named axis.
+Domain = Literal["real", "positive", "probability", "onehot", "distribution", "size"]
+Values = Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class Given:
+    # Row by row. A lesson in symbols has none.
+    numbers: tuple[Fraction, ...] | None = None
+    domain: Domain = "real"
+    # Labels and masks: their zeros and ones carry meaning, so they are never redrawn.
+    pinned: bool = False
+
+
+@dataclass(frozen=True)
+class Site:
+    """What kind of working a cell is, and its ingredients. Hints and known mistakes are written against these."""
+
+    kind: str
+    parts: dict[str, Expr] = field(default_factory=dict)
+    # Which argument of the gate, for the working along one edge.
+    position: int = 0
+    # The edge, as (from, to).
+    edge: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    # Such as grad/w1. After an @ comes the data row or descent step, where there are several.
+    key: str
+    role: Role
+    label: str
+    shape: Shape = ()
+    formula: Expr | None = None
+    given: Given | None = None
+    # How an answer spells it, and the node of the graph that it belongs to.
+    name: str = ""
+    node: str = ""
+    site: Site | None = None
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        return [] if self.formula is None else keys_in(self.formula)
+
+
+class CellUndefined(Undefined):
+    def __init__(self, cell: Cell, cause: Undefined) -> None:
+        super().__init__(str(cause))
+        self.cell = cell
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: dict[str, Cell] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Cell:
+        return self.cells[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.cells
+
+    def add(self, cell: Cell) -> Ref:
+        self.cells[cell.key] = cell
+        return Ref(cell.key)
+
+    def derive(
+        self, key: str, role: Role, label: str, formula: Expr, name: str = "", node: str = "", site: Site | None = None
+    ) -> Ref:
+        """Add a cell whose shape follows from its formula."""
+        return self.add(Cell(key, role, label, self.shape_of(formula), formula, None, name, node, site))
+
+    def shape_of(self, expr: Expr) -> Shape:
+        return shape_of(expr, lambda key: self.cells[key].shape)
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(self.cells)}
+
+    def feeding(self, keys: Iterable[str], known: Container[str] = ()) -> list[Cell]:
+        """These cells and all that they are computed from, short of the `known` ones, in the sheet's order."""
+        found: set[str] = set()
+        pending = list(keys)
+        while pending:
+            key = pending.pop()
+            if key not in found and key not in known:
+                found.add(key)
+                pending += self.cells[key].inputs
+        return [self.cells[key] for key in sorted(found, key=self._order.__getitem__)]
+
+
+def given_value(cell: Cell, m: Arithmetic) -> Value:
+    assert cell.given is not None and cell.given.numbers is not None
+    return m.of(np.array(cell.given.numbers, dtype=object).reshape(in_numbers(cell.shape))[()])
+
+
+def fill(cells: Iterable[Cell], values: MutableMapping[str, Value], m: Arithmetic) -> None:
+    """Compute each of `cells` that `values` lacks."""
+    for cell in cells:
+        if cell.key in values:
+            continue
+        try:
+            values[cell.key] = (
+                given_value(cell, m) if cell.formula is None else evaluate(cell.formula, values.__getitem__, m)
+            )
+        except Undefined as cause:
+            raise CellUndefined(cell, cause) from None
+
+
+def rerun(
+    cells: Iterable[Cell],
+    values: Values,
+    m: Arithmetic,
+    held: Values | None = None,
+    swapped: Mapping[str, Expr] | None = None,
+) -> Values:
+    """The sheet with some cells `held` at other values, or with their formulas `swapped` for others.
+
+    Following a student's error through, and trying out a known mistake, are both this. Only what changes is computed.
+    """
+    changed, swapped = dict(held or {}), swapped or {}
+    result = ChainMap(changed, values)  # type: ignore[arg-type]
+    for cell in cells:
+        if cell.key in changed or cell.formula is None:
+            continue
+        if cell.key in swapped or any(key in changed for key in cell.inputs):
+            changed[cell.key] = evaluate(swapped.get(cell.key, cell.formula), result.__getitem__, m)
+    return result

@@ -1,0 +1,120 @@
+"""Gradients as a textbook would write them: one formula in the model's own names, with what cancels cancelled."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, operands, rebuild, size, substitute
+from tutor.algebra.symbolic import cancel
+from tutor.algebra.tidy import assemble, factorise, tidy
+from tutor.engine.graph import Graph
+from tutor.engine.sheet import Cell, Sheet
+
+# A longer formula is referred to by name, so that formulas grow with the graph's edges and not with its paths.
+LONGEST_INLINE = 70
+
+
+@dataclass
+class Textbook:
+    sheet: Sheet
+    graph: Graph
+    # Gradients that the file has named, which later formulas use by that name.
+    named: frozenset[str] = frozenset()
+    _full: dict[str, Expr] = field(default_factory=dict)
+    _short: dict[str, Expr] = field(default_factory=dict)
+    # Softmax nodes whose gradient is never needed, because it cancels against the cross-entropy's.
+    fused: set[str] = field(default_factory=set)
+
+    def in_full(self, key: str) -> Expr:
+        """The cell in terms of forward values."""
+        return self._expand(key, self._full, stop_at_named_nodes=False)
+
+    def in_one_step(self, key: str) -> Expr:
+        """The cell in terms of forward values and the gradients of the named nodes just after it."""
+        return self._expand(key, self._short, stop_at_named_nodes=True)
+
+    def _expand(self, key: str, done: dict[str, Expr], stop_at_named_nodes: bool) -> Expr:
+        for cell in self.sheet.feeding([key], known=done):
+            if cell.formula is None or (cell.role == "value" and self.graph[cell.node].named):
+                done[cell.key] = Ref(cell.key)
+                continue
+            inlined = {
+                used: done[used] for used in cell.inputs if self._inlines(self.sheet[used], done, stop_at_named_nodes)
+            }
+            formula = substitute(cell.formula, inlined)
+            if cell.role in ("flow", "gradient"):
+                formula = self._through_softmax(cell) or self._simplified(formula)
+            done[cell.key] = formula
+        return done[key]
+
+    def _inlines(self, used: Cell, done: dict[str, Expr], stop_at_named_nodes: bool) -> bool:
+        if used.role != "gradient":
+            return True
+        if used.key in self.named or size(done[used.key]) > LONGEST_INLINE:
+            return False
+        is_output = used.node == self.graph.output and not self.graph.outside_loss
+        return not stop_at_named_nodes or not self.graph[used.node].named or is_output
+
+    def _simplified(self, formula: Expr) -> Expr:
+        simpler = tidy(rebuild(tidy(formula), self._without_ones))
+        shorter = cancel(simpler)
+        return shorter if self.sheet.shape_of(shorter) == self.sheet.shape_of(simpler) else simpler
+
+    def _without_ones(self, part: Expr) -> Expr:
+        """A sum sends back a tensor of ones, which goes without saying once it multiplies something of its shape."""
+        match part:
+            case Call("spread", (inner, like)):
+                constant, above, below = factorise(inner)
+                if not any(map(self.sheet.shape_of, below)) and all(map(self._is_flat, above)):
+                    scalars = [factor for factor in above if not self.sheet.shape_of(factor)]
+                    return assemble(constant, [*scalars, call("spread", ONE, like)], below)
+            case Call("multiply" | "divide"):
+                constant, above, below = factorise(part)
+                plain = [factor for factor in above if not _is_ones(factor)]
+                shorter = assemble(constant, plain, below)
+                if self.sheet.shape_of(shorter) == self.sheet.shape_of(part):
+                    return shorter
+        return part
+
+    def _is_flat(self, factor: Expr) -> bool:
+        return _is_ones(factor) or not self.sheet.shape_of(factor)
+
+    def _through_softmax(self, flow: Cell) -> Expr | None:
+        """p - y. The cross-entropy sends back -y/p, the softmax multiplies by p, and the labels add up to 1."""
+        gate = flow.site.parts.get("gate") if flow.site and flow.role == "flow" else None
+        if not flow.site or not isinstance(gate, Call) or gate.op != "softmax":
+            return None
+        out, upstream = flow.site.parts["out"], flow.site.parts["g"]
+        assert isinstance(out, Ref) and isinstance(upstream, Ref)
+        if dict(gate.options).get("axis", -1) not in (-1, len(flow.shape) - 1):
+            return None
+        p, arriving = self.in_full(out.key), self.in_full(upstream.key)
+        found = self._labels(arriving, p)
+        if found is None:
+            return None
+        labels, constant, above, below = found
+        self.fused.add(self.sheet[out.key].node)
+        return assemble(-constant, [*above, call("subtract", p, labels)], below)
+
+    def _labels(self, arriving: Expr, p: Expr) -> tuple[Expr, Fraction, list[Expr], list[Expr]] | None:
+        """If what arrives is a scalar times y/p: y, and that scalar's factors."""
+        labels: Expr | None = None
+        if isinstance(arriving, Call) and arriving.op == "place" and len(self.sheet.shape_of(p)) == 1:
+            labels, arriving, p = arriving.on(ONE, p), arriving.args[0], Call("index", (p,), arriving.options)
+        constant, above, below = factorise(arriving)
+        if labels is None:
+            labels = next((factor for factor in above if self._adds_up_to_one(factor)), None)
+            if labels is None or self.sheet.shape_of(labels) != self.sheet.shape_of(p):
+                return None
+            above.remove(labels)
+        if p not in below:
+            return None
+        below.remove(p)
+        return None if any(map(self.sheet.shape_of, above + below)) else (labels, constant, above, below)
+
+    def _adds_up_to_one(self, expr: Expr) -> bool:
+        given = self.sheet[expr.key].given if isinstance(expr, Ref) else None
+        return given is not None and given.domain in ("onehot", "distribution")
+
+
+def _is_ones(expr: Expr) -> bool:
+    return operands(expr, "spread")[:1] == (ONE,)

@@ -1,0 +1,1 @@
+"""Kinds of exercise. Each has a schema and a pure `build`."""

@@ -1,0 +1,1 @@
+"""Steps, the kinds of answer that they take, and marking."""

@@ -1,0 +1,1 @@
+"""The web app: a factory and thin blueprints."""
