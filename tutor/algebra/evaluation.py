@@ -16,6 +16,11 @@ def evaluate(expr: Expr, value_of: Callable[[str], Value], m: Arithmetic) -> Val
         return _value(expr, value_of, m)
 
 
+def evaluate_constant(expr: Expr, m: Arithmetic) -> Value:
+    nothing: dict[str, Value] = {}
+    return evaluate(expr, nothing.__getitem__, m)
+
+
 def _value(expr: Expr, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
     if isinstance(expr, Ref):
         return value_of(expr.key)

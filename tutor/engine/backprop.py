@@ -43,7 +43,9 @@ class Pass:
         for node in self.graph.gates:
             gate = self._gate(node)
             key, site = value_key(node.name, self.suffix), Site("forward", {"gate": gate})
-            self.values[node.name] = self.sheet.derive(key, "value", self._latex(node.name), gate, node.name, node.name, site)
+            self.values[node.name] = self.sheet.derive(
+                key, "value", self._latex(node.name), gate, node.name, node.name, site
+            )
         return self.values[self.graph.output]
 
     def backward(self, upstream: Expr = ONE) -> Mapping[str, Ref]:
@@ -68,12 +70,14 @@ class Pass:
         label = partial(self._latex(loss), self._latex(node.name))
         site = Site("paths", {"of": self.values[self.graph.output], "by": value})
         key = f"grad/{node.name}{self.suffix}"
-        self.gradients[node.name] = self.sheet.derive(key, "gradient", label, total, f"d{loss}/d{node.name}", node.name, site)
+        self.gradients[node.name] = self.sheet.derive(
+            key, "gradient", label, total, f"d{loss}/d{node.name}", node.name, site
+        )
 
     def _send_back(self, node: Node, position: int, source: str) -> Ref:
         """The chain rule along one edge: the gradient that arrived at the gate, times the gate's own derivative."""
         gate, edge = self._gate(node), (source, node.name)
-        parts = {"gate": gate, "out": self.values[node.name], "g": self.gradients[node.name]}
+        parts: dict[str, Expr] = {"gate": gate, "out": self.values[node.name], "g": self.gradients[node.name]}
         place = f"{node.name}/{source}" + (f".{position + 1}" if _uses(node, source) > 1 else "")
         if row_of(gate).elementwise:
             parts |= bindings(gate, position)
@@ -90,7 +94,9 @@ class Pass:
 
     def _local(self, node: Node, source: str, place: str, slope: Expr, site: Site) -> Ref:
         label = partial(self._latex(node.name), self._latex(source))
-        return self.sheet.derive(f"local/{place}{self.suffix}", "local", label, slope, f"d{node.name}/d{source}", source, site)
+        return self.sheet.derive(
+            f"local/{place}{self.suffix}", "local", label, slope, f"d{node.name}/d{source}", source, site
+        )
 
     def _join_repeated_inputs(self, node: Node) -> None:
         """x * x has two edges from x, but only one thing can be meant by its derivative by x: their sum."""

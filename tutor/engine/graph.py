@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from tutor.algebra.expressions import Call, Expr, Ref
+from tutor.algebra.expressions import Call, Expr, Gate, Ref, walk
+from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
 
 Edge = tuple[str, str]
@@ -72,6 +73,13 @@ class Graph:
     @property
     def parameters(self) -> list[str]:
         return [name for name, node in self.nodes.items() if node.kind == "parameter"]
+
+    @cached_property
+    def own_gates(self) -> dict[str, Gate]:
+        """The gates that the model defines for itself."""
+        calls = (part for node in self.gates if node.gate for part in walk(node.gate) if isinstance(part, Call))
+        gates = {call.gate.name: call.gate for call in calls if call.gate}
+        return {name: gate for name, gate in gates.items() if name not in SHORTHANDS and not name.endswith("'")}
 
     @cached_property
     def users(self) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import prod
@@ -9,6 +10,7 @@ from typing import Literal
 
 from tutor.algebra.errors import ShapeError, Unreadable
 from tutor.algebra.expressions import Expr, Gate, Option, Ref, call
+from tutor.algebra.figures import exactly
 from tutor.algebra.operations.convolution import check_fit, per_axis
 from tutor.algebra.operations.windows import Sizes, Window
 from tutor.algebra.reading import check_length
@@ -66,9 +68,26 @@ class Layer:
     # One value for every weight, where a design sets them.
     weights: Fraction | None = None
 
+    def __str__(self) -> str:
+        """Text that reads back as this layer."""
+        settings = [str(self.units)] if self.units else []
+        if window := self.window:
+            settings.append(("kernel=" if self.units else "") + sizes_text(window.size))
+            usual = {"stride": self.usual_stride, "padding": (0,) * self.type.axes}
+            for name in ("stride", "padding", "dilation"):
+                if getattr(window, name) != usual.get(name, (1,) * self.type.axes):
+                    settings.append(f"{name}={sizes_text(getattr(window, name))}")
+        settings += [exactly(self.rate)] * (self.type.family == "dropout") + ["bias=False"] * (not self.bias)
+        settings += [] if self.weights is None else [f"weights={exactly(self.weights)}"]
+        return f"{self.name}({', '.join(settings)})" if settings else self.name
+
     @property
     def type(self) -> LayerType:
         return LAYER_TYPES[self.name]
+
+    @property
+    def usual_stride(self) -> Sizes:
+        return self.window.size if self.window and not self.units else (1,) * self.type.axes
 
     def output(self, shape: Sizes) -> Sizes:
         """Raises `ShapeError` if the layer cannot take this input."""
@@ -94,7 +113,9 @@ class Layer:
         """What the layer does to one example, in the table's own operations. Dropout does nothing at test time."""
         biases = [] if bias is None else [bias]
         if (window := self.window) and self.units:
-            return call(self.name, x, weights, *biases, stride=window.stride, padding=window.padding, dilation=window.dilation)
+            return call(
+                self.name, x, weights, *biases, stride=window.stride, padding=window.padding, dilation=window.dilation
+            )
         if window:
             if any(window.padding):
                 raise ShapeError("a padded pool can be counted, but not run")
@@ -105,7 +126,27 @@ class Layer:
         return x if self.type.family == "dropout" else call(self.name, x)
 
 
-def shapes_through(layers: list[Layer], shape: Sizes) -> list[Sizes]:
+@dataclass(frozen=True)
+class Network:
+    input: Sizes
+    layers: tuple[Layer, ...]
+    # Whether shapes are written with their channels last, as Keras does.
+    channels_last: bool = False
+
+    @property
+    def shapes(self) -> list[Sizes]:
+        return shapes_through(self.layers, self.input)
+
+
+def sizes_text(sizes: Sizes) -> str:
+    return str(sizes[0] if len(set(sizes)) == 1 else sizes)
+
+
+def written_shape(shape: Sizes, channels_last: bool) -> Sizes:
+    return (*shape[1:], shape[0]) if channels_last else shape
+
+
+def shapes_through(layers: Iterable[Layer], shape: Sizes) -> list[Sizes]:
     """The input's shape, then each layer's output's. Nothing is allocated."""
     shapes = [shape]
     for layer in layers:
@@ -136,7 +177,8 @@ def read_layer(text: str) -> Layer:
 
 def _settings(name: str, rest: str) -> dict[str, Argument]:
     """The arguments are read by the one grammar, as those of a gate called `layer`."""
-    row, settings = LAYER_TYPES[name], {}
+    row = LAYER_TYPES[name]
+    settings: dict[str, Argument] = {}
     vocabulary = Vocabulary(gates={"layer": Gate("layer", ("a", "b"), Ref("a"))})
 
     def note(function: str, primes: int, arguments: list[Argument], options: dict[str, Argument]) -> Expr:
@@ -148,7 +190,9 @@ def _settings(name: str, rest: str) -> dict[str, Argument]:
         for key, value in options.items():
             key = _OTHER_SETTINGS.get(key, key)
             if key not in row.settings or key in settings:
-                raise Unreadable(f"{name} takes {', '.join(row.settings) or 'no settings'}, once each, not “{key[:40]}”.")
+                raise Unreadable(
+                    f"{name} takes {', '.join(row.settings) or 'no settings'}, once each, not “{key[:40]}”."
+                )
             settings[key] = value
         return Ref("layer")
 

@@ -116,7 +116,9 @@ def _equations(text: str, leaves: Mapping[str, Node], faults: list[LineFault]) -
         match = _LEFT_SIDE.fullmatch(line) if len(line) < 4000 else None
         if match is None or plain_name(match["name"]) is None:
             faults.append(LineFault(number, "Each line is one equation of at most 2,000 characters: name = formula."))
-        elif "=" in re.sub(r"\(.*\)|[<>]=", "", match["right"]) and match["right"].count("(") == match["right"].count(")"):
+        elif "=" in re.sub(r"\(.*\)|[<>]=", "", match["right"]) and match["right"].count("(") == match["right"].count(
+            ")"
+        ):
             faults.append(LineFault(number, "This has two “=” signs. Write one equation a line, under “model: |”."))
         elif (name := match["name"]) and bare(name) in taken:
             faults.append(LineFault(number, f"{name} already {taken[bare(name)]}. Give this one another name."))
@@ -137,7 +139,8 @@ def _gate(equation: _Equation, gates: Mapping[str, Gate], names: Mapping[str, Ex
     tree = read_tree(equation.right, Vocabulary({**names, **own}, gates))
     if outside := [key for key in keys_in(tree) if key not in own]:
         raise Unreadable(
-            f"{equation.name}(…) defines a gate, which can use only its own inputs, not {outside[0].partition('/')[2]}. "
+            f"{equation.name}(…) defines a gate, which can use only its own inputs, "
+            f"not {outside[0].partition('/')[2]}. "
             f"For a node of the graph, write {equation.name} = …"
         )
     if all(_is_elementwise(part) for part in walk(tree) if isinstance(part, Call)):
@@ -160,7 +163,9 @@ def _unfold(part: Expr) -> Expr:
 
 def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list[str]:
     """The lines as written, except that a line waits for any later line that it uses."""
-    uses = {name: [used for key in keys_in(tree) if (used := node_of(Ref(key))) in trees] for name, tree in trees.items()}
+    uses = {
+        name: [used for key in keys_in(tree) if (used := node_of(Ref(key))) in trees] for name, tree in trees.items()
+    }
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:
@@ -168,7 +173,7 @@ def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list
         message = f"{cycle[0]} depends on itself: {' → '.join(cycle)}. To reuse a value, give each use its own name."
         raise ModelError(LineFault(lines[cycle[0]].line, message)) from None
     ordered: dict[str, None] = {}
-    pending = list(reversed(trees))
+    pending = list(trees)[::-1]
     while pending:
         if waiting := [used for used in uses[pending[-1]] if used and used not in ordered]:
             pending += reversed(waiting)

@@ -16,7 +16,7 @@ from tutor.algebra.expressions import Expr, Ref, keys_in
 from tutor.algebra.shapes import Shape, in_numbers
 
 Role = Literal["value", "local", "flow", "gradient", "update", "setting"]
-# A distribution is positive and adds up to 1 along its last axis. A size is that of a named axis.
+# A distribution is positive and adds up to 1. A size is that of a named axis.
 Domain = Literal["real", "positive", "probability", "onehot", "distribution", "size"]
 Values = Mapping[str, Value]
 
@@ -28,6 +28,8 @@ class Given:
     domain: Domain = "real"
     # Labels and masks: their zeros and ones carry meaning, so they are never redrawn.
     pinned: bool = False
+    # The axis along which a one-hot vector or a distribution adds up to 1.
+    axis: int = -1
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ class Sheet:
     ) -> Ref:
         """Add a cell whose shape follows from its formula."""
         return self.add(Cell(key, role, label, self.shape_of(formula), formula, None, name, node, site))
+
+    def formula(self, key: str) -> Expr:
+        """A given cell is its own formula."""
+        formula = self.cells[key].formula
+        return Ref(key) if formula is None else formula
 
     def shape_of(self, expr: Expr) -> Shape:
         return shape_of(expr, lambda key: self.cells[key].shape)

@@ -9,11 +9,11 @@ import numpy as np
 
 from tutor.algebra.arithmetic import EXACT, FLOAT, Arithmetic, Value, floats
 from tutor.algebra.errors import TooLarge, Undefined
-from tutor.algebra.evaluation import evaluate
-from tutor.algebra.reading import Vocabulary, settle
+from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, walk
 from tutor.algebra.figures import exactly, rounded
 from tutor.algebra.operations import row_of
+from tutor.algebra.reading import Vocabulary, settle
 from tutor.algebra.shapes import entries
 from tutor.engine.sheet import Cell, CellUndefined, Sheet, fill
 
@@ -95,7 +95,7 @@ class Solution:
 
 def constant(tree: Expr) -> Fraction:
     """The value of a formula with no names in it: exact if it is rational, and to 60 digits if not."""
-    value = evaluate(settle(tree, Vocabulary())[0], {}.__getitem__, EXACT)
+    value = evaluate_constant(settle(tree, Vocabulary())[0], EXACT)
     if np.ndim(value):
         raise Undefined("it is not a single number")
     if abs(value) > 1e300:

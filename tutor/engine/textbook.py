@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, operands, rebuild, size, substitute
+from tutor.algebra.shapes import axes_of
 from tutor.algebra.symbolic import cancel
 from tutor.algebra.tidy import assemble, factorise, tidy
 from tutor.engine.graph import Graph
@@ -32,9 +33,19 @@ class Textbook:
         """The cell in terms of forward values and the gradients of the named nodes just after it."""
         return self._expand(key, self._short, stop_at_named_nodes=True)
 
+    def line(self, key: str) -> Expr:
+        """Any cell as one line of working, over the cells that have names."""
+        cell = self.sheet[key]
+        if cell.formula is None:
+            return Ref(key)
+        if cell.role == "value":
+            return substitute(cell.formula, {used: self.in_full(used) for used in cell.inputs})
+        is_reduced = cell.site is not None and cell.site.kind.startswith("rows")
+        return cell.formula if cell.role == "update" or is_reduced else self.in_one_step(key)
+
     def _expand(self, key: str, done: dict[str, Expr], stop_at_named_nodes: bool) -> Expr:
         for cell in self.sheet.feeding([key], known=done):
-            if cell.formula is None or (cell.role == "value" and self.graph[cell.node].named):
+            if cell.formula is None or cell.role == "update" or (cell.role == "value" and self.graph[cell.node].named):
                 done[cell.key] = Ref(cell.key)
                 continue
             inlined = {
@@ -85,24 +96,26 @@ class Textbook:
             return None
         out, upstream = flow.site.parts["out"], flow.site.parts["g"]
         assert isinstance(out, Ref) and isinstance(upstream, Ref)
-        if dict(gate.options).get("axis", -1) not in (-1, len(flow.shape) - 1):
-            return None
         p, arriving = self.in_full(out.key), self.in_full(upstream.key)
-        found = self._labels(arriving, p)
+        found = self._labels(arriving, p, axes_of(flow.shape, dict(gate.options).get("axis", -1)))
         if found is None:
             return None
         labels, constant, above, below = found
         self.fused.add(self.sheet[out.key].node)
         return assemble(-constant, [*above, call("subtract", p, labels)], below)
 
-    def _labels(self, arriving: Expr, p: Expr) -> tuple[Expr, Fraction, list[Expr], list[Expr]] | None:
+    def _labels(
+        self, arriving: Expr, p: Expr, axes: tuple[int, ...]
+    ) -> tuple[Expr, Fraction, list[Expr], list[Expr]] | None:
         """If what arrives is a scalar times y/p: y, and that scalar's factors."""
         labels: Expr | None = None
         if isinstance(arriving, Call) and arriving.op == "place" and len(self.sheet.shape_of(p)) == 1:
-            labels, arriving, p = arriving.on(ONE, p), arriving.args[0], Call("index", (p,), arriving.options)
+            # The loss is -log p[k], so y is one-hot at k.
+            labels, p = arriving.on(ONE, p), Call("index", (p,), arriving.options)
+            arriving = arriving.args[0]
         constant, above, below = factorise(arriving)
         if labels is None:
-            labels = next((factor for factor in above if self._adds_up_to_one(factor)), None)
+            labels = next((factor for factor in above if self._adds_up_to_one(factor, axes)), None)
             if labels is None or self.sheet.shape_of(labels) != self.sheet.shape_of(p):
                 return None
             above.remove(labels)
@@ -111,9 +124,11 @@ class Textbook:
         below.remove(p)
         return None if any(map(self.sheet.shape_of, above + below)) else (labels, constant, above, below)
 
-    def _adds_up_to_one(self, expr: Expr) -> bool:
-        given = self.sheet[expr.key].given if isinstance(expr, Ref) else None
-        return given is not None and given.domain in ("onehot", "distribution")
+    def _adds_up_to_one(self, expr: Expr, axes: tuple[int, ...]) -> bool:
+        cell = self.sheet[expr.key] if isinstance(expr, Ref) else None
+        if not cell or not cell.given or cell.given.domain not in ("onehot", "distribution"):
+            return False
+        return axes_of(cell.shape, cell.given.axis) == axes
 
 
 def _is_ones(expr: Expr) -> bool:

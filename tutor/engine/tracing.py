@@ -42,7 +42,11 @@ class Term:
 
 
 def _term(value: Any) -> Term:
-    return value if isinstance(value, Term) else Term(Number(Fraction(value if isinstance(value, Fraction) else int(value))))
+    return (
+        value
+        if isinstance(value, Term)
+        else Term(Number(Fraction(value if isinstance(value, Fraction) else int(value))))
+    )
 
 
 def _each(template: Call, *args: Value) -> Value:

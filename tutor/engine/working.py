@@ -52,7 +52,9 @@ class _Writer:
     def forward(self, step: int | str) -> list[Pass]:
         passes = []
         for row, (ending, leaves) in enumerate(zip(self.plan.suffixes(step), self.rows or [{}], strict=True)):
-            passes.append(Pass(self.sheet, self.graph, {**self.shared, **leaves}, ending, f"({row + 1})" * bool(leaves)))
+            passes.append(
+                Pass(self.sheet, self.graph, {**self.shared, **leaves}, ending, f"({row + 1})" * bool(leaves))
+            )
         outputs = [each.forward() for each in passes]
         if self.rows:
             output = self.graph.output
@@ -92,7 +94,8 @@ def write_sheet(
     seed: Expr = ONE
     if upstream is not None:
         label = partial(name_latex(graph.loss), name_latex(output.name))
-        seed = sheet.add(Cell("upstream", "gradient", label, output.shape, None, upstream, "upstream", output.name))
+        name = f"d{graph.loss}/d{output.name}"
+        seed = sheet.add(Cell("upstream", "gradient", label, output.shape, None, upstream, name, output.name))
     descents = []
     if plan.update:
         settings = add_settings(sheet, plan.update, set(graph.nodes))

@@ -1,1 +1,10 @@
 """Kinds of exercise. Each has a schema and a pure `build`."""
+
+from tutor.kinds import architecture, backprop, design, question
+
+KINDS = {
+    "backprop": backprop.KIND,
+    "architecture": architecture.KIND,
+    "design": design.KIND,
+    "question": question.KIND,
+}

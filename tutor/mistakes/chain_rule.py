@@ -23,7 +23,10 @@ def one_path_kept(place: Place) -> list[Expr]:
 @mistake(
     "upstream-dropped",
     "flow",
-    "This has the gate's own derivative alone. The chain rule also needs <g>, the gradient that arrives from the right.",
+    (
+        "This has the gate's own derivative alone. The chain rule also needs <g>, "
+        "the gradient that arrives from the right."
+    ),
 )
 def upstream_dropped(place: Place) -> list[Expr]:
     out = place.site.parts["out"]

@@ -44,7 +44,9 @@ written_mistake("sum-as-mean", "rows-sum", ["total / n"], _NO_SUM)
 def mean_as_sum(place: Place) -> list[Expr]:
     gate, kind = place.gate, place.site.kind
     if gate.op == "mean":
-        return [Call("sum", gate.args, gate.options)] if kind == "forward" else list(operands(place.formula, "divide")[:1])
+        return (
+            [Call("sum", gate.args, gate.options)] if kind == "forward" else list(operands(place.formula, "divide")[:1])
+        )
     # A mean written out: a sum, divided by a constant.
     if gate.op != "divide" or any(key.startswith("value/") for key in keys_in(gate.args[1])):
         return []
@@ -52,7 +54,7 @@ def mean_as_sum(place: Place) -> list[Expr]:
     terms = operands(total, "add") if total else ()
     if not (total and operands(total, "sum")) and not (terms and gate.args[1] == number(len(terms))):
         return []
-    return {"forward": [gate.args[0]], "slope": [number(1)]}.get(kind, [])
+    return [] if kind == "flow" else [gate.args[0] if kind == "forward" else number(1)]
 
 
 @mistake("sum-as-mean", "forward flow", _NO_SUM)
@@ -64,7 +66,11 @@ def sum_as_mean(place: Place) -> list[Expr]:
     return [call("divide", place.formula, Call("count", gate.args, over))]
 
 
-@mistake("log-base", "forward slope", "This uses a logarithm to base 10 or 2. Here log is the natural one: ln on a calculator.")
+@mistake(
+    "log-base",
+    "forward slope",
+    "This uses a logarithm to base 10 or 2. Here log is the natural one: ln on a calculator.",
+)
 def other_base(place: Place) -> list[Expr]:
     if place.gate.op != "log":
         return []

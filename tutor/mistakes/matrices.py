@@ -24,7 +24,11 @@ def transpose_missed(place: Place) -> list[Expr]:
         return []
     wrong = [_renamed(place.formula, "transpose", "copy")]
     if len(place.cell.shape) == 1 and place.site.position == 0:
-        wrong.append(call("matmul", *operands(place.formula, "matmul")[::-1]) if operands(place.formula, "matmul") else place.formula)
+        wrong.append(
+            call("matmul", *operands(place.formula, "matmul")[::-1])
+            if operands(place.formula, "matmul")
+            else place.formula
+        )
     return wrong
 
 
@@ -66,7 +70,9 @@ def bias_averaged(place: Place) -> list[Expr]:
 
 def _is_mask(sheet: Sheet, expr: Expr) -> bool:
     cell = sheet[expr.key] if isinstance(expr, Ref) else None
-    return bool(cell and cell.given and cell.given.pinned and cell.given.domain == "real" and cell.shape)
+    if not (cell and cell.shape and cell.given and cell.given.pinned and cell.given.domain == "real"):
+        return False
+    return set(cell.given.numbers or ()) == {0, 1}
 
 
 def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
@@ -76,7 +82,9 @@ def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
     return not logs and any(_is_mask(place.sheet, factor) for factor in factors)
 
 
-@mistake("dropout-scale", "forward slope", "This leaves out the mask. A unit that was dropped passes nothing, either way.")
+@mistake(
+    "dropout-scale", "forward slope", "This leaves out the mask. A unit that was dropped passes nothing, either way."
+)
 def mask_left_out(place: Place) -> list[Expr]:
     if not _is_dropout_product(place, place.gate):
         return []

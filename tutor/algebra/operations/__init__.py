@@ -4,7 +4,8 @@ from tutor.algebra.expressions import Call, Option
 from tutor.algebra.operations import convolution, elementwise, pooling, tensors
 from tutor.algebra.operations.row import Operation
 
-OPERATIONS = {row.name: row for module in (elementwise, tensors, convolution, pooling) for row in module.ROWS}
+_ROWS = [*elementwise.ROWS, *tensors.ROWS, *convolution.ROWS, *pooling.ROWS]
+OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
 
 
 def row_of(call: Call) -> Operation:

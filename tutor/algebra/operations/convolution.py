@@ -67,7 +67,9 @@ def layout(axes: int, transposed: bool, x_shape: Shape, w_shape: Shape, **option
     batch, channels = (1, 1, *x[:-axes])[-2:]
     taken, made = _channels(w[:-axes], has_channels=len(x) > axes, transposed=transposed)
     if taken != channels:
-        raise ShapeError(f"the input, {dimensions(x)}, has {channels} channels; the kernel, {dimensions(w)}, has {taken}")
+        raise ShapeError(
+            f"the input, {dimensions(x)}, has {channels} channels; the kernel, {dimensions(w)}, has {taken}"
+        )
     space = x[-axes:]
     if transposed:
         along = zip(space, window.stride, window.reach, window.padding, strict=True)
@@ -165,8 +167,11 @@ def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
             noun="transposed convolution" if transposed else "convolution",
             ports=("input", "kernel", "bias"),
             forward_idea=stamp if transposed else slide,
-            backward_idea="Every product of a weight and an input went into one output. A weight collects that output's "
+            backward_idea=("Every product of a weight and an input went into one output. "
+            "A weight collects that output's ")
             "gradient times the input, from every place it was used; an input collects it times the weight; "
+            ""
+            ""
             "a bias collects it as it is.",
             convention=_convention,
         ),

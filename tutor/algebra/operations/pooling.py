@@ -1,5 +1,6 @@
 """The rows for max and average pooling, over the last one or two axes."""
 
+from collections.abc import Mapping
 from functools import partial, reduce
 from typing import Any
 
@@ -57,6 +58,15 @@ def _to_all(axes: int, m: Arithmetic, g: Value, x: Value, **options: Any) -> Val
     return unpool(m, [m.divide(g, count)] * count, x, window)
 
 
+def tied_windows(op: str, x: Value, options: Mapping[str, Any]) -> bool:
+    """Whether a max-pool has a tie that matters. Ties at 0 come from a ReLU, which stops the gradient anyway."""
+    if not op.startswith("maxpool"):
+        return False
+    held = np.array(members(x, _window(2 if "2d" in op else 1, **options)))
+    largest = held.max(axis=0)
+    return bool(np.any(((held == largest).sum(axis=0) > 1) & (largest != 0)))
+
+
 def _back(name: str, x: Shape, size: Option, stride: Option | None) -> tuple[str, ...]:
     return (f"{name}_input(g, a, size={size}, stride={stride or size})",)
 
@@ -71,15 +81,16 @@ def _rows(kind: str, axes: int) -> list[Operation]:
             partial(_shape, axes),
             options=OPTIONS,
             back=partial(_back, name),
-            torch=f"F.{kind}_pool{axes}d(#1[None], #size, #stride)[0]",
+            torch=f"F.{kind}_pool{axes}d((#1)[None], #size, #stride)[0]",
             glyph=f"{kind} pool",
             noun="max-pool" if largest else "average pool",
             forward_idea=f"Each output is the {'largest entry' if largest else 'mean'} of one window of the input.",
             backward_idea="Only the largest entry of a window reached the output, so it gets the whole gradient."
             if largest
             else "Every entry of a window counted equally, so they share its gradient equally.",
-            convention=lambda size, stride: f"The pool has size {size} and stride {stride or size}. "
-            f"A window that does not fit is dropped.{ties}",
+            convention=lambda size, stride: (
+                f"The pool has size {size} and stride {stride or size}. A window that does not fit is dropped.{ties}"
+            ),
         ),
         Operation(
             f"{name}_input",

@@ -39,6 +39,7 @@ class Operation:
 
     # A template in which #1, #2 and #3 are the arguments. The default is name(arguments).
     latex: str | None = None
+    # The same for PyTorch, in which #axis is an option. The default is torch.name(arguments).
     torch: str | None = None
     glyph: str = ""
     # What to call the gate, and the marks on its inputs where their order matters.

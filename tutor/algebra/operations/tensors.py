@@ -179,7 +179,9 @@ ROWS = [
         glyph="⊗",
         noun="outer product",
         ports=("left", "right"),
-        forward_idea="Entry $(i, j)$ of an outer product is entry $i$ of the first vector times entry $j$ of the second.",
+        forward_idea=(
+            "Entry $(i, j)$ of an outer product is entry $i$ of the first vector times entry $j$ of the second."
+        ),
         backward_idea="Each entry of a vector meets a whole row or column of the result, and collects from all of it.",
     ),
     Operation(
@@ -188,6 +190,7 @@ ROWS = [
         lambda m, a: a[np.newaxis] if np.ndim(a) == 1 else np.transpose(a)[()],
         lambda a: (1, *a) if len(a) == 1 else a[::-1],
         back=lambda a: ("g[0]" if len(a) == 1 else "g.T",),
+        torch="(#1).T",
         glyph="T",
         forward_idea="A transpose turns rows into columns.",
         backward_idea="A transpose only moves entries, so their gradients move back the same way.",
@@ -206,6 +209,7 @@ ROWS = [
         _reduced_shape,
         options={"axis": None, "keepdims": False},
         back=lambda a, axis, keepdims: (f"spread(g, a{_over(axis)})",),
+        torch="(#1).sum(dim=#axis, keepdim=#keepdims)",
         glyph="Σ",
         backward_idea=f"{_SPREAD_IDEA}.",
     ),
@@ -215,6 +219,7 @@ ROWS = [
         _reduced_shape,
         options={"axis": None, "keepdims": False},
         back=lambda a, axis, keepdims: (f"spread(g, a{_over(axis)}) / count(a{_over(axis)})",),
+        torch="(#1).mean(dim=#axis, keepdim=#keepdims)",
         backward_idea=f"{_SPREAD_IDEA}, divided by the number of entries.",
     ),
     Operation(
@@ -253,6 +258,7 @@ ROWS = [
         _reshaped,
         options={"shape": None},
         back=lambda a, shape: (f"reshape(g, shape={a})",),
+        torch="(#1).reshape(#shape)",
         backward_idea="Reshaping only moves entries, so their gradients fold back into the old shape.",
     ),
     Operation(

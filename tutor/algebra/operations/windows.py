@@ -46,7 +46,7 @@ class Window:
 
 
 def _pad(x: Value, window: Window) -> Value:
-    padded = np.zeros(x.shape[:2] + window.padded(x.shape[2:]), dtype=x.dtype)
+    padded: Value = np.zeros(x.shape[:2] + window.padded(x.shape[2:]), dtype=x.dtype)
     padded[..., *window.inside(x.shape[2:])] = x
     return padded
 
@@ -60,7 +60,7 @@ def correlate(x: Value, w: Value, window: Window) -> Value:
 
 def scatter(g: Value, w: Value, window: Window, space: Sizes) -> Value:
     """The gradient of the input: each output sends its gradient, times the kernel, back over its window."""
-    padded = np.zeros((len(g), w.shape[1], *window.padded(space)), dtype=g.dtype)
+    padded: Value = np.zeros((len(g), w.shape[1], *window.padded(space)), dtype=g.dtype)
     for at, met in window.positions(space):
         padded[..., *met] += np.moveaxis(np.tensordot(g, w[..., *at], (1, 0)), -1, 1)
     return padded[..., *window.inside(space)]
@@ -70,7 +70,7 @@ def collect(g: Value, x: Value, window: Window) -> Value:
     """The gradient of the kernel: each weight collects every input that it met, times that output's gradient."""
     padded = _pad(x, window)
     all_but_channels = [0, *range(2, x.ndim)]
-    gradient = np.zeros((g.shape[1], x.shape[1], *window.size), dtype=g.dtype)
+    gradient: Value = np.zeros((g.shape[1], x.shape[1], *window.size), dtype=g.dtype)
     for at, met in window.positions(x.shape[2:]):
         gradient[..., *at] = np.tensordot(g, padded[..., *met], (all_but_channels, all_but_channels))
     return gradient

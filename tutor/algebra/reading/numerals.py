@@ -18,7 +18,9 @@ def read_numeral(text: str, start: int, commas_separate: bool, thousands: bool) 
     if grouped and not (commas_separate and grouped[1] == ","):
         digits = grouped[0].replace(grouped[1], "")
         if grouped[0].count(",") == 1 and "." not in digits and not thousands:
-            raise Unreadable(f"“{grouped[0]}” could be {grouped[0].replace(',', '.')} or {digits}. Write it as one of those.")
+            raise Unreadable(
+                f"“{grouped[0]}” could be {grouped[0].replace(',', '.')} or {digits}. Write it as one of those."
+            )
         return _fraction(digits), grouped.end()
     match = (None if commas_separate else _DECIMAL_COMMA.match(text, start)) or _PLAIN.match(text, start)
     return (_fraction(match[0].replace(",", ".")), match.end()) if match else None

@@ -101,7 +101,9 @@ class Parser:
             if divisor:
                 self._fail("This could be above or below the line: a/bc may mean (a/b)c or a/(bc). Add brackets.")
             if self.next.kind == "number" and self.tokens[self.at - 1].kind == "number":
-                self._fail("Two numbers stand side by side here. Is a sign missing, or is there a stray point or space?")
+                self._fail(
+                    "Two numbers stand side by side here. Is a sign missing, or is there a stray point or space?"
+                )
             factors.append(self.power())
         return combine("beside", *factors)
 

@@ -1,0 +1,40 @@
+id: mnist-shapes
+title: Shapes of a digit classifier
+text: |
+  Before a network can be trained, its layers have to fit together. Follow a 28×28 digit through one, design its middle, and count what it has to learn.
+parts:
+  - id: first
+    title: The first block
+    kind: architecture
+    input: [1, 28, 28]
+    layers:
+      - conv2d(20, kernel=5)
+      - maxpool2d(2)
+    stages: [shapes]
+  - id: design
+    title: Design the second
+    kind: design
+    text: The next block is yours. Any design that gives the shape is right.
+    input: [20, 12, 12]
+    output: [50, 4, 4]
+    using: [conv, pool]
+  - id: whole
+    title: The whole network
+    kind: architecture
+    text: Here is the whole network, with 5×5 kernels in its second block.
+    input: [1, 28, 28]
+    layers:
+      - conv2d(20, kernel=5)
+      - relu
+      - maxpool2d(2)
+      - conv2d(50, kernel=5)
+      - relu
+      - maxpool2d(2)
+      - flatten
+      - dense(500)
+      - relu
+      - dense(10)
+    ask: [shape/4, shape/7, params/*, field/6]
+explanation: |
+  The convolutions do most of the arithmetic with few weights, because they use the same ones at every position.
+  More than nine tenths of the parameters sit in the first dense layer.

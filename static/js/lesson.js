@@ -1,0 +1,12 @@
+import "./buttons.js";
+import "./canvas.js";
+import "./entries.js";
+import "./grid.js";
+import "./linking.js";
+import "./paths.js";
+import "./sliders.js";
+import "./wiring.js";
+import { focusStep } from "./navigation.js";
+
+document.dispatchEvent(new CustomEvent("shown"));
+focusStep(false);

@@ -1,0 +1,85 @@
+// Send forms and follow links without a reload, so that the page keeps its place. All of it works without this too.
+
+import { handOver } from "./drafts.js";
+import { all, on } from "./events.js";
+import { announce, trouble } from "./status.js";
+
+let busy = false;
+
+async function load(url, options, { remember = true, before } = {}) {
+  if (busy) return false;
+  busy = true;
+  const main = document.getElementById("main");
+  main.setAttribute("aria-busy", "true");
+  try {
+    const arrived = await before?.();
+    const response = await fetch(url, options);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (!response.ok) {
+      trouble(`That did not go through. ${page.querySelector("main p")?.textContent ?? ""} What you typed is still here.`);
+      return false;
+    }
+    arrived?.();
+    trouble("");
+    if (remember && response.url !== location.href) history.pushState(null, "", response.url);
+    swap(main, page.getElementById("main"));
+    return true;
+  } catch {
+    trouble("The server cannot be reached, so that was not checked. What you typed is still here. Try again in a moment.");
+    return false;
+  } finally {
+    busy = false;
+    main.removeAttribute("aria-busy");
+  }
+}
+
+function swap(main, next) {
+  const canvas = main.querySelector(".canvas");
+  const view = canvas && { left: canvas.scrollLeft, top: canvas.scrollTop };
+  const samePart = main.querySelector(".workspace").dataset.part === next.querySelector(".workspace")?.dataset.part;
+  main.replaceChildren(...next.childNodes);
+  if (!samePart) scrollTo(0, 0);
+  document.dispatchEvent(new CustomEvent("shown", { detail: samePart ? view : null }));
+  focusStep(samePart);
+}
+
+export function focusStep(reveal) {
+  const target = document.querySelector("[data-focus]") ?? document.getElementById("step");
+  target.focus({ preventScroll: true });
+  if (target.type === "text") target.setSelectionRange(target.value.length, target.value.length);
+  if (reveal) {
+    document.getElementById("step").scrollIntoView({ block: "nearest" });
+    (document.getElementById("feedback") ?? target).scrollIntoView({ block: "nearest" });
+  }
+}
+
+on("submit", "form[data-swap]", async (form, event) => {
+  event.preventDefault();
+  const action = event.submitter?.value;
+  const body = new URLSearchParams(new FormData(form, event.submitter));
+  // A button named "action" hides the form's own property of that name.
+  if (!(await load(form.getAttribute("action"), { method: "POST", body }, { before: () => handOver(form) }))) return;
+  const hint = action === "hint" && all("[data-announce-hint]").at(-1);
+  if (hint) hint.scrollIntoView({ block: "nearest" });
+  announce(hint ? hint.dataset.announceHint : (document.querySelector("[data-announce]")?.dataset.announce ?? ""));
+  if (document.querySelector("[data-earned]")) document.querySelector(".workspace").classList.add("pulsing");
+});
+
+on("click", "a[data-swap][href]", async (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (await load(link.href)) announce(document.getElementById("step-title").textContent);
+});
+
+on("keydown", "#step", (step, event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  // A held Enter would check, continue, and then check the next step's empty box.
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+  if (event.target.matches("a")) step.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
+  if (event.key === "Enter" && event.target.matches("select")) {
+    event.preventDefault();
+    event.target.form.requestSubmit(event.target.form.querySelector("button.primary"));
+  }
+});
+
+addEventListener("popstate", () => location.hash || load(location.href, {}, { remember: false }));

@@ -1,0 +1,86 @@
+"""Build a problem's lesson, on numbers that teach."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.lint import awkwardness, warnings
+from tutor.authoring.problem import Entry, Problem
+from tutor.authoring.prose import prose_faults
+from tutor.kinds.spec import DEFAULT_SEED, Draw, SpecError
+from tutor.lesson.lesson import Lesson, Part
+from tutor.lesson.worked import Worked
+
+MOST_DRAWS = 24
+Result = TypeVar("Result")
+
+
+def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False) -> Lesson:
+    """The seed draws what the file leaves to chance. With `fresh`, it redraws the fixed numbers too."""
+    draw, worked = _best_draw(problem, Draw(seed, fresh))
+    by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
+
+    def teach(entry: Entry) -> Part:
+        spec, part = entry.spec, entry.kind.teach(entry.spec, by_path[entry.path], draw)
+        return (
+            replace(part, id=spec.id or "", title=spec.title, text=spec.text, explanation=spec.explanation)
+            if entry.path
+            else part
+        )
+
+    return Lesson(problem.id, problem.title, tuple(_for_each(problem, teach)), problem.text, problem.explanation)
+
+
+def check_problem(problem: Problem) -> list[Message]:
+    """Every error, or if there is none, every warning."""
+    messages = prose_faults(problem.document)
+    try:
+        lesson = build_lesson(problem)
+    except ProblemError as error:
+        return ProblemError(*messages, *error.messages).messages
+    for entry, part in zip(problem.entries, lesson.parts, strict=True):
+        messages += problem.located(entry, SpecError(*warnings(part.worked)), warning=True)
+    return ProblemError(*messages).messages
+
+
+def _for_each(problem: Problem, make: Callable[[Entry], Result]) -> list[Result]:
+    results, messages = [], []
+    for entry in problem.entries:
+        try:
+            results.append(make(entry))
+        except SpecError as error:
+            messages += problem.located(entry, error)
+    if messages:
+        raise ProblemError(*messages)
+    return results
+
+
+def _best_draw(problem: Problem, draw: Draw) -> tuple[Draw, list[Worked]]:
+    tried: list[tuple[Draw, list[Worked]]] = []
+    scores: list[int] = []
+    for attempt in range(MOST_DRAWS):
+        draw = replace(draw, attempt=attempt)
+        try:
+            worked = _for_each(problem, lambda entry: entry.kind.work(entry.spec, draw))  # noqa: B023
+        except ProblemError:
+            if not tried and (attempt == MOST_DRAWS - 1 or not _may_vary(problem, draw)):
+                raise
+            continue
+        if not _may_vary(problem, draw) or (score := sum(map(awkwardness, worked))) == 0:
+            return draw, worked
+        tried.append((draw, worked))
+        scores.append(score)
+    return tried[scores.index(min(scores))]
+
+
+def _may_vary(problem: Problem, draw: Draw) -> bool:
+    return draw.fresh or _has_range(problem.document.data, draw.seed == DEFAULT_SEED)
+
+
+def _has_range(data: object, defaults_hold: bool) -> bool:
+    if isinstance(data, dict):
+        if isinstance(data.get("random"), list) and not (defaults_hold and "default" in data):
+            return True
+        data = list(data.values())
+    return isinstance(data, list) and any(_has_range(item, defaults_hold) for item in data)

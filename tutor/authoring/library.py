@@ -1,0 +1,63 @@
+"""The problems on disk: an instructor's folders first, then the bundled ones."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tutor.authoring.document import LARGEST_FILE, Message, ProblemError
+from tutor.authoring.problem import Problem, read_problem
+from tutor.resources import PROBLEMS
+
+SUFFIXES = (".yaml", ".yml")
+
+
+def load_problem(path: Path) -> Problem:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise ProblemError(Message(1, f"The file cannot be read: {error.strerror}.")) from None
+    return read_problem(raw, path.stem)
+
+
+@dataclass(frozen=True)
+class Shelved:
+    """A file's problem, or why it has none. One bad file takes no other down."""
+
+    path: Path
+    problem: Problem | None
+    error: ProblemError | None = None
+
+    @property
+    def id(self) -> str:
+        return self.problem.id if self.problem else self.path.stem
+
+    def sound(self) -> Problem:
+        if self.problem is None:
+            raise ProblemError(*self.error.messages if self.error else ())
+        return self.problem
+
+
+@dataclass
+class Library:
+    folders: tuple[Path, ...] = ()
+    _read: dict[Path, tuple[tuple[int, int], Shelved]] = field(default_factory=dict)
+
+    def shelves(self) -> dict[str, Shelved]:
+        """By id. A file is read again when it has changed."""
+        found: dict[str, Shelved] = {}
+        for folder in (*self.folders, PROBLEMS):
+            for path in sorted(folder.rglob("*") if folder == PROBLEMS else folder.iterdir()):
+                if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file():
+                    shelved = self._shelve(path)
+                    found.setdefault(shelved.id, shelved)
+        return found
+
+    def _shelve(self, path: Path) -> Shelved:
+        status = path.stat()
+        stamp = status.st_mtime_ns, status.st_size
+        if path not in self._read or self._read[path][0] != stamp:
+            try:
+                self._read[path] = stamp, Shelved(path, load_problem(path))
+            except ProblemError as error:
+                self._read[path] = stamp, Shelved(path, None, error)
+        return self._read[path][1]

@@ -1,0 +1,65 @@
+"""The "Your own function" form, as a problem file. It is then read like any other."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from tutor.algebra.errors import Unreadable
+from tutor.authoring.building import build_lesson
+from tutor.authoring.document import ProblemError
+from tutor.authoring.problem import Problem, read_problem
+from tutor.lesson.answers.grids import Nested, split_entries
+
+FIELDS = ("title", "model", "inputs", "parameters", "rate")
+LONGEST_FIELD = 20_000
+_ASSIGNMENT = re.compile(r"(?:^|(?<=[\s,;]))([^\s,;=:\[\]]+)\s*[=:]")
+
+
+class FormError(Exception):
+    def __init__(self, by_field: dict[str, list[str]]) -> None:
+        self.by_field = by_field
+
+
+def own_problem(fields: Mapping[str, str], id: str = "own") -> Problem:
+    """Raises `FormError`, unless the problem makes a lesson."""
+    if long := [name for name in FIELDS if len(fields[name]) > LONGEST_FIELD]:
+        raise FormError({name: [f"This is past the limit of {LONGEST_FIELD:,} characters."] for name in long})
+    equations = fields["model"].splitlines() or [""]
+    # Each line of the file, with the field that it came from. JSON is YAML, and keeps any text as text.
+    lines = [("title", f"title: {_quoted(fields['title'].strip() or 'Your own function')}"), ("model", "model:")]
+    lines += [("model", f"  - {_quoted(equation)}") for equation in equations]
+    lines += [(name, f"{name}: {_values(name, fields[name])}") for name in ("inputs", "parameters")]
+    if fields["rate"].strip():
+        lines.append(("rate", f"update: {{rate: {_quoted(fields['rate'])}}}"))
+    try:
+        problem = read_problem("\n".join(text for _, text in lines).encode(), id)
+        build_lesson(problem)
+    except ProblemError as error:
+        by_field: dict[str, list[str]] = {}
+        for message in error.messages:
+            field = lines[min(message.line, len(lines)) - 1][0]
+            where = f"Line {message.line - 2}: " if field == "model" and message.line > 2 else ""
+            by_field.setdefault(field, []).append(where + message.text)
+        raise FormError(by_field) from None
+    return problem
+
+
+def _quoted(value: Nested) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_quoted, value))}]"
+    return json.dumps(" ".join(value.split()), ensure_ascii=False)
+
+
+def _values(field: str, text: str) -> str:
+    """x = 1.5, y = 1, W = [[1, 2], [3, 4]]"""
+    before, *pieces = _ASSIGNMENT.split(text)
+    if before.strip():
+        raise FormError({field: ["Give each name its value, as in x = 1.5, y = 1."]})
+    pairs = []
+    for name, written in zip(pieces[::2], pieces[1::2], strict=True):
+        written = written.strip().rstrip(",;")
+        try:
+            pairs.append(f"{_quoted(name)}: {_quoted(split_entries(written) if written.startswith('[') else written)}")
+        except Unreadable as error:
+            raise FormError({field: [f"{name}: {error}"]}) from None
+    return f"{{{', '.join(pairs)}}}"

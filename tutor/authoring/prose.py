@@ -1,0 +1,24 @@
+"""Find maths in a file's prose that cannot be typeset."""
+
+from collections.abc import Iterator
+
+from tutor.authoring.document import Document, Message
+from tutor.drawing.prose import maths_faults
+from tutor.kinds.spec import Path
+
+_PROSE_KEYS = ("text", "explanation", "prompt", "why", "hints")
+
+
+def prose_faults(document: Document) -> list[Message]:
+    return [
+        Message(document.line(path, line), f"This maths cannot be typeset: {cause}", warning=True)
+        for path, text in _prose(document.data, ())
+        for line, cause in maths_faults(text)
+    ]
+
+
+def _prose(data: object, path: Path) -> Iterator[tuple[Path, str]]:
+    if isinstance(data, str) and any(key in _PROSE_KEYS for key in path[-2:]):
+        yield path, data
+    for key, item in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        yield from _prose(item, (*path, key))

@@ -1,0 +1,20 @@
+"""The `backprop-tutor` command."""
+
+import io
+import sys
+
+import click
+
+from tutor.cli.check import check
+from tutor.cli.mark import mark
+from tutor.cli.serve import serve
+from tutor.cli.solve import solve
+
+
+@click.group(commands=[serve, solve, mark, check])
+@click.version_option(package_name="backprop-tutor")
+def main() -> None:
+    """Learn backpropagation by hand, on any graph, with every step marked."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # A pipe on Windows would otherwise choke on σ.

@@ -1,0 +1,42 @@
+"""Find the problems that a command names."""
+
+import difflib
+import re
+from pathlib import Path
+
+import click
+
+from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+def find(name: str, library: Library) -> Shelved:
+    """A path, or the id of a problem in the library."""
+    path = Path(name)
+    if not path.is_file() and path.suffix.lower() not in SUFFIXES:
+        return by_id(name, library.shelves())
+    try:
+        return Shelved(path, load_problem(path))
+    except ProblemError as error:
+        return Shelved(path, None, error)
+
+
+def by_id(name: str, shelves: dict[str, Shelved]) -> Shelved:
+    if name in shelves:
+        return shelves[name]
+    near = difflib.get_close_matches(name[:100], shelves, n=1)
+    message = "There is no such problem." + (f" Did you mean {near[0]}?" if near else "")
+    return Shelved(Path(name[:100]), None, ProblemError(Message(1, message)))
+
+
+def printable(text: str) -> str:
+    """A file's text must not be able to drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def report(path: Path, messages: list[Message], err: bool = True) -> None:
+    for message in messages:
+        click.echo(printable(message.at(str(path))), err=err)

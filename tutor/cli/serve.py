@@ -1,0 +1,61 @@
+"""`serve`: the web app, on a production server."""
+
+import os
+import socket
+from pathlib import Path
+
+import click
+
+from tutor.cli import problems
+from tutor.settings import PROBLEMS_VARIABLE, data_home
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Use 0.0.0.0 to let other machines connect.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--problems", "folder", type=problems.FOLDER, help="Offer the problem files in this folder too.")
+def serve(host: str, port: int, folder: Path | None) -> None:
+    """Start the web app."""
+    # The other commands start faster without the web stack.
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    from tutor.web import open_database
+
+    if folder:
+        os.environ[PROBLEMS_VARIABLE] = str(folder.resolve())
+    address = _free_address(host, port)
+    try:
+        open_database(data_home()).engine.dispose()
+    except OSError as error:
+        raise click.ClickException(f"The data folder {data_home()} cannot be used: {error.strerror}.") from None
+    server = Granian(
+        "tutor.web:create_app",
+        factory=True,
+        interface=Interfaces.WSGI,
+        address=address,
+        port=port,
+        blocking_threads=4,
+        backpressure=1024,
+        log_level=LogLevels.warning,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    )
+    shown = f"[{host}]" if ":" in host else host
+    server.on_startup(
+        lambda: click.echo(
+            f"Backprop Tutor is at http://{shown}:{port}/\nIts data is in {data_home()}. Press Ctrl+C to stop."
+        )
+    )
+    server.serve()
+
+
+def _free_address(host: str, port: int) -> str:
+    """Granian would share a port with a server that is already running, and split the visitors between them."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
+        socket.create_server((str(address[0]), port), family=family).close()
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+    return str(address[0])

@@ -1,0 +1,101 @@
+"""`solve`: the worked solution."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+import click
+import numpy as np
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from tutor.authoring.building import build_lesson
+from tutor.authoring.document import ProblemError
+from tutor.authoring.library import Library
+from tutor.cli import problems
+from tutor.drawing.plain import plain
+from tutor.drawing.prose import to_text
+from tutor.kinds.spec import DEFAULT_SEED
+from tutor.lesson.lesson import STAGES, Lesson, Part, Step
+from tutor.lesson.statement import statement_of
+
+_STYLES = {"forward": "blue", "local": "dark_orange3", "chain": "dark_orange3", "update": "medium_purple"}
+
+
+@click.command()
+@click.argument("names", metavar="PROBLEM...", nargs=-1, required=True)
+@click.option("--seed", type=int, default=DEFAULT_SEED, help="Which variant of the numbers left to chance.")
+@click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too, as “New numbers” does.")
+@problems.as_json
+def solve(names: tuple[str, ...], seed: int, fresh: bool, as_json: bool) -> None:
+    """Print the worked solution of each problem: a path, or the id of a bundled one."""
+    library, failed = Library(), False
+    for name in names:
+        found = problems.find(name, library)
+        try:
+            lesson = build_lesson(found.sound(), seed, fresh)
+        except ProblemError as error:
+            problems.report(found.path, error.messages)
+            failed = True
+            continue
+        if as_json:
+            click.echo(json.dumps(_as_json(lesson)))
+        else:
+            _print(lesson, Console(highlight=False))
+    raise SystemExit(int(failed))
+
+
+def _as_json(lesson: Lesson) -> dict[str, Any]:
+    cells = {
+        part.full_key(key): value.tolist()
+        for part in lesson.parts
+        for key, value in part.worked.solution.numbers.items()
+    }
+    steps = [
+        {"key": each.key, "answer": each.step.answer.model(each.part.worked)}
+        for each in lesson.steps
+        if each.step.answer
+    ]
+    return {"id": lesson.id, "cells": cells, "steps": steps}
+
+
+def _print(lesson: Lesson, console: Console) -> None:
+    def say(text: str, style: str = "", indent: int = 0) -> None:
+        if text:
+            console.print(Padding(Text(problems.printable(text), style), (0, 0, 0, indent), expand=False))
+
+    say(lesson.title, "bold underline")
+    say(to_text(lesson.text))
+    for part in lesson.parts:
+        console.line()
+        say(part.title, "bold underline")
+        say(to_text(part.text))
+        statement = statement_of(part.worked)
+        for line in (*statement.equations, *statement.rule):
+            say(plain(line), indent=2)
+        say(",  ".join(map(plain, statement.givens)), "blue", indent=2)
+        for key in statement.tensors:
+            say(f"{plain(part.worked.notation.label(key))} =\n{_grid(part, key)}", "blue", indent=2)
+        for stage, steps in groupby((step for step in part.steps if step.answer), lambda step: step.stage):
+            console.line()
+            say(STAGES[stage], f"bold {_STYLES.get(stage, '')}")
+            # A number's line includes the formula that came before it.
+            for step in {step.label if step.summary else step.key: step for step in steps}.values():
+                say(_line(part, step), indent=2)
+        say(to_text(part.explanation))
+    say(to_text(lesson.explanation))
+    console.line()
+
+
+def _line(part: Part, step: Step) -> str:
+    if step.stage in ("draw", "question") or not step.summary:
+        return f"{to_text(step.prompt)}\n{to_text(step.working)}".strip().replace("\n", "\n  ")
+    key = step.earns[-1] if step.earns and step.board else None
+    large = key and np.size(part.worked.solution.numbers[key]) > 6
+    return plain(step.summary) + (f" =\n{_grid(part, key)}" if key and large else "")
+
+
+def _grid(part: Part, key: str) -> str:
+    numbers = part.worked.solution.numbers[key]
+    return "  " + np.array2string(numbers, prefix="  ", formatter={"float_kind": "{:>9.4g}".format}, threshold=200)

@@ -1,0 +1,159 @@
+"""The geometry of a computation graph. It holds no numbers, so it is the same at every step and never jumps."""
+
+import math
+import unicodedata
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from tutor.algebra.expressions import Call, number
+from tutor.algebra.names import name_parts
+from tutor.algebra.operations import row_of
+from tutor.algebra.source import to_source
+from tutor.drawing.layout import Point, lay_out
+from tutor.engine.graph import Graph, Node, node_of
+
+RADIUS = 17
+MARGIN = (34, 6)
+_HEIGHT, _GAP = 74, 50
+
+
+@dataclass(frozen=True)
+class NodeShape:
+    name: str
+    kind: str
+    # The name, as it is drawn.
+    base: str
+    subscript: str
+    glyph: str
+    gate_width: float
+    name_width: float
+    left: float = 0
+    y: float = 0
+
+    @property
+    def width(self) -> float:
+        return self.gate_width + 6 * bool(self.glyph) + self.name_width
+
+    @property
+    def name_x(self) -> float:
+        return self.left + self.width - self.name_width / 2
+
+
+@dataclass(frozen=True)
+class EdgeShape:
+    source: str
+    target: str
+    position: int
+    path: str
+    label: Point
+    # The mark on an input whose order matters, and where it goes.
+    port: str
+    port_at: Point
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: float
+    height: float
+    nodes: dict[str, NodeShape]
+    edges: list[EdgeShape]
+
+
+def italic(text: str) -> str:
+    """Single letters in the italics of a maths font. Words stay upright."""
+    if sum(map(str.isalpha, text)) > 2:
+        return text
+    return "".join(map(_italic_letter, text))
+
+
+def _italic_letter(letter: str) -> str:
+    name = unicodedata.name(letter, "").replace("LATIN ", "").replace("GREEK SMALL", "SMALL").replace("LETTER ", "")
+    try:
+        return "ℎ" if letter == "h" else unicodedata.lookup(f"MATHEMATICAL ITALIC {name}")
+    except KeyError:
+        return letter
+
+
+def glyph_of(gate: Call) -> str:
+    """Constants stay inside their gate: ×2, 1−, ( )²."""
+    row = row_of(gate)
+    glyph = row.glyph or row.name
+    constants = [to_source(arg, lambda key: key.partition("/")[2]) for arg in gate.args if node_of(arg) is None]
+    if not constants:
+        return glyph
+    if gate.op == "power" and gate.args[1] in (number(2), number(3)):
+        return "( )" + {"2": "²", "3": "³"}[constants[-1]]
+    text = ", ".join(constants).replace("-", "−").replace(" ", "")
+    text = text if len(text) <= 12 else f"{text[:11]}…"
+    if not row.glyph:
+        return f"{row.name} {text}"
+    return f"{text}{glyph}" if node_of(gate.args[0]) is None and not row.commutative else f"{glyph}{text}"
+
+
+def _measured(node: Node) -> NodeShape:
+    parts, glyph = name_parts(node.name), glyph_of(node.gate) if node.gate else ""
+    gate_width = max(2 * RADIUS, 7.5 * len(glyph) + 12) if glyph else 0
+    name_width = max(30 if glyph else 38, 9 * len(parts.base) + 7 * len(parts.subscript) + 12)
+    base = italic(parts.base) + parts.accented[len(parts.base) :]
+    return NodeShape(node.name, node.kind, base, italic(parts.subscript), glyph, gate_width, name_width)
+
+
+def draw_graph(graph: Graph) -> Picture:
+    shapes = [_measured(node) for node in graph.nodes.values()]
+    index = {name: n for n, name in enumerate(graph.nodes)}
+    wires = [(source, node.name, position) for node in graph.gates for position, source in node.wires]
+    links = tuple((index[source], index[target], 8 if graph[source].gate else 1) for source, target, _ in wires)
+    layout = lay_out(tuple((shape.width + 4, _HEIGHT) for shape in shapes), links, _GAP)
+    nodes = {
+        shape.name: replace(shape, left=x + MARGIN[0] - shape.width / 2, y=y + MARGIN[1])
+        for shape, (x, y) in zip(shapes, layout.centres, strict=True)
+    }
+    routes: dict[str, list[tuple[str, int, list[Point]]]] = {node.name: [] for node in graph.gates}
+    for (source, target, position), bends in zip(wires, layout.bends, strict=True):
+        start, end = nodes[source].left + nodes[source].width, nodes[target].left
+        via = [(x + MARGIN[0], y + MARGIN[1]) for x, y in bends if start + 30 < x + MARGIN[0] < end - 30]
+        routes[target].append((source, position, [(start, nodes[source].y), *via]))
+    edges = [
+        edge for target, arriving in routes.items() for edge in _edges_into(graph[target], nodes[target], arriving)
+    ]
+    return Picture(layout.width + 2 * MARGIN[0], layout.height + 2 * MARGIN[1], nodes, edges)
+
+
+def _edges_into(node: Node, shape: NodeShape, arriving: list[tuple[str, int, list[Point]]]) -> list[EdgeShape]:
+    """Edges meet the gate at different angles, in the order that they come from, so that none overlap."""
+    assert node.gate is not None
+    arriving = sorted(arriving, key=lambda route: route[2][-1][1])
+    level = [n for n, (*_, points) in enumerate(arriving) if abs(points[-1][1] - shape.y) < 2]
+    middle = level[0] if len(level) == 1 and len(arriving) <= 3 else (len(arriving) - 1) / 2
+    ports, edges = row_of(node.gate).ports, []
+    for n, (source, position, points) in enumerate(arriving):
+        angle = (n - middle) * min(0.85, 1.5 / max(middle, len(arriving) - 1 - middle, 1))
+        outward = (-math.cos(angle), math.sin(angle))
+
+        def out(distance: float, sideways: float = 0, outward: Point = outward) -> Point:
+            reach = RADIUS + distance
+            return shape.left + RADIUS + reach * outward[0] + sideways * outward[1], shape.y + reach * outward[
+                1
+            ] - sideways * outward[0]
+
+        curves = [(a, ((a[0] + b[0]) / 2, a[1]), ((a[0] + b[0]) / 2, b[1]), b) for a, b in pairwise(points)]
+        last = points[-1]
+        curves.append((last, (last[0] + (shape.left - last[0]) * 0.55, last[1]), out(24), out(2)))
+        path = f"M{_pair(points[0])}" + "".join(f"C{' '.join(map(_pair, curve[1:]))}" for curve in curves)
+        port = ports[position] if len(arriving) > 1 and ports and len(ports[position]) == 1 else ""
+        edges.append(
+            EdgeShape(
+                source, node.name, position, path, _along(curves[-1], 0.42), port, out(9, 10 if angle > 0 else -10)
+            )
+        )
+    return edges
+
+
+def _along(curve: tuple[Point, Point, Point, Point], t: float) -> Point:
+    weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3)
+    x, y = (sum(weight * point[axis] for weight, point in zip(weights, curve, strict=True)) for axis in (0, 1))
+    return x, y
+
+
+def _pair(point: Point) -> str:
+    return f"{point[0]:.1f},{point[1]:.1f}"

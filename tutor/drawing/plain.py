@@ -1,0 +1,67 @@
+"""LaTeX as Unicode text, for a terminal. It is read off the MathML, so it says what the page says."""
+
+import html
+import re
+import unicodedata
+from xml.etree.ElementTree import Element, fromstring
+
+from tutor.drawing.maths import MathsError, convert
+
+_RAISED = dict(zip("0123456789+−()⊤′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀ′", strict=True))
+_LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
+_ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜": "\u0303", "~": "\u0303"}
+_SPACED = set("=≈+×⊙⋅·→<>")
+
+
+def plain(latex: str) -> str:
+    try:
+        mathml = convert(latex)
+    except MathsError:
+        return latex
+    # XML knows only five of HTML's named entities.
+    mathml = re.sub(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;", lambda entity: html.unescape(entity[0]), mathml)
+    text = re.sub("[\u2061-\u2064\ufe00\ufe01]", "", _text(fromstring(mathml)))
+    return "\n".join(re.sub(r"[ \xa0]+", " ", line).strip() for line in text.split("\n"))
+
+
+def _text(element: Element) -> str:
+    parts = [_text(child) for child in element]
+    match element.tag, parts:
+        case "mfrac", [top, bottom]:
+            return f"{_held(top)}/{_held(bottom)}"
+        case "msqrt", _:
+            return f"√{_held(''.join(parts))}"
+        case "mover", [base, accent] if accent in _ACCENTS:
+            return unicodedata.normalize("NFC", base + _ACCENTS[accent])
+        case "msup" | "mover", [base, above]:
+            return base + _script(above, _RAISED, "^")
+        case "msub" | "munder", [base, below]:
+            return base + _script(below, _LOWERED, "_")
+        case "msubsup" | "munderover", [base, below, above]:
+            return base + _script(below, _LOWERED, "_") + _script(above, _RAISED, "^")
+        case "mtable", _:
+            return "\n".join(parts) if any("=" in row or "≈" in row for row in parts) else "; ".join(parts)
+        case "mtr", _:
+            return " ".join(parts)
+        case "mspace", _:
+            return " " if element.get("width") else ""
+        case "mo", _ if element.text in _SPACED:
+            return f" {element.text} "
+    if parts:
+        # A minus after something is a subtraction, and gets room.
+        return "".join(
+            " − "
+            if part == "−" and n and parts[n - 1].strip() not in ("", "(", "=", "≈", ",")
+            else part + " " * (part == ",")
+            for n, part in enumerate(parts)
+        )
+    return unicodedata.normalize("NFKC", element.text or "") if element.tag == "mi" else element.text or ""
+
+
+def _held(text: str) -> str:
+    text = text.strip()
+    return f"({text})" if re.search(r"[ /]", re.sub(r"\([^()]*\)|\[[^][]*\]", "", text)) else text
+
+
+def _script(text: str, letters: dict[str, str], mark: str) -> str:
+    return "".join(map(letters.__getitem__, text)) if set(text) <= set(letters) else mark + _held(text)

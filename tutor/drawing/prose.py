@@ -1,0 +1,68 @@
+"""Markdown with $maths$, as HTML or as plain text. Raw HTML and images are off, so text stays text."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from tutor.drawing.maths import MathsError, convert, mathml
+from tutor.drawing.plain import plain
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"])
+_MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+
+
+def _inline_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    return mathml(tokens[index].content)
+
+
+def _block_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    return f'<span class="display">{mathml(tokens[index].content, True)}</span>'
+
+
+_MARKDOWN.add_render_rule("math_inline", _inline_maths)
+_MARKDOWN.add_render_rule("math_inline_double", _block_maths)
+_MARKDOWN.add_render_rule("math_block", _block_maths)
+
+
+@lru_cache(maxsize=2048)
+def to_html(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
+
+
+def to_inline_html(text: str) -> Markup:
+    return Markup(_MARKDOWN.renderInline(text.strip()))
+
+
+def to_text(text: str) -> str:
+    """One line a paragraph, and one for each line of displayed maths."""
+    lines = []
+    for token in _MARKDOWN.parse(text):
+        if token.type == "math_block":
+            lines.append(plain(token.content))
+        elif token.type in ("fence", "code_block"):
+            lines.append(token.content.rstrip())
+        elif token.children:
+            lines.append(
+                "".join(
+                    plain(part.content)
+                    if part.type.startswith("math")
+                    else part.content or " " * part.type.endswith("break")
+                    for part in token.children
+                )
+            )
+    return "\n".join(lines)
+
+
+def maths_faults(text: str) -> Iterator[tuple[int, str]]:
+    """The line (from 0) and the cause, for each piece of maths that cannot be typeset."""
+    for block in _MARKDOWN.parse(text):
+        for token in block.children or [block]:
+            try:
+                if token.type.startswith("math"):
+                    convert(token.content)
+            except MathsError as error:
+                yield (block.map or [0])[0], str(error)

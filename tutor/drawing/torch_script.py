@@ -1,0 +1,167 @@
+"""A short PyTorch script that reproduces a graph lesson's numbers."""
+
+import keyword
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tutor.algebra.expressions import Call, Expr, Gate, keys_in
+from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations.convolution import layout
+from tutor.algebra.reading.spelling import plain_name
+from tutor.algebra.shapes import entries
+from tutor.algebra.source import to_source
+from tutor.engine.graph import Graph
+from tutor.engine.updates import Update
+from tutor.lesson.worked import Worked
+
+MOST_ENTRIES = 2_000
+_TAKEN = {"torch", "F", "optimiser", "forward", "rows", "row", "step", "print", "range", "sum", "len"}
+
+
+def identifier(name: str) -> str:
+    plain = re.sub(r"\W", "_", plain_name(name) or name.replace("'", "_prime"))
+    return plain + "_" * (keyword.iskeyword(plain) or plain in _TAKEN)
+
+
+@dataclass
+class _Speller:
+    worked: Worked
+    gates: dict[str, Gate] = field(default_factory=dict)
+
+    def spell(self, expr: Expr) -> str:
+        return to_source(expr, lambda key: identifier(key.removeprefix("value/")), self._function, power=" ** ")
+
+    def _function(self, part: Call, args: list[str]) -> str:
+        # torch's functions take only tensors.
+        args = [
+            text if keys_in(arg) else f"torch.as_tensor({_as_float(text)})"
+            for arg, text in zip(part.args, args, strict=True)
+        ]
+        if part.gate:
+            self.gates.setdefault(part.gate.name, part.gate)
+            return f"{identifier(part.gate.name)}({', '.join(args)})"
+        row, options = row_of(part), options_of(part)
+        if "flip" in options:
+            return self._convolution(part, args)
+        if part.op == "transpose" and len(self._shape(part.args[0])) == 1:
+            return f"({args[0]})[None]"
+        template = row.torch or f"torch.{part.op}({', '.join(f'#{n + 1}' for n in range(len(args)))})"
+        text = re.sub(
+            r"#(\w+)", lambda slot: args[int(slot[1]) - 1] if slot[1].isdigit() else str(options[slot[1]]), template
+        )
+        # Drop brackets round a lone name, and options at their defaults.
+        return re.sub(
+            r"(?<![\w)\]])\(([^\W\d]\w*)\)|dim=None(, )?|(, )?keepdim=False", lambda found: found[1] or "", text
+        )
+
+    def _shape(self, expr: Expr) -> tuple[int | str, ...]:
+        return self.worked.sheet.shape_of(self.worked.in_first_pass(expr))
+
+    def _convolution(self, part: Call, args: list[str]) -> str:
+        """PyTorch wants every axis that the problem left out."""
+        axes, shapes = (2 if "2d" in part.op else 1), [self._shape(arg) for arg in part.args]
+        plan = layout(axes, "transpose" in part.op, shapes[0], shapes[1], **options_of(part))
+        full = [plan.x, plan.w]
+        texts = [
+            text if shape == wanted else f"torch.reshape({text}, {wanted})"
+            for text, shape, wanted in zip(args, shapes, full, strict=False)
+        ]
+        if plan.flip:
+            texts[1] = f"torch.flip({texts[1]}, {list(range(2, 2 + axes))})"
+        texts += [text if shapes[2] else f"({text}).expand({plan.y[1]})" for text in args[2:]]
+        texts += [f"{key}={value}" for key, value in part.options if key != "flip"]
+        return f"F.{part.op}({', '.join(texts)})" + f".reshape{plan.written}" * (plan.written != plan.y)
+
+
+def _as_float(text: str) -> str:
+    return (
+        f"{text}.0"
+        if re.fullmatch(r"-?\d+", text)
+        else text
+        if re.fullmatch(r"-?[\d.e-]+", text)
+        else f"1.0 * ({text})"
+    )
+
+
+def torch_script(worked: Worked) -> str | None:
+    graph, plan = worked.graph, worked.plan
+    if graph is None or not worked.solution.has_numbers:
+        return None
+    if sum(entries(cell.shape) for cell in worked.sheet.cells.values() if cell.given) > MOST_ENTRIES:
+        return None
+    speller = _Speller(worked)
+    model = [
+        f"{identifier(node.name)} = {speller.spell(node.written)}" for node in graph.gates if node.written is not None
+    ]
+    definitions = [
+        f"def {identifier(name)}({', '.join(map(identifier, gate.parameters))}):\n    return "
+        f"{speller.spell(gate.body)}\n"
+        for name, gate in list(speller.gates.items())
+    ]
+    leaves = [name for name, node in graph.nodes.items() if not node.gate]
+    in_rows = [name for name in leaves if f"value/{name}" not in worked.sheet]
+    lines = ["import torch", *["import torch.nn.functional as F"] * any("F." in line for line in model), ""]
+    lines += ["torch.set_default_dtype(torch.float64)", "", *definitions]
+    lines += [
+        f"{identifier(name)} = {_tensor(worked, f'value/{name}', name in graph.wrt)}"
+        for name in leaves
+        if name not in in_rows
+    ]
+    if plan.rows:
+        rows = [
+            ", ".join(_tensor(worked, f"value/{name}{suffix}", False) for name in in_rows)
+            for suffix in plan.suffixes(1)
+        ]
+        lines += ["rows = [", *(f"    ({row}{',' * (len(in_rows) == 1)})," for row in rows), "]"]
+        output = identifier(graph.output)
+        lines += ["", f"def forward({', '.join(map(identifier, in_rows))}):", *_indented([*model, f"return {output}"])]
+        model = [f"{output} = sum(forward(*row) for row in rows)" + " / len(rows)" * (plan.reduce == "mean")]
+    return (
+        "\n".join([*lines, "", *_run(worked, graph, model, [name for name in graph.wrt if name not in in_rows])]) + "\n"
+    )
+
+
+def _run(worked: Worked, graph: Graph, model: list[str], wrt: list[str]) -> list[str]:
+    update, output = worked.plan.update, identifier(graph.output)
+    lines = [
+        *model,
+        f'print("{output} =", torch.as_tensor({output}).tolist())'
+        if not wrt
+        else f'print("{output} =", {output}.tolist())',
+    ]
+    if wrt:
+        lines.append(f"{output}.backward({_tensor(worked, 'upstream', False) if graph.outside_loss else ''})")
+        lines += [
+            f'print("d{identifier(graph.loss)}/d{name} =", {name}.grad.tolist())'
+            for name in map(identifier, filter(graph.active.__contains__, wrt))
+        ]
+    if update is None:
+        return lines
+    weights = list(map(identifier, graph.parameters))
+    lines = [*lines, "optimiser.step()"]
+    if update.steps > 1:
+        lines = [f"for step in range({update.steps}):", *_indented(["optimiser.zero_grad()", *lines])]
+    return [_optimiser(update, weights), *lines, *(f'print("new {name} =", {name}.tolist())' for name in weights)]
+
+
+def _optimiser(update: Update, weights: list[str]) -> str:
+    settings: dict[str, object] = {
+        {"rate": "lr", "decay": "weight_decay"}.get(key, key): float(value) for key, value in update.settings.items()
+    }
+    if "beta1" in settings:
+        settings["betas"] = settings.pop("beta1"), settings.pop("beta2")
+    name = {"sgd": "SGD", "rmsprop": "RMSprop", "adam": "Adam"}[update.rule]
+    return (
+        f"optimiser = torch.optim.{name}([{', '.join(weights)}], "
+        f"{', '.join(f'{key}={value}' for key, value in settings.items())})"
+    )
+
+
+def _tensor(worked: Worked, key: str, differentiated: bool) -> str:
+    return f"torch.tensor({np.asarray(worked.solution.numbers[key]).tolist()}{', requires_grad=True' * differentiated})"
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]

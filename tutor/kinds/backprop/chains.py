@@ -1,0 +1,117 @@
+"""One entry's gradient as a chain of scalar factors, as if the network had been written out neuron by neuron."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from tutor.algebra.arithmetic import Value
+from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, number, size, substitute, walk
+from tutor.algebra.names import name_latex
+from tutor.algebra.shapes import entries, in_numbers
+from tutor.algebra.symbolic import differentiate
+from tutor.engine.backprop import partial
+from tutor.engine.graph import Graph
+from tutor.engine.sheet import Sheet, Site
+from tutor.engine.textbook import Textbook
+from tutor.engine.tracing import entry_key, split_entry_key, trace
+from tutor.engine.working import Plan
+from tutor.kinds.spec import refuse
+
+MOST_PATHS = 6
+MOST_ENTRIES = 400
+MOST_SYMBOLS = 200
+
+
+def chain_key(text: str) -> str:
+    return f"grad/{text.replace(' ', '').replace('][', ',')}"
+
+
+def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) -> None:
+    for position, text in enumerate(wanted):
+        key = chain_key(text)
+        if not re.fullmatch(r"grad/\w+\[[0-9]{1,6}(,[0-9]{1,6})*\]", key):
+            raise refuse("An entry is written as W[0, 1], counting from 0.", "entries", position)
+        name, at = split_entry_key(key.removeprefix("grad/"))
+        small = all(
+            isinstance(n, int) and entries(node.shape) <= MOST_ENTRIES
+            for node in graph.nodes.values()
+            for n in node.shape
+        )
+        if not small or graph.outside_loss:
+            raise refuse(
+                f"Entries can be followed to a loss through tensors of up to {MOST_ENTRIES} numbers.", "entries"
+            )
+        if name not in graph.parameters or at not in np.ndindex(in_numbers(graph[name].shape)):
+            raise refuse(f"{text} is not an entry of a parameter. Entries count from 0.", "entries", position)
+        label = partial(name_latex(graph.loss), _latex(name, at))
+        terms = []
+        for row, suffix in enumerate(plan.suffixes(1), 1):
+            paths = _Chains(sheet, graph, suffix).paths(entry_key(f"value/{name}", at), position)
+            total = combine("add", *(combine("multiply", *path[::-1]) for path in paths))
+            in_row = partial(f"{{{name_latex(graph.loss)}}}^{{({row})}}", _latex(name, at)) if plan.rows else label
+            terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
+        if plan.rows:
+            total, count = combine("add", *terms), number(plan.rows)
+            formula = call("divide", total, count) if plan.reduce == "mean" else total
+            sheet.derive(
+                key,
+                "gradient",
+                label,
+                formula,
+                node=name,
+                site=Site(f"rows-{plan.reduce}", {"total": total, "n": count}),
+            )
+
+
+def _latex(name: str, at: tuple[int, ...]) -> str:
+    return name_latex(name) + f"[{', '.join(map(str, at))}]" * bool(at)
+
+
+class _Chains:
+    def __init__(self, sheet: Sheet, graph: Graph, suffix: str) -> None:
+        self.sheet, self.graph, self.suffix = sheet, graph, suffix
+        # Each entry of each named line, as a formula in the entries before it.
+        self.formulas: dict[str, Expr] = {}
+        textbook = Textbook(Sheet(dict(sheet.cells)), graph)
+        for name in graph.between(graph.wrt, graph.output):
+            if graph[name].written is not None:
+                key = f"value/{name}{suffix}"
+                line = textbook.line(key)
+                terms: Value = np.asarray(
+                    trace(line, {used: np.zeros(in_numbers(sheet[used].shape)) for used in keys_in(line)})
+                )
+                self.formulas |= {entry_key(key, at): terms[at].expr for at in np.ndindex(terms.shape)}
+
+    def paths(self, start: str, position: int) -> list[list[Ref]]:
+        found = []
+        for path in self._onward(start, position):
+            found.append(path)
+            if len(found) > MOST_PATHS:
+                raise refuse(f"This entry reaches the loss along more than {MOST_PATHS} paths.", "entries", position)
+        return found
+
+    def _onward(self, entry: str, position: int) -> Iterator[list[Ref]]:
+        if entry == f"value/{self.graph.output}{self.suffix}":
+            yield []
+        for user, formula in self.formulas.items():
+            if entry in keys_in(formula):
+                if size(formula) > MOST_SYMBOLS or any(
+                    isinstance(p, Call) and p.op == "max" and p.args[2:] for p in walk(formula)
+                ):
+                    raise refuse(
+                        "An entry cannot be followed through a max-pool or a very long line.", "entries", position
+                    )
+                yield from ([self._factor(user, entry), *rest] for rest in self._onward(user, position))
+
+    def _factor(self, user: str, entry: str) -> Ref:
+        (top, top_at), (bottom, bottom_at) = split_entry_key(user), split_entry_key(entry)
+        gate, source = self.sheet[top].node, self.sheet[bottom].node
+        key = f"factor/{entry_key(gate, top_at)}/{entry_key(source, bottom_at)}{self.suffix}"
+        if key in self.sheet:
+            return Ref(key)
+        slope = differentiate(self.formulas[user], entry)
+        indexed = {each: split_entry_key(each) for each in keys_in(slope)}
+        slope = substitute(slope, {each: call("index", Ref(cell), at=at) for each, (cell, at) in indexed.items() if at})
+        label = partial(_latex(gate, top_at), _latex(source, bottom_at))
+        return self.sheet.derive(key, "local", label, slope, node=source, site=Site("factor", edge=(source, gate)))

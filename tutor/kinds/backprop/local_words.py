@@ -1,0 +1,75 @@
+"""The words of the local-gradient stage: one gate at a time, as a formula and then as a number."""
+
+from dataclasses import replace
+
+from tutor.algebra.derivatives import placeholder_names, slope_rule
+from tutor.algebra.expressions import Call, Ref
+from tutor.algebra.latex import Typeset, typeset
+from tutor.algebra.operations import row_of
+from tutor.engine.backprop import partial
+from tutor.kinds.backprop.words import Words
+from tutor.lesson.lesson import Step
+from tutor.lesson.notation import display, inline
+
+
+def formula(words: Words, source: str, name: str, step: Step) -> Step:
+    key, notation = f"local/{name}/{source}{words.scope}", words.notation
+    node, label = words.graph[name], notation.label(key)
+    assert node.gate is not None
+    gate = inline(
+        notation.label(f"value/{name}{words.scope}"),
+        notation.symbols(words.worked.sheet.formula(f"value/{name}{words.scope}")),
+    )
+    slope = words.worked.textbook.in_full(key)
+    own = words.worked.sheet.formula(key) if words.cell(key).site.kind == "slope" else slope  # type: ignore[union-attr]
+    still = ", with its other inputs held still" * (len(node.sources) > 1)
+    rule = _general_rule(node.gate, next(position for position, each in node.wires if each == source))
+    if len(node.sources) < len(node.wires):
+        rule += f" {words.node(source)} comes in more than once, so add what each of its edges gives."
+    return replace(
+        step,
+        prompt=(
+            f"Look at one gate alone: ${gate}$. How fast does {words.node(name)} change with "
+            f"{words.node(source)}{still}?"
+        ),
+        label=label,
+        hints=tuple(filter(None, (row_of(node.gate).backward_idea, rule, check_yourself(words, key)))),
+        working=f"{rule}\n\n{display(label, notation.symbols(own), notation.symbols(slope))}",
+        summary=inline(label, notation.symbols(own)),
+        focus=words.lit([(source, name)], name),
+        scope=words.scope,
+    )
+
+
+def number(words: Words, source: str, name: str, step: Step) -> Step:
+    key = f"local/{name}/{source}{words.scope}"
+    cell = words.cell(key)
+    slope = (
+        words.worked.sheet.formula(key)
+        if cell.site and cell.site.kind == "slope"
+        else words.worked.textbook.in_full(key)
+    )
+    prompt = f"Put the forward values in. What is ${words.notation.label(key)}$ here?"
+    step = words.in_numbers(step, key, slope, prompt, "Every name in the formula already has its value on the graph.")
+    recap = f"In symbols, ${inline(words.notation.label(key), words.notation.symbols(slope))}$."
+    return replace(step, recap=recap, focus=words.lit([(source, name)], name))
+
+
+def check_yourself(words: Words, key: str) -> str:
+    if not words.worked.solution.has_numbers or words.cell(key).shape:
+        return ""
+    return f"Test your formula: at this problem's numbers it should come to ${words.notation.value(key)}$."
+
+
+def _general_rule(gate: Call, position: int) -> str:
+    """The gate's rule, in letters of its own."""
+    variadic = row_of(gate).arity[1] is None
+    names = placeholder_names(2 if variadic else len(gate.args))
+    letters = dict(zip((*names, "out"), (*map(str, "uvwxyz"[: len(names)].ljust(len(names), "z")), "o"), strict=True))
+
+    def letter(key: str) -> Typeset:
+        return Typeset(letters[key])
+
+    position = 0 if variadic else position
+    general, slope = (typeset(expr, letter).latex for expr in (gate.on(*map(Ref, names)), slope_rule(gate, position)))
+    return f"For any gate $o = {general}$, the rule is ${partial('o', letters[names[position]])} = {slope}$."

@@ -1,0 +1,173 @@
+"""From the keys of a backprop exercise to its graph and its sheet."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from tutor.algebra.expressions import Call
+from tutor.algebra.reading.spelling import bare
+from tutor.algebra.shapes import axes_of, describe, entries, in_numbers
+from tutor.engine.graph import Graph, Node
+from tutor.engine.model import ModelError, read_model
+from tutor.engine.sheet import CellUndefined, Given
+from tutor.engine.solution import sheet_work
+from tutor.engine.working import Plan, write_sheet
+from tutor.kinds.backprop.chains import add_entry_chains
+from tutor.kinds.backprop.samples import add_samples
+from tutor.kinds.backprop.schema import Backprop
+from tutor.kinds.spec import Draw, Fault, Path, SpecError, refuse
+from tutor.kinds.values import ValueSpec
+from tutor.lesson.worked import Worked
+
+# Over all rows and steps.
+MOST_GATE_RUNS = 10_000
+MOST_ENTRIES_IN_ALL = 5_000_000
+MOST_WORK = 2_000_000_000
+
+
+def work(spec: Backprop, draw: Draw) -> Worked:
+    if faults := list(_faults(spec)):
+        raise SpecError(*faults)
+    graph = _graph(spec)
+    plan = Plan(len(spec.data), spec.reduce, spec.update.update() if spec.update else None)
+    passes = max(plan.rows, 1) * plan.steps
+    if passes * len(graph.gates) > MOST_GATE_RUNS:
+        raise refuse(
+            f"Gates × rows × steps is past the limit of {MOST_GATE_RUNS:,}.", "update" if plan.steps > 1 else "data"
+        )
+    if passes * sum(entries(node.shape) for node in graph.nodes.values()) > MOST_ENTRIES_IN_ALL:
+        raise refuse(f"All the tensors together are past the limit of {MOST_ENTRIES_IN_ALL:,} entries.", "model")
+    givens = {
+        name: _given(spec, graph, name, [value], draw)[0] for name, value in {**spec.inputs, **spec.parameters}.items()
+    }
+    columns = (
+        {name: _given(spec, graph, name, [row[name] for row in spec.data], draw) for name in spec.data[0]}
+        if spec.data
+        else {}
+    )
+    rows = [{name: column[n] for name, column in columns.items()} for n in range(plan.rows)]
+    sheet = write_sheet(graph, plan, givens, rows, spec.upstream.given("upstream", draw) if spec.upstream else None)
+    if sheet_work(sheet, list(sheet.cells.values())) > MOST_WORK:
+        raise refuse(f"This model is past the limit of {MOST_WORK:,} multiplications.", "model")
+    add_entry_chains(spec.entries, sheet, graph, plan)
+    add_samples(sheet, graph)
+    nicknames = {}
+    for nickname, name in spec.gradients.items():
+        nicknames[nickname] = f"grad/{name}{plan.suffixes(1)[0]}"
+        if nicknames[nickname] not in sheet or bare(nickname) in map(bare, graph.nodes):
+            raise refuse(
+                f"{nickname} must be a new name, and {name} a node that has a gradient.", "gradients", nickname
+            )
+    return _solved(Worked(sheet, graph, plan, spec.precision, nicknames), graph)
+
+
+def _solved(worked: Worked, graph: Graph) -> Worked:
+    try:
+        worked.solution.numbers  # noqa: B018
+    except CellUndefined as error:
+        cell = error.cell
+        node = graph[cell.site.edge[1] if cell.site and cell.site.edge else cell.node]
+        line = next((each.name for each in graph.gates if each.line == node.line and each.named), node.name)
+        when = " after an update" if "@step" in cell.key or "@after" in cell.key else ""
+        if cell.role == "update":
+            raise refuse(f"The update of {node.name} has no value: {error}.", "update") from None
+        what = "has no value" if cell.role == "value" else "has no derivative"
+        raise SpecError(Fault(("model",), f"{line} {what} at these numbers{when}: {error}.", node.line)) from None
+    return worked
+
+
+def _declared(spec: Backprop) -> Iterator[tuple[Path, str, ValueSpec]]:
+    for key in ("inputs", "parameters"):
+        yield from (((key, name), name, value) for name, value in getattr(spec, key).items())
+    for row in spec.data[:1]:
+        yield from ((("data", 0, name), name, value) for name, value in row.items())
+
+
+def _faults(spec: Backprop) -> Iterator[Fault]:
+    seen: dict[str, Path] = {}
+    for path, name, _ in _declared(spec):
+        if (first := seen.setdefault(bare(name), path)) != path:
+            yield Fault(path, f"{name} is already declared, as {first[-1]} under {first[0]}.")
+    if spec.data and spec.reduce is None:
+        yield Fault(("data",), "With data, say how the rows are joined: add reduce: sum or reduce: mean.")
+    if spec.reduce and not spec.data:
+        yield Fault(("reduce",), "reduce joins the rows of data, and there is no data.")
+    for position, row in enumerate(spec.data):
+        if not row or {name: value.shape for name, value in row.items()} != {
+            name: value.shape for name, value in spec.data[0].items()
+        }:
+            yield Fault(
+                ("data", position), f"Every row needs the first row's names and shapes: {', '.join(spec.data[0])}."
+            )
+    if spec.update and not spec.parameters:
+        yield Fault(("update",), "There are no parameters to update.")
+    leaves = [name for _, name, _ in _declared(spec)]
+    for key in ("wrt", "fixed"):
+        for position, name in enumerate(getattr(spec, key)):
+            if name not in leaves:
+                yield Fault((key, position), _unknown(name, leaves, "an input or a parameter"))
+
+
+def _unknown(name: str, known: Iterable[str], what: str) -> str:
+    near = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"{name} is not {what}." + (f" Did you mean {near[0]}?" if near else "")
+
+
+def _graph(spec: Backprop) -> Graph:
+    leaves = {
+        name: Node(name, "parameter" if path[0] == "parameters" else "input", value.shape)
+        for path, name, value in _declared(spec)
+    }
+    try:
+        model = read_model(spec.model, leaves)
+    except ModelError as error:
+        raise SpecError(*(Fault(("model",), fault.message, fault.line) for fault in error.faults)) from None
+    lines = [name for name, node in model.nodes.items() if node.written is not None]
+    output = spec.output or model.last
+    if output not in lines:
+        raise refuse(_unknown(output, lines, "the name of one of the model's lines"), "output")
+    wrt, shape = tuple(dict.fromkeys([*spec.parameters, *spec.wrt])), model.nodes[output].shape
+    if wrt and shape and spec.upstream is None:
+        message = f"{output} is {describe(shape)}. To differentiate it, end with a scalar loss, or give upstream."
+        raise SpecError(Fault(("model",), message, model.nodes[output].line))
+    if spec.upstream and spec.upstream.shape != shape:
+        raise refuse(f"upstream is {describe(spec.upstream.shape)}, but {output} is {describe(shape)}.", "upstream")
+    loss = (
+        next(name for name in ("L", "J", "E", "loss", "outer_loss") if name not in model.nodes) if spec.upstream else ""
+    )
+    return Graph(model.nodes, output, wrt, loss)
+
+
+def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
+    """One leaf's numbers, in each row of data if it is part of that."""
+    node = graph[name]
+    has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.gates)
+    is_label_or_mask = node.kind == "input" and all(value.is_binary for value in column) and (node.shape or has_log)
+    label = _label_of_softmax(graph, node, column)
+    pinned = bool(is_label_or_mask or label or name in spec.fixed)
+    givens = [value.given(name + f"@{n}" * bool(n), draw, pinned) for n, value in enumerate(column)]
+    return [replace(given, domain=label.domain, axis=label.axis) for given in givens] if label else givens
+
+
+def _label_of_softmax(graph: Graph, node: Node, column: list[ValueSpec]) -> Given | None:
+    """Targets for a softmax add up to 1 whatever their numbers are, and a formula such as p - y relies on that."""
+    for softmax in graph.gates:
+        gate = softmax.gate
+        if not isinstance(gate, Call) or gate.op != "softmax" or softmax.shape != node.shape or node.kind != "input":
+            continue
+        if graph.between((node.name,), softmax.name) or any(value.range for value in column):
+            continue
+        axis = axes_of(node.shape, dict(gate.options).get("axis", -1))[0]
+        if column[0].numbers is None:
+            domain = column[0].domain
+            return (
+                None
+                if domain in ("real", "positive")
+                else Given(None, "onehot" if domain == "onehot" else "distribution", axis=axis)
+            )
+        rows = [np.array(value.numbers, dtype=object).reshape(in_numbers(node.shape)) for value in column]
+        if all(np.all(row.sum(axis=axis) == 1) and np.all(row >= 0) for row in rows):
+            return Given(None, "onehot" if all(value.is_binary for value in column) else "distribution", axis=axis)
+    return None

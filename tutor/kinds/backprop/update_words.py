@@ -1,0 +1,60 @@
+"""The words of the update, and of what came of it."""
+
+from dataclasses import replace
+
+from tutor.engine.updates import Line
+from tutor.kinds.backprop.words import Words
+from tutor.lesson.lesson import Step
+from tutor.lesson.notation import display, inline
+
+_DOWNHILL = "The gradient points the way that the loss rises fastest, so a step goes the other way."
+
+
+def rule(words: Words, key: str, step: Step) -> Step:
+    notation, name = words.notation, words.cell(key).node
+    label, rate = notation.label(key), words.cell("setting/rate")
+    written = notation.symbols(words.worked.sheet.formula(key))
+    gradient = words.cell(f"grad/{name}")
+    return replace(
+        step,
+        prompt=(
+            f"Write one step of gradient descent for {words.node(name)}, "
+            f"at learning rate ${notation.label(rate.key)}$. "
+        )(f"Type `{rate.name}` for the rate, and `{gradient.name}` for the gradient."),
+        label=label,
+        hints=(_DOWNHILL, "Start from the old weight. The size of the step is the rate times the gradient."),
+        working=f"{_DOWNHILL}\n\n{display(label, written)}",
+        summary=inline(label, written),
+        focus=(name,),
+        scope=words.scope,
+    )
+
+
+def state(words: Words, key: str, line: Line, step: Step) -> Step:
+    name = words.cell(key).node
+    idea = {
+        "state": "This starts at zero, and at each step keeps a share of its old value.",
+        "correction": "A running mean that starts at zero is too small at first. This makes up for that.",
+    }.get(line.kind, "Weight decay adds a pull towards zero, in proportion to the weight.")
+    return _in_numbers(words, key, f"For {words.node(name)}, what is the {line.meaning}?", idea, step)
+
+
+def weight(words: Words, key: str, step: Step) -> Step:
+    return _in_numbers(
+        words, key, f"Take the step. What is the new {words.node(words.cell(key).node)}?", _DOWNHILL, step
+    )
+
+
+def _in_numbers(words: Words, key: str, prompt: str, idea: str, step: Step) -> Step:
+    cell = words.cell(key)
+    step = words.in_numbers(step, key, words.worked.sheet.formula(key), prompt, idea)
+    return replace(step, recap=words.recap(*cell.inputs), focus=(cell.node,))
+
+
+def result(words: Words, step: Step) -> Step:
+    prompt = (
+        "Did the step help, and would a longer one have helped more?"
+        if words.worked.plan.update
+        else "What does a gradient predict?"
+    )
+    return replace(step, prompt=prompt, exhibit="descent", scope=words.scope)

@@ -1,0 +1,115 @@
+"""`kind: question`: a number, a formula or a choice that no model computes."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from tutor.algebra.errors import Undefined
+from tutor.algebra.expressions import Expr, Ref, call, keys_in, number
+from tutor.algebra.names import name_latex
+from tutor.algebra.operations import OPERATIONS
+from tutor.algebra.reading import read
+from tutor.algebra.reading.vocabulary import ALIASES
+from tutor.engine.sheet import Cell, Given, Sheet
+from tutor.engine.working import add_sizes
+from tutor.kinds.spec import Draw, Exercise, Kind, Prose, Strict, formula_at, refuse
+from tutor.kinds.values import Name, Value, read_value
+from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer
+from tutor.lesson.answers.choice import Option
+from tutor.lesson.answers.naming import vocabulary_of
+from tutor.lesson.lesson import Part, Step
+from tutor.lesson.notation import display, inline
+from tutor.lesson.worked import Worked
+
+KEY = "answer"
+
+
+class Choice(Strict):
+    text: Prose
+    right: bool = False
+    why: Prose = ""
+
+
+class Question(Exercise):
+    variables: dict[Name, Value] = {}
+    answer: Any = None
+    form: list[str] = []
+    choices: Annotated[list[Choice], Field(max_length=12)] = []
+    prompt: Prose = ""
+    label: Annotated[str, Field(max_length=200)] = ""
+    hints: list[Prose] = []
+
+    @model_validator(mode="after")
+    def _one_sort_of_answer(self) -> Self:
+        if (self.answer is None) == (not self.choices):
+            raise ValueError("A question has either an answer or choices.")
+        if self.choices and not any(choice.right for choice in self.choices):
+            raise ValueError("One of the choices needs right: true.")
+        return self
+
+
+def work(spec: Question, draw: Draw) -> Worked:
+    sheet = Sheet()
+    shapes = (value.shape for value in spec.variables.values())
+    add_sizes(sheet, list(dict.fromkeys(size for shape in shapes for size in shape if isinstance(size, str))))
+    for name, value in spec.variables.items():
+        sheet.add(Cell(f"value/{name}", "value", name_latex(name), value.shape, None, value.given(name, draw), name))
+    worked = Worked(sheet, figures=spec.precision)
+    label = spec.label or r"\text{the answer}"
+    if isinstance(spec.answer, str):
+        with formula_at("answer"):
+            sheet.derive(KEY, "value", label, read(spec.answer, vocabulary_of(worked))[0])
+    elif spec.answer is not None:
+        try:
+            value = read_value(spec.answer)
+        except ValueError as error:
+            raise refuse(str(error), "answer") from None
+        if value.numbers is None:
+            raise refuse("An answer is a number, a list of numbers or a formula.", "answer")
+        formula = None if value.shape else number(value.numbers[0])
+        sheet.add(Cell(KEY, "value", label, value.shape, formula, Given(value.numbers) if value.shape else None))
+    worked = Worked(sheet, figures=spec.precision)
+    try:
+        if KEY in sheet and not worked.solution.numbers and not any(worked.probes.points(KEY, Ref(KEY))):
+            raise Undefined("it is defined nowhere in its variables' domains")
+    except Undefined as error:
+        raise refuse(f"The answer has no value: {error}.", "answer") from None
+    return worked
+
+
+def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
+    step = Step(
+        KEY, "question", None, spec.prompt, spec.label, hints=tuple(spec.hints), earns=(KEY,) * (not spec.choices)
+    )
+    if spec.choices:
+        options = [Option(choice.text, choice.right, choice.why) for choice in spec.choices]
+        draw.rng(f"choices/{spec.id}").shuffle(options)
+        working = "\n\n".join(f"**{option.text.strip()}** {option.why}" for option in options if option.right)
+        return Part(worked, (replace(step, answer=ChoiceAnswer(tuple(options)), working=working),))
+    cell, notation = worked.sheet[KEY], worked.notation
+    formula = worked.sheet.formula(KEY)
+    answer: AnyAnswer
+    if worked.solution.has_numbers:
+        answer = TensorAnswer(KEY) if cell.shape else NumberAnswer(KEY)
+        symbols = notation.symbols(formula) if cell.formula and keys_in(formula) else ""
+        sides = [symbols, notation.numbers(formula), notation.result(KEY)]
+    else:
+        form = tuple(_form(item, worked, position) for position, item in enumerate(spec.form))
+        names = [
+            f"${notation.symbols(item)}$" if keys_in(item) else text for item, text in zip(form, spec.form, strict=True)
+        ]
+        answer, sides = FormulaAnswer(KEY, formula, form, " and ".join(names)), [notation.symbols(formula)]
+    summary = inline(spec.label, sides[-1]) if spec.label else ""
+    return Part(worked, (replace(step, answer=answer, working=display(spec.label, *sides), summary=summary),))
+
+
+def _form(text: str, worked: Worked, position: int) -> Expr:
+    function = ALIASES.get(text, text)
+    if function in OPERATIONS and f"value/{text}" not in worked.sheet:
+        return call(function)
+    with formula_at("form", position):
+        return read(text, vocabulary_of(worked))[0]
+
+
+KIND = Kind(Question, work, teach)

@@ -1,0 +1,82 @@
+"""What all kinds of exercise share: the common keys, faults, and the draw of a student's numbers."""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from tutor.algebra.errors import FormulaError, Unreadable
+from tutor.lesson.lesson import Part
+from tutor.lesson.worked import Worked
+
+DEFAULT_SEED = 0
+Path = tuple[str | int, ...]
+Id = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,79}$")]
+Prose = Annotated[str, StringConstraints(max_length=20_000)]
+Count = Annotated[int, Field(strict=True, ge=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Exercise(Strict):
+    kind: str = "backprop"
+    id: Id | None = None
+    title: Annotated[str, StringConstraints(max_length=200)] = ""
+    text: Prose = ""
+    explanation: Prose = ""
+    precision: Annotated[Count, Field(le=10)] = 3
+
+
+@dataclass(frozen=True)
+class Fault:
+    # The keys that lead to it, and for a block of text such as `model`, the line within that, from 0.
+    path: Path
+    message: str
+    line: int | None = None
+
+
+class SpecError(Exception):
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__("; ".join(fault.message for fault in faults))
+        self.faults = faults
+
+
+def refuse(message: str, *path: str | int) -> SpecError:
+    return SpecError(Fault(path, message))
+
+
+@contextmanager
+def formula_at(*path: str | int) -> Iterator[None]:
+    try:
+        yield
+    except FormulaError as error:
+        raise refuse(str(error) if isinstance(error, Unreadable) else f"Here, {error}.", *path) from None
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Which numbers a student gets."""
+
+    seed: int = DEFAULT_SEED
+    # Redraw even the numbers that the file fixes.
+    fresh: bool = False
+    # Draws that make a poor lesson are thrown away, and tried again.
+    attempt: int = 0
+
+    def rng(self, name: str) -> random.Random:
+        """By name, so that parts which declare the same weight get the same number for it."""
+        return random.Random(f"{self.seed}/{self.attempt}/{name}")
+
+
+@dataclass(frozen=True)
+class Kind:
+    schema: type[Exercise]
+    # work(spec, draw) writes the sheet. It is quick, since many draws may be tried.
+    work: Callable[[Any, Draw], Worked]
+    # teach(spec, worked, draw) writes the steps.
+    teach: Callable[[Any, Worked, Draw], Part]

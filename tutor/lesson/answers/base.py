@@ -1,0 +1,41 @@
+"""What every kind of answer can do."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from tutor.lesson.marks import Mark, Verdict, Work
+from tutor.lesson.worked import Worked
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An answer that has been understood, and not yet judged."""
+
+    # For the "read as" preview.
+    latex: str
+    value: Any
+
+
+class Answer:
+    """Reading is apart from marking, so that a preview gives nothing away and an unreadable answer costs nothing."""
+
+    # Whether it can be asked on a single sheet, with no help from the page.
+    on_paper: ClassVar[bool] = True
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        """Raises `FormulaError`."""
+        raise NotImplementedError
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        raise NotImplementedError
+
+    def model(self, worked: Worked) -> str:
+        """Text that is marked correct."""
+        raise NotImplementedError
+
+    def guidance(self, worked: Worked) -> str:
+        """How to write the answer, in a few words of Markdown."""
+        return ""
+
+    def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
+        """Add a marked answer to the work that later steps may follow from."""

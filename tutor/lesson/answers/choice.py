@@ -1,0 +1,54 @@
+"""An answer picked from a list. It is written as the options' letters: B, or A, C."""
+
+import re
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Literal
+
+from tutor.algebra.errors import Unreadable
+from tutor.lesson.answers.base import Answer, Reading
+from tutor.lesson.marks import Mark, Work
+from tutor.lesson.worked import Worked
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    right: bool = False
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class ChoiceAnswer(Answer):
+    options: tuple[Option, ...]
+    kind: Literal["choice"] = "choice"
+
+    @property
+    def lettered(self) -> dict[str, Option]:
+        return dict(zip(ascii_uppercase, self.options, strict=False))
+
+    @property
+    def several(self) -> bool:
+        return sum(option.right for option in self.options) > 1
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        letters = sorted(set(re.sub(r"\bAND\b|[\s,;().]", "", text.upper())))
+        if not letters or not set(letters) <= set(self.lettered):
+            raise Unreadable(f"Choose from {', '.join(self.lettered)}.")
+        if len(letters) > 1 and not self.several:
+            raise Unreadable("Choose just one.")
+        return Reading(rf"\text{{{', '.join(letters)}}}", letters)
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        chosen = [self.lettered[letter] for letter in reading.value]
+        if wrong := [option for option in chosen if not option.right]:
+            return Mark("wrong", "\n\n".join(option.why for option in wrong if option.why) or "That is not it.")
+        if len(chosen) < sum(option.right for option in self.options):
+            return Mark("wrong", "All that you chose is right, but there is more.")
+        return Mark("correct")
+
+    def model(self, worked: Worked) -> str:
+        return ", ".join(letter for letter, option in self.lettered.items() if option.right)
+
+    def guidance(self, worked: Worked) -> str:
+        return "Choose all that are right." if self.several else ""

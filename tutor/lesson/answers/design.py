@@ -1,0 +1,86 @@
+"""An answer that is a list of layers. It is marked by running it, so every design that works is right."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Literal
+
+import numpy as np
+
+from tutor.algebra.arithmetic import FLOAT, Value
+from tutor.algebra.errors import ShapeError, Unreadable
+from tutor.algebra.evaluation import evaluate
+from tutor.algebra.expressions import Expr, Ref
+from tutor.algebra.shapes import dimensions, within_limits
+from tutor.engine.layers import Layer, read_layers, shapes_through, written_shape
+from tutor.lesson.answers.base import Answer, Reading
+from tutor.lesson.marks import Mark, Work, literal, sentence
+from tutor.lesson.worked import Worked
+
+MOST_LAYERS = 12
+
+
+@dataclass(frozen=True)
+class DesignAnswer(Answer):
+    # Both with their channels first.
+    input: tuple[int, ...]
+    output: tuple[int, ...]
+    # One design that works.
+    example: str
+    # If any: the kinds of layer that it must be made of, in order. Activations are always allowed.
+    using: tuple[str, ...] = ()
+    # If any: what it must compute, as a formula in x.
+    computes: Expr | None = None
+    channels_last: bool = False
+    kind: Literal["design"] = "design"
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        layers = read_layers(text)
+        if len(layers) > MOST_LAYERS:
+            raise Unreadable(f"A design has at most {MOST_LAYERS} layers.")
+        kinds = tuple(layer.name for layer in layers if layer.type.family != "activation")
+        if self.using and (len(kinds) != len(self.using) or not all(map(str.__contains__, kinds, self.using))):
+            raise Unreadable(f"This design is to be made of {', then '.join(self.using)}.")
+        if self.computes is not None and any(layer.units and layer.weights is None for layer in layers):
+            raise Unreadable("Say what the weights are, as in weights=1/2. Biases are 0.")
+        return Reading(r" \to ".join(rf"\text{{{layer}}}" for layer in layers), layers)
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        try:
+            shapes = shapes_through(reading.value, self.input)
+        except ShapeError as error:
+            return Mark("wrong", literal(sentence(f"This does not run: {error}")))
+        if shapes[-1] != self.output:
+            trail = " → ".join(dimensions(written_shape(shape, self.channels_last)) for shape in shapes)
+            return Mark("wrong", f"Running it gives {trail}.")
+        if self.computes is None:
+            return Mark("correct")
+        for seed in range(3):
+            x = np.random.default_rng(seed).uniform(-2, 2, self.input)
+            written = np.moveaxis(x, 0, -1) if self.channels_last else x
+            wanted = evaluate(self.computes, {"x": written}.__getitem__, FLOAT)
+            got = _run(reading.value, x)
+            got, wanted = np.ravel(np.moveaxis(got, 0, -1) if self.channels_last else got), np.ravel(wanted)
+            # Wide enough for weights that were rounded to three figures.
+            if not np.allclose(got, wanted, rtol=0, atol=5e-3 * np.abs(wanted).max()):
+                at = np.argmax(np.abs(got - wanted))
+                message = f"On a random input, one output is {got[at]:.3g} where it should be {wanted[at]:.3g}."
+                return Mark("wrong", f"The shape is right. {message}")
+        return Mark("correct")
+
+    def model(self, worked: Worked) -> str:
+        return self.example
+
+    def guidance(self, worked: Worked) -> str:
+        weights = ", weights=1/2" if self.computes is not None else ""
+        pool = ", maxpool2d(3)" if len(self.using) != 1 else ""
+        return f"Layers in order, as in `conv2d(8, kernel=3, stride=1, padding=0{weights}){pool}`."
+
+
+def _run(layers: list[Layer], x: Value) -> Value:
+    for layer in layers:
+        shape = layer.weight_shape(x.shape) or ()
+        within_limits(shape)
+        within_limits((prod(layer.output(x.shape)),))
+        values = {"x": x, "w": np.full(shape, float(layer.weights or 0))}
+        x = evaluate(layer.formula(Ref("x"), Ref("w")), values.__getitem__, FLOAT)
+    return x

@@ -1,0 +1,94 @@
+"""The names that an answer may use, and what dL/dw stands for in it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tutor.algebra.errors import Unreadable
+from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, number, size
+from tutor.algebra.reading import Vocabulary
+from tutor.algebra.reading.spelling import bare
+from tutor.engine.updates import SYMBOLS
+from tutor.lesson.worked import Worked
+
+_EQUALS = re.compile(r"^([^=()]{1,80}|[^=]{1,80}\))(?<![<>])(:?=|←|≈|\\leftarrow|\\gets|\\approx)(?!=)")
+
+
+def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
+    """With `reduced`, dL/dw is the gradient over all rows of data, not one row's."""
+    sheet, graph = worked.sheet, worked.graph
+    names: dict[str, Expr] = {}
+    for key, cell in sheet.cells.items():
+        first = key.partition("@")[2] in ("", worked.first_pass[1:])
+        if cell.name and first and cell.role in ("value", "setting"):
+            names.setdefault(cell.name, Ref(key))
+    names |= {name: Ref(key) for name, key in worked.nicknames.items()}
+    taken = set(map(bare, names))
+    for alias, expr in _other_names(worked):
+        if alias not in taken:
+            names.setdefault(alias, expr)
+    own = graph.own_gates if graph else {}
+    derivative = partial(_derivative, worked, reduced) if graph else None
+    return Vocabulary(names, own, lambda key: sheet[key].shape if key in sheet else (), derivative)
+
+
+def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
+    for setting, symbols in SYMBOLS.items():
+        if f"setting/{setting}" in worked.sheet:
+            yield from ((symbol, Ref(f"setting/{setting}")) for symbol in symbols)
+    if worked.graph and worked.graph.outside_loss:
+        yield from ((name, Ref("upstream")) for name in ("upstream", "g", "G"))
+        yield worked.graph.outside_loss, Ref("loss")
+    if worked.plan.rows:
+        yield from ((name, number(worked.plan.rows)) for name in ("n", "N"))
+
+
+def _derivative(worked: Worked, reduced: bool, of: Expr, by: Expr) -> Expr:
+    sheet, graph = worked.sheet, worked.graph
+    assert graph is not None
+    top, bottom = (sheet[part.key].node if isinstance(part, Ref) and part.key in sheet else "" for part in (of, by))
+    if of == Ref("loss") or (top == graph.loss):
+        keys = [f"grad/{bottom}"] * reduced + [f"grad/{bottom}{worked.first_pass}"]
+        if key := next((key for key in keys if key in sheet), None):
+            return Ref(key)
+    elif top and bottom and (chain := _chain(worked, top, bottom)) is not None:
+        return chain
+    raise Unreadable("This derivative is not one of this problem's. Write out what it equals.")
+
+
+def _chain(worked: Worked, top: str, bottom: str) -> Expr | None:
+    """d top / d bottom from the local derivatives. Within one line of the model, its other inputs are held still."""
+    graph = worked.graph
+    assert graph is not None
+    between = graph.between((bottom,), top)
+    if any(graph[name].shape for name in between):
+        return None
+    in_line = [name for name in between if name in (top, bottom) or not graph[name].named]
+    for names in (in_line, between):
+        slopes: dict[str, Expr] = {bottom: ONE}
+        for name in names[1:]:
+            keys = {
+                source: f"local/{name}/{source}{worked.first_pass}"
+                for source in graph[name].sources
+                if source in slopes
+            }
+            if not all(key in worked.sheet for key in keys.values()):
+                return None
+            terms = [
+                Ref(key) if source == bottom else call("multiply", Ref(key), slopes[source])
+                for source, key in keys.items()
+            ]
+            if terms:
+                slopes[name] = combine("add", *terms)
+                if size(slopes[name]) > 120:
+                    return None
+        if top in slopes:
+            return slopes[top]
+    return None if between else ZERO
+
+
+def without_left_side(text: str) -> str:
+    """Students often copy the "dL/dw =" of the question. It is blanked out, so that columns keep their places."""
+    match = _EQUALS.match(text)
+    is_a_name = match and not re.search(r"[-+*·×]|^\s*[\d.]", match[1]) and text[match.end() :].strip()
+    return " " * match.end() + text[match.end() :] if match and is_a_name else text

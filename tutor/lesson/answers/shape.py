@@ -1,0 +1,107 @@
+"""Answers that are shapes: 20×24×24, (K, D)."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tutor.algebra.arithmetic import floats
+from tutor.algebra.errors import Undefined, Unreadable
+from tutor.algebra.reading import Vocabulary, check_length
+from tutor.algebra.reading.spelling import bare
+from tutor.algebra.shapes import Shape, Size, describe
+from tutor.lesson.answers.base import Answer, Reading
+from tutor.lesson.answers.number import InNumbers, read_number
+from tutor.lesson.judging.numbers import Written
+from tutor.lesson.marks import Mark, Work
+from tutor.lesson.notation import shape_latex
+from tutor.lesson.worked import Worked
+
+
+def read_shape(text: str, names: list[str], axes: int) -> Shape:
+    check_length(text)
+    text = re.sub(r"^\s*(?:torch\.Size)?[(\[]+|[)\],]+\s*$|\$", "", text).strip()
+    if not text or text.lower() in ("scalar", "a scalar"):
+        raise Unreadable("Write the size of each axis, as in 3 × 4.")
+    # For a vector, 50*4*4 is its one size, worked out.
+    times = "" if "x" in map(str.lower, names) else "xX"
+    pieces = re.split(rf"\s*(?:\\times|\bby\b|[,×;{times}{'' if axes == 1 else '*·'}])\s*", text)
+    if len(pieces) == 1 and axes > 1:
+        pieces = text.split()
+    return tuple(_size(piece, names) for piece in pieces[:12])
+
+
+def _size(text: str, names: list[str]) -> Size:
+    if name := next((name for name in names if bare(name) == bare(text)), None):
+        return name
+    try:
+        size = float(read_number(text, Vocabulary())[1].value)
+    except (Unreadable, Undefined):
+        size = -1
+    if not 0 <= size < 1e15 or size != int(size):
+        sizes = f"a whole number or one of {', '.join(names)}" if names else "a whole number"
+        raise Unreadable(f"“{text[:40]}” is not a size. Each is {sizes}, as in 3 × 4.")
+    return int(size)
+
+
+@dataclass(frozen=True)
+class ShapeAnswer(Answer):
+    """The shape of a cell."""
+
+    cell: str
+    kind: Literal["shape"] = "shape"
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        names = [cell.name for key, cell in worked.sheet.cells.items() if key.startswith("size/")]
+        shape = read_shape(text, names, axes=2)
+        return Reading(shape_latex(shape), shape)
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        cell, shape = worked.sheet[self.cell], reading.value
+        if shape == cell.shape or (len(cell.shape) == 1 and shape == (*cell.shape, 1)):
+            return Mark("correct")
+        if shape == cell.shape[::-1] or shape == (1, *cell.shape):
+            return Mark("wrong", "That is the shape of its transpose.", ("transposed",), (cell.node,))
+        return Mark(
+            "wrong", f"That would be {describe(shape)}. Count what there is one number for.", places=(cell.node,)
+        )
+
+    def model(self, worked: Worked) -> str:
+        return ", ".join(map(str, worked.sheet[self.cell].shape))
+
+    def guidance(self, worked: Worked) -> str:
+        return "The size of each axis, as in `3 x 4`. A vector has just one."
+
+
+@dataclass(frozen=True)
+class SizesAnswer(InNumbers):
+    """A shape that a cell works out, such as a layer's output's."""
+
+    cell: str
+    order: str = ""
+    kind: Literal["sizes"] = "sizes"
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        axes = len(worked.solution.numbers[self.cell])
+        shape = read_shape(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if axes == 1 else text, [], axes)
+        if axes == 1 and len(shape) == 2 and 1 in shape:
+            shape = (max(shape),)
+        return Reading(shape_latex(shape), Written(floats(shape)))
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        truth, sizes = worked.solution.numbers[self.cell].tolist(), reading.value.value.tolist()
+        if sizes != truth and truth in (sizes[1:] + sizes[:1], sizes[-1:] + sizes[:-1]):
+            return Mark("invalid", f"The sizes are right. This problem writes them as {self.order}.")
+        if len(sizes) != len(truth):
+            return Mark("wrong", f"That has {len(sizes)} sizes. This one is written as {self.order}.")
+        mark = super().mark(reading, worked, work)
+        if mark.verdict == "wrong" and not mark.mistakes and mark.entries:
+            axes = self.order.split(" × ")
+            off = [axis for axis, right in zip(axes, mark.entries, strict=False) if not right]
+            return Mark("wrong", f"Look again at the {' and the '.join(off)}.", entries=mark.entries)
+        return mark
+
+    def model(self, worked: Worked) -> str:
+        return "x".join(str(round(size)) for size in worked.solution.numbers[self.cell])
+
+    def guidance(self, worked: Worked) -> str:
+        return f"Write it as {self.order}."

@@ -1,0 +1,132 @@
+"""Answers given on the graph: wiring its gates, and picking its paths."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from tutor.algebra.errors import Unreadable
+from tutor.algebra.expressions import Call
+from tutor.algebra.names import name_latex
+from tutor.algebra.operations import row_of
+from tutor.algebra.reading import check_length
+from tutor.engine.graph import Edge, Graph, node_of
+from tutor.lesson.answers.base import Answer, Reading
+from tutor.lesson.marks import Mark, Work
+from tutor.lesson.worked import Worked
+
+Wires = dict[str, list[str]]
+
+
+def _graph(worked: Worked) -> Graph:
+    assert worked.graph is not None
+    return worked.graph
+
+
+def split_wires(text: str) -> Wires:
+    """x1: w1, x; h1: x1"""
+    entries = (entry.partition(":") for entry in text.split(";") if entry.strip())
+    return {gate.strip(): [source.strip() for source in sources.split(",")] for gate, _, sources in entries}
+
+
+@dataclass(frozen=True)
+class WiringAnswer(Answer):
+    gates: tuple[str, ...]
+    kind: Literal["wiring"] = "wiring"
+    on_paper: ClassVar[bool] = False
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        check_length(text)
+        graph, wires = _graph(worked), split_wires(text)
+        for gate in self.gates:
+            sources = wires.get(gate, [])
+            if len(sources) != len(graph[gate].wires) or not all(source in graph.nodes for source in sources):
+                raise Unreadable(f"The gate that makes {gate} still needs an input.")
+        return Reading("", {gate: wires[gate] for gate in self.gates})
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        graph = _graph(worked)
+        for name in (name for name in self.gates if graph[name].named):
+            right = self._unfolded(graph, name, self._true_wires(graph))
+            if self._unfolded(graph, name, reading.value) == right:
+                continue
+            written = graph[name].written
+            assert written is not None
+            line = worked.notation.symbols(worked.in_first_pass(written))
+            swapped = self._unfolded(graph, name, reading.value, sorted) == self._unfolded(
+                graph, name, self._true_wires(graph), sorted
+            )
+            fault = "has the right inputs, but in the wrong order" if swapped else "is not wired as its equation says"
+            return Mark("wrong", f"${name_latex(name)}$ {fault}: ${name_latex(name)} = {line}$.", places=(name,))
+        return Mark("correct")
+
+    def model(self, worked: Worked) -> str:
+        return "; ".join(f"{gate}: {', '.join(sources)}" for gate, sources in self._true_wires(_graph(worked)).items())
+
+    def guidance(self, worked: Worked) -> str:
+        return "On the graph, choose a value and then the gate that it goes into. Or use these lists."
+
+    def _true_wires(self, graph: Graph) -> Wires:
+        return {gate: [source for _, source in graph[gate].wires] for gate in self.gates}
+
+    def _unfolded(self, graph: Graph, name: str, wires: Wires, arrange: Callable[[list[str]], list[str]] = list) -> str:
+        """A line's gates as one formula. Nested gates have no names of their own, so like ones can trade places."""
+        unused = set(self.gates)
+
+        def spell(gate_name: str) -> str:
+            gate = graph[gate_name].gate
+            assert isinstance(gate, Call)
+            unused.discard(gate_name)
+            sources, row = iter(wires[gate_name]), row_of(gate)
+            args = [inside(next(sources)) if node_of(arg) else repr(arg) for arg in gate.args]
+            return f"{row.name}{gate.options}({', '.join(sorted(args) if row.commutative else arrange(args))})"
+
+        def inside(source: str) -> str:
+            return spell(source) if source in unused and not graph[source].named else source
+
+        return spell(name)
+
+
+@dataclass(frozen=True)
+class PathsAnswer(Answer):
+    """The edges of every path from one node to the output, written w>z, z>h."""
+
+    start: str
+    kind: Literal["paths"] = "paths"
+    on_paper: ClassVar[bool] = False
+
+    def read(self, text: str, worked: Worked) -> Reading:
+        graph = _graph(worked)
+        edges: set[Edge] = set()
+        for written in filter(str.strip, re.split(r"[,;]", text)):
+            source, _, gate = (name.strip() for name in written.partition(">"))
+            if gate not in graph.nodes or source not in graph[gate].sources:
+                raise Unreadable(f"“{written.strip()[:40]}” is not an edge of this graph.")
+            edges.add((source, gate))
+        if not edges:
+            raise Unreadable("Choose at least one edge.")
+        return Reading("", edges)
+
+    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+        graph, start = _graph(worked), name_latex(self.start)
+        right, chosen = graph.edges_from(self.start), reading.value
+        if extra := sorted(chosen - set(right)):
+            source, gate = map(name_latex, extra[0])
+            message = f"A change in ${start}$ never travels from ${source}$ to ${gate}$ on its way to the output."
+            return Mark("wrong", message, places=tuple(map(">".join, extra)))
+        reached = {self.start}
+        for source, gate in right:
+            if source in reached and (source, gate) not in chosen:
+                if any(other == source for other, _ in chosen):
+                    message = f"${name_latex(source)}$ is used more than once. Follow every edge that leaves it."
+                    return Mark("wrong", message, ("path-missed",), (source,))
+                message = f"Your path stops at ${name_latex(source)}$. Carry on to ${name_latex(graph.output)}$."
+                return Mark("wrong", message, places=(source,))
+            reached.add(gate)
+        return Mark("correct")
+
+    def model(self, worked: Worked) -> str:
+        return ", ".join(map(">".join, _graph(worked).edges_from(self.start)))
+
+    def guidance(self, worked: Worked) -> str:
+        return "Choose edges on the graph, or in this list."

@@ -1,0 +1,153 @@
+"""What-ifs for a finished lesson: another learning rate, a nudged weight, many more steps. Each reruns the sheet."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tutor.algebra.arithmetic import FLOAT, Value
+from tutor.algebra.errors import Undefined
+from tutor.algebra.evaluation import evaluate
+from tutor.algebra.expressions import number
+from tutor.algebra.figures import magnitude
+from tutor.engine.sheet import rerun
+from tutor.engine.solution import sheet_work
+from tutor.engine.tracing import entry_key
+from tutor.engine.updates import formula
+from tutor.lesson.worked import Worked
+
+# A what-if is left out where its many reruns would keep the page waiting.
+MOST_CELLS = 1_500
+MOST_WORK = 300_000
+MOST_NUDGED = 6
+TRAIL_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Curve:
+    xs: list[float]
+    # NaN where the model has no value.
+    ys: list[float]
+    # The index of the problem's own x.
+    start: int
+
+
+@dataclass(frozen=True)
+class Nudge:
+    # The weight, or the entry of it that has the largest gradient.
+    key: str
+    gradient: float
+    curve: Curve
+
+
+@dataclass(frozen=True)
+class Landscape:
+    names: tuple[str, str]
+    xs: Value
+    ys: Value
+    losses: Value
+    # The weights at each step, by the name of the rule.
+    trails: dict[str, Value]
+    final_losses: dict[str, float]
+
+
+def _loss(worked: Worked, key: str, held: Mapping[str, Value]) -> Value:
+    try:
+        return rerun(worked.sheet.feeding([key]), worked.solution.numbers, FLOAT, held)[key]
+    except Undefined:
+        return math.nan
+
+
+def _affordable(worked: Worked, key: str) -> bool:
+    cells = worked.sheet.feeding([key])
+    return len(cells) <= MOST_CELLS and sheet_work(worked.sheet, cells) <= MOST_WORK
+
+
+def loss_keys(worked: Worked) -> tuple[str, str]:
+    assert worked.graph is not None
+    return f"value/{worked.graph.output}", f"value/{worked.graph.output}@after"
+
+
+def by_rate(worked: Worked) -> Curve | None:
+    """The loss after the update, for rates from 0 to well past the point of overshooting."""
+    before, after = loss_keys(worked)
+    if after not in worked.sheet or not _affordable(worked, after):
+        return None
+    own, start = float(worked.solution.numbers["setting/rate"]), worked.solution.numbers[before]
+
+    def loss(rate: float) -> float:
+        return float(_loss(worked, after, {"setting/rate": np.float64(rate)}))
+
+    overshoot = next((rate for rate in own * 1.3 ** np.arange(30) if not loss(rate) <= start), 4 * own)
+    spacing = 10.0 ** magnitude(overshoot * 1.25 / 40)
+    spacing *= math.ceil(overshoot * 1.25 / spacing / 100)
+    rates = sorted({own, *(round(n * spacing, 12) for n in range(math.ceil(overshoot * 1.25 / spacing) + 1))})
+    return Curve(rates, list(map(loss, rates)), rates.index(own))
+
+
+def nudges(worked: Worked) -> list[Nudge]:
+    assert worked.graph is not None
+    key, numbers = loss_keys(worked)[0], worked.solution.numbers
+    names = [name for name in worked.graph.wrt if f"grad/{name}" in numbers] if _affordable(worked, key) else []
+    found = []
+    for name in names[:MOST_NUDGED]:
+        weight, gradient = numbers[f"value/{name}"], numbers[f"grad/{name}"]
+        at = tuple(map(int, np.unravel_index(np.argmax(np.abs(gradient)), np.shape(gradient))))
+        unit = np.zeros(np.shape(weight))
+        unit[at] = 1
+        steps = [round(n * 10.0 ** max(magnitude(weight[at]), 0) / 20, 10) for n in range(-20, 21)]
+        losses = [float(_loss(worked, key, {f"value/{name}": weight + step * unit})) for step in steps]
+        found.append(Nudge(entry_key(f"value/{name}", at), float(gradient[at]), Curve(steps, losses, 22)))
+    return found
+
+
+def landscape(worked: Worked) -> Landscape | None:
+    """For two scalar weights: the loss over their plane, and where the file's rule and plain descent each go."""
+    graph, update = worked.graph, worked.plan.update
+    assert graph is not None
+    key = loss_keys(worked)[0]
+    if not update or len(graph.parameters) != 2 or any(node.shape for node in graph.nodes.values()):
+        return None
+    if not _affordable(worked, key):
+        return None
+    first, second = graph.parameters
+    own = "With momentum" if update.rule == "sgd" and "momentum" in update.settings else "This problem's rule"
+    trails = {"Plain descent": _trail(worked, plain=True)} | (
+        {} if update.plain else {own: _trail(worked, plain=False)}
+    )
+    visited = np.concatenate(list(trails.values()))
+    start = visited[0]
+    visited = visited[np.all(np.abs(visited - start) <= 10 * (np.abs(start).max() + 1), axis=1)]
+    margin = 0.15 * np.ptp(visited, axis=0) + 0.1 * np.ptp(visited, axis=0).max() + 1e-6
+    xs, ys = np.linspace(visited.min(axis=0) - margin, visited.max(axis=0) + margin, 48).T
+    grid = np.meshgrid(xs, ys)
+    losses = _loss(worked, key, {f"value/{first}": grid[0], f"value/{second}": grid[1]})
+    if np.shape(losses) != grid[0].shape:
+        return None
+    ends = {name: {f"value/{first}": trail[-1, 0], f"value/{second}": trail[-1, 1]} for name, trail in trails.items()}
+    return Landscape(
+        (first, second), xs, ys, losses, trails, {name: float(_loss(worked, key, end)) for name, end in ends.items()}
+    )
+
+
+def _trail(worked: Worked, plain: bool) -> Value:
+    graph, update, numbers = worked.graph, worked.plan.update, worked.solution.numbers
+    assert graph is not None and update is not None
+    lines, direction = ([], "g") if plain else update.lines()
+    cells = worked.sheet.feeding(f"grad/{name}" for name in graph.parameters)
+    known = {setting: numbers[f"setting/{setting}"] for setting in update.settings}
+    trail = [np.array([numbers[f"value/{name}"] for name in graph.parameters])]
+    try:
+        for t in range(1, TRAIL_STEPS + 1):
+            values = rerun(
+                cells, numbers, FLOAT, {f"value/{name}": w for name, w in zip(graph.parameters, trail[-1], strict=True)}
+            )
+            known |= {"w": trail[-1], "g": np.array([values[f"grad/{name}"] for name in graph.parameters])}
+            for line in lines:
+                known["old"] = known.get(line.name, 0.0)
+                known[line.name] = evaluate(formula(line.formula, {"t": number(t)}), known.__getitem__, FLOAT)
+            trail.append(evaluate(formula(f"w - rate * ({direction})", {}), known.__getitem__, FLOAT))
+    except Undefined:
+        pass  # It diverged, and the trail ends there.
+    return np.array(trail)

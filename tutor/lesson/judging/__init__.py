@@ -1,0 +1,1 @@
+"""Whether a number or a formula is right, and if not, why."""

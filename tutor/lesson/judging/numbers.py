@@ -1,0 +1,211 @@
+"""Whether a number, or a tensor of them, is right."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tutor.algebra.arithmetic import FLOAT, Value, floats
+from tutor.algebra.errors import FormulaError
+from tutor.algebra.evaluation import evaluate
+from tutor.algebra.expressions import Ref
+from tutor.algebra.figures import LARGEST_WHOLE
+from tutor.algebra.shapes import describe
+from tutor.engine.sheet import Values, rerun
+from tutor.lesson.judging.carrying import fair_values, their_values
+from tutor.lesson.judging.diagnosis import named, suspects
+from tutor.lesson.marks import Mark, Work
+from tutor.lesson.worked import Worked
+from tutor.mistakes import trials
+
+# Carried roundings that stay this close together are treated as one band, since they can be mixed in any way.
+NARROW_BAND = 0.03
+
+
+@dataclass(frozen=True)
+class Written:
+    """A student's number or tensor."""
+
+    value: Value
+    # What the last digit of each entry is worth. It is 0 where the entry is arithmetic, and so exact.
+    last_digit: Value = 0.0
+
+
+def _is_whole(value: Value) -> Value:
+    return (np.abs(value) < LARGEST_WHOLE) & (np.abs(value - np.round(value)) <= 1e-13 * np.abs(value))
+
+
+def _first_digit(value: Value) -> Value:
+    """What the first significant digit is worth: 0.1 for 0.679."""
+    magnitude = np.abs(value)
+    return np.where(magnitude > 0, 10.0 ** np.floor(np.log10(np.where(magnitude > 0, magnitude, 1)) + 1e-12), 0)
+
+
+def figures_needed(worked: Worked, key: str) -> Value:
+    """For each entry. An updated weight needs more than usual, to show its change."""
+    cell, notation = worked.sheet[key], worked.notation
+    source, shape = key, np.shape(worked.solution.numbers[key])
+    places = list(np.ndindex(shape))
+    if cell.site and cell.site.kind == "entries":
+        source = cell.inputs[0]
+        flat = floats(dict(cell.formula.options)["at"]).astype(int)  # type: ignore[union-attr]
+        places = list(zip(*np.unravel_index(flat, np.shape(worked.solution.numbers[source])), strict=True))
+    if notation.old_weight(source) is None:
+        return np.full(shape, worked.figures)
+    return worked.figures + np.reshape([notation.extra_figures(source, at) for at in places], shape)
+
+
+def tolerance(value: Value, figures: Value, whole: Value) -> Value:
+    """Half a unit in the last figure asked for. It is relative, so 0 never passes for something small."""
+    half_unit = np.where(whole & _is_whole(value), 0, _first_digit(value) * 10.0 ** (1 - figures) / 2)
+    return half_unit + 4e-15 * np.abs(value) + 1e-9 * half_unit
+
+
+@dataclass
+class NumberJudge:
+    worked: Worked
+    key: str
+    written: Written
+    work: Work
+
+    def mark(self) -> Mark:
+        if np.shape(self.written.value) != np.shape(self.truth):
+            return self._diagnosed() or self._wrong_shape()
+        right = self._near(self.truth)
+        if not right.all():
+            right = right | self._fair({})
+        if right.all():
+            if np.any((self._step(self.written.value) == 0) & (self._step(self.truth) != 0) & ~self._near(self.truth)):
+                return Mark(
+                    "invalid", "Rounding earlier numbers has wiped this out, but it is not zero. Keep more digits."
+                )
+            return Mark("correct")
+        mark = self._followed() or self._diagnosed() or self._unexplained(right)
+        return replace(mark, entries=tuple(map(bool, right.flat))) if right.ndim and mark.verdict == "wrong" else mark
+
+    @cached_property
+    def truth(self) -> Value:
+        return self.worked.solution.numbers[self.key]
+
+    @cached_property
+    def figures(self) -> Value:
+        return figures_needed(self.worked, self.key)
+
+    @cached_property
+    def errors(self) -> dict[str, Value]:
+        """Earlier wrong numbers, and what earlier wrong formulas come to."""
+        errors = {key: value for key, value in self.work.errors.items() if key != self.key}
+        for key, formula in self.work.wrong_formulas.items():
+            if key not in errors and key not in self.work.rounded:
+                try:
+                    held = {**self.worked.solution.numbers, **self.work.rounded, **errors}
+                    errors[key] = evaluate(formula, held.__getitem__, FLOAT)
+                except FormulaError:
+                    continue
+        return errors
+
+    @cached_property
+    def theirs(self) -> Values:
+        return their_values(self.worked, self.key, self.work, self.errors)
+
+    def _near(self, value: Value, slack: Value = 0) -> Value:
+        same_shape = np.shape(value) == np.shape(self.truth)
+        figures, whole = (self.figures, _is_whole(self.truth)) if same_shape else (self.worked.figures, np.True_)
+        return np.abs(self.written.value - value) <= np.maximum(tolerance(value, figures, whole), slack)
+
+    def _step(self, value: Value) -> Value:
+        """What the answer is judged on: for an update, the change."""
+        old = self.worked.notation.old_weight(self.key)
+        return value if old is None else value - self.worked.solution.numbers[old]
+
+    def _fair(self, errors: dict[str, Value]) -> Value:
+        """Which entries can be reached from the student's own earlier numbers."""
+        ways = fair_values(self.worked, self.key, self.work, errors)
+        if not ways:
+            return np.zeros(np.shape(self.truth), dtype=bool)
+        low, high = np.min(ways, axis=0), np.max(ways, axis=0)
+        narrow = high - low <= NARROW_BAND * np.abs(self._step(high))
+        between = narrow & (low <= self.written.value) & (self.written.value <= high)
+        return np.any([between, *map(self._near, ways)], axis=0)
+
+    def _followed(self) -> Mark | None:
+        feeding = {cell.key for cell in self.worked.sheet.feeding([self.key])}
+        sources = [key for key in self.errors if key in feeding]
+        if not sources:
+            return None
+        # The only error on this very cell is a wrong formula for it, whose value the student has now worked out.
+        own = self.errors.get(self.key)
+        if own is not None and self._near(own, 2e-3 * np.abs(own)).all():
+            sources = [self.key]
+        elif not self._fair(self.errors).all():
+            return None
+        origin = f"your answer for ${self.worked.notation.label(sources[-1])}$"
+        if not np.any(self._step(self.written.value)):
+            return Mark("wrong", f"This follows from {origin}, but that error left nothing to work out here.")
+        return Mark("follows", f"This is not the true value, but it follows correctly from {origin}.")
+
+    def _diagnosed(self) -> Mark | None:
+        sheet, answer = self.worked.sheet, self.written.value
+        cells = suspects(sheet, self.key, {*self.work.rounded, *self.work.errors})
+        found = []
+        for trial in trials(sheet, cells, asked=sheet[self.key]) if cells else ():
+            value = trial.result(cells, self.theirs, FLOAT)
+            if value is None or np.shape(value) != np.shape(answer):
+                continue
+            unchanged = np.shape(value) == np.shape(self.truth) and np.allclose(value, self.theirs[self.key], 1e-9, 0)
+            if not unchanged and self._near(value, self._slack(value)).all():
+                found.append(trial)
+        return named(self.worked, found, cells, self.theirs) if found else None
+
+    def _slack(self, value: Value) -> Value:
+        """A mistake is still that mistake when it is rounded as usual, or worked from unrounded numbers."""
+        if np.shape(value) != np.shape(self.truth) or self._too_rough().all():
+            return 0
+        usual = np.minimum(self.written.last_digit / 2, tolerance(value, self.worked.figures, np.False_))
+        drift = np.abs(self.theirs[self.key] - self.truth) * (not self.errors)
+        relative = np.minimum(drift / np.where(self.truth == 0, 1, np.abs(self.truth)), 0.01)
+        return np.where(_is_whole(value), 0, usual) + relative * np.abs(self._step(value))
+
+    def _too_rough(self) -> Value:
+        """Right as far as it goes, but with too few figures."""
+        unit = self.written.last_digit
+        rounded_so = (np.abs(self.written.value - self.truth) <= unit / 2) & (unit <= _first_digit(self.truth))
+        return self._near(self.truth) | (rounded_so & ~_is_whole(self.truth) & (self.written.value != 0))
+
+    def _unexplained(self, right: Value) -> Mark:
+        if np.all(right | self._too_rough()):
+            needed = np.max(self.figures)
+            return Mark("invalid", f"That is too rough to mark. Give {needed} significant figures.")
+        if right.ndim:
+            wrong = right.size - right.sum()
+            return Mark("wrong", f"{wrong} of the {right.size} entries {'is' if wrong == 1 else 'are'} not right yet.")
+        answer, truth = self._step(self.written.value), self._step(self.truth)
+        if answer * truth < 0 and (evidence := self._nudged()):
+            return Mark("wrong", evidence)
+        if not _is_whole(self.truth) and abs(answer - truth) < 0.02 * abs(truth):
+            return Mark("wrong", f"Close, but not right to {self.figures} significant figures. Round only at the end.")
+        return Mark("wrong", "That is not it, and no slip that we know of gives this number.")
+
+    def _wrong_shape(self) -> Mark:
+        given, wanted = describe(np.shape(self.written.value)), describe(np.shape(self.truth))
+        return Mark("wrong", f"That is {given}, but ${self.worked.notation.label(self.key)}$ is {wanted}.")
+
+    def _nudged(self) -> str:
+        """Evidence against the sign of a gradient, from the forward pass alone."""
+        site, numbers = self.worked.sheet[self.key].site, self.worked.solution.numbers
+        of, by = (site.parts.get("of"), site.parts.get("by")) if site else (None, None)
+        if not (isinstance(of, Ref) and isinstance(by, Ref)) or "upstream" in self.worked.sheet:
+            return ""
+        for nudge in (0.01, 0.0001):
+            try:
+                moved = rerun(self.worked.sheet.feeding([of.key]), numbers, FLOAT, {by.key: numbers[by.key] + nudge})
+            except FormulaError:
+                continue
+            if (moved[of.key] - numbers[of.key]) * self.truth > 0:
+                label, rises = self.worked.notation.label, self.truth > 0
+                return (
+                    f"Try it: raise ${label(by.key)}$ by {nudge:g} and run the graph forward again. ${label(of.key)}$ "
+                    f"goes {'up' if rises else 'down'}, which a {'negative' if rises else 'positive'} gradient "
+                    "would not predict."
+                )
+        return ""

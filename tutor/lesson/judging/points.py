@@ -1,0 +1,247 @@
+"""The points at which two formulas are compared. They are seeded, so a verdict is the same every time.
+
+Only the leaves are drawn. Every other name gets its value from them, so h and sigmoid(z) are the same formula.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from tutor.algebra.arithmetic import FLOAT, Arithmetic, Value, floats
+from tutor.algebra.derivatives import placeholder_names
+from tutor.algebra.errors import Undefined
+from tutor.algebra.evaluation import evaluate
+from tutor.algebra.expressions import Call, Expr, keys_in, operands, substitute, walk
+from tutor.algebra.operations import row_of
+from tutor.algebra.reading import rule
+from tutor.engine.sheet import Cell, Sheet, fill, given_value
+
+# "near" stays close to the problem's own numbers, where even a model full of logs and roots is defined.
+STYLES = ("signed", "positive", "signed", "near", "negative", "signed", "unit", "wide", "signed", "wide", "near")
+_RANGES = {
+    "signed": (0.2, 2.0),
+    "positive": (0.3, 2.0),
+    "negative": (0.2, 2.0),
+    "unit": (0.05, 0.95),
+    "wide": (0.1, 12),
+}
+MOST_SWITCHES = 48
+# Caps the search for the two sides of every gate, in cells computed.
+STEERING_BUDGET = 60_000
+
+
+@dataclass
+class Point:
+    sheet: Sheet
+    seed: int
+    style: str
+    # Leaves that were set on purpose, in place of what was drawn.
+    moved: Mapping[str, Value] = field(default_factory=dict)
+    _drawn: dict[str, Value] = field(default_factory=dict)
+    _values: dict[Arithmetic, dict[str, Value]] = field(default_factory=dict)
+
+    @property
+    def tame(self) -> bool:
+        """Nothing here is extreme enough to overflow, or to saturate a gate."""
+        return self.style != "wide" and not self.moved
+
+    def leaf(self, key: str) -> Value:
+        if key in self.moved:
+            return self.moved[key]
+        if key not in self._drawn:
+            self._drawn[key] = self._draw(self.sheet[key])
+        return self._drawn[key]
+
+    def values(self, keys: Iterable[str], m: Arithmetic) -> Mapping[str, Value]:
+        """At least these cells, and all that feed them. Raises `Undefined` if the model has no value here."""
+        values = self._values.setdefault(m, {})
+        missing = self.sheet.feeding(keys, known=values)
+        values.update({cell.key: m.of(self.leaf(cell.key)) for cell in missing if cell.given})
+        fill(missing, values, m)
+        return values
+
+    def value(self, expr: Expr, m: Arithmetic) -> Value:
+        return evaluate(expr, self.values(keys_in(expr), m).__getitem__, m)
+
+    def moving(self, key: str, value: Value) -> "Point":
+        return Point(self.sheet, self.seed, self.style, {**self.moved, key: value}, self._drawn)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """Named sizes are all different, so that nothing fits by luck."""
+        names = [cell.name for cell in self.sheet.cells.values() if cell.given and cell.given.domain == "size"]
+        numbers = list(range(2, max(len(names), 2) + 2))
+        random.Random(self.seed).shuffle(numbers)
+        return dict(zip(names, numbers, strict=False))
+
+    def _draw(self, cell: Cell) -> Value:
+        assert cell.given is not None
+        domain = cell.given.domain
+        if domain == "size":
+            return floats(self.sizes[cell.name])[()]
+        shape = tuple(self.sizes[size] if isinstance(size, str) else size for size in cell.shape)
+        rng = np.random.default_rng([self.seed, *cell.key.encode()])
+        if domain in ("onehot", "distribution"):
+            # In 64ths, so that floats add up to exactly 1.
+            parts = 1 if domain == "onehot" else 64
+            rest = list(shape)
+            classes = rest.pop(cell.given.axis)
+            return np.moveaxis(rng.multinomial(parts, np.full(classes, 1 / classes), rest), -1, cell.given.axis) / parts
+        if domain == "probability":
+            return floats(rng.uniform(0.03, 0.97, shape))[()]
+        if self.style == "near" and cell.given.numbers is not None:
+            own = given_value(cell, FLOAT)
+            return floats(own * rng.uniform(0.9, 1, shape) + (own == 0) * rng.uniform(0.01, 0.1, shape))[()]
+        drawn = floats(rng.uniform(*_RANGES.get(self.style, _RANGES["positive"]), shape))
+        if domain == "real" and self.style in ("signed", "wide", "negative"):
+            drawn = drawn * (-1 if self.style == "negative" else rng.choice([-1, 1], shape))
+        return drawn[()]
+
+
+def switches(formulas: Iterable[Expr]) -> list[Expr]:
+    """What decides the branch of each ReLU, max or step. Of a - b and b - a, the later one is kept."""
+    found: dict[frozenset[Expr], Expr] = {}
+    for formula in formulas:
+        for part in reversed(list(walk(formula))):
+            for switch in _switches_of(part) if isinstance(part, Call) else ():
+                if keys_in(switch):
+                    found[frozenset(operands(switch, "subtract") or [switch])] = switch
+    return list(found.values())
+
+
+def _switches_of(part: Call) -> list[Expr]:
+    if part.gate:
+        inside = dict(zip(part.gate.parameters, part.args, strict=True))
+        return [substitute(switch, inside) for switch in switches([part.gate.body])]
+    text = row_of(part).switch
+    return [substitute(rule(text), dict(zip(placeholder_names(2), part.args, strict=False)))] if text else []
+
+
+Want = tuple[Expr, bool]
+
+
+@dataclass
+class _Steering:
+    """Blind points almost never open five ReLUs in a row, so leaves are moved until each gate is on the side wanted."""
+
+    sheet: Sheet
+    budget: int = STEERING_BUDGET
+
+    def steer(self, point: Point, wants: list[Want], settled: int = 0) -> Point:
+        kept = [want for want in wants[:settled] if self._holds(point, want)]
+        for want in wants[settled:]:
+            if self.budget <= 0:
+                break
+            point = point if self._holds(point, want) else self._turn(point, want, kept) or point
+            if self._holds(point, want):
+                kept.append(want)
+        return point
+
+    def _turn(self, point: Point, want: Want, kept: list[Want]) -> Point | None:
+        for leaf in self._nearest_leaves(want[0]):
+            for target in _moves(point.leaf(leaf.key), leaf):
+                if self.budget <= 0:
+                    return None
+                if self._holds(point.moving(leaf.key, target), want):
+                    if found := self._close_in(point, leaf.key, target, want, kept):
+                        return found
+                    break
+        return None
+
+    def _close_in(self, point: Point, key: str, far: Value, want: Want, kept: list[Want]) -> Point | None:
+        """Going all the way may turn an earlier gate too. If so, look for a place in between."""
+        near, middle = point.leaf(key), far
+        for _ in range(14):
+            trial = point.moving(key, middle)
+            if not self._holds(trial, want):
+                near = middle
+            elif all(self._holds(trial, earlier) for earlier in kept):
+                return trial
+            else:
+                far = middle
+            middle = (near + far) / 2
+        return None
+
+    def _nearest_leaves(self, switch: Expr) -> list[Cell]:
+        """Those just before the gate come first: moving them disturbs the fewest other gates."""
+        keys = keys_in(switch)
+        for key in keys:
+            keys += [used for used in self.sheet[key].inputs if used not in keys]
+            if len(keys) > 60:
+                break
+        return [self.sheet[key] for key in keys if self.sheet[key].given][:4]
+
+    def _holds(self, point: Point, want: Want) -> bool:
+        switch, positive = want
+        self.budget -= 1 + len(point.sheet.feeding(keys_in(switch), known=point._values.get(FLOAT, ())))
+        try:
+            value = point.value(switch, FLOAT)
+        except Undefined:
+            return False
+        return bool(np.any(value > 0) if positive else np.any(value < 0))
+
+
+def _moves(value: Value, leaf: Cell) -> Iterator[Value]:
+    domain = leaf.given.domain if leaf.given else None
+    for distance in (1.3, 3.7, 11.3, 47.0, 430.0, 1.7e4, 2.3e7):
+        if domain == "real":
+            yield from (value + distance, value - distance)
+        elif domain == "positive":
+            yield from (value * distance, value / distance)
+        elif domain == "probability":
+            yield from (value / distance, 1 - (1 - value) / distance)
+
+
+@dataclass
+class Probes:
+    """A sheet's points. What has been computed at them is kept, since every student's answers are tried there."""
+
+    sheet: Sheet
+    _by_cell: dict[str, tuple[list[Expr], list[Point]]] = field(default_factory=dict)
+
+    @cached_property
+    def _drawn(self) -> list[Point]:
+        return [Point(self.sheet, seed, STYLES[seed % len(STYLES)]) for seed in range(6 * len(STYLES))]
+
+    def points(self, key: str, answer: Expr) -> Iterator[Point]:
+        """Points on both sides of every gate of the cell, then of every other gate of the answer."""
+        if key not in self._by_cell:
+            self._by_cell[key] = self._find(key)
+        known, points = self._by_cell[key]
+        yield from points
+        beyond = [cell.formula for cell in self.sheet.feeding(keys_in(answer)) if cell.formula is not None]
+        steering = _Steering(self.sheet, STEERING_BUDGET // 10)
+        for switch in [switch for switch in switches([*beyond, answer]) if switch not in known][:12]:
+            for side in (True, False):
+                wants = [*((each, True) for each in known), (switch, side)]
+                for start in points[:2]:
+                    yield steering.steer(start, wants, settled=len(known))
+
+    def _find(self, key: str) -> tuple[list[Expr], list[Point]]:
+        cells = self.sheet.feeding([key])
+        drawn: list[Point] = []
+        for point in self._drawn:
+            if len(drawn) < len(STYLES) and _is_defined(point, key):
+                drawn.append(point)
+        gates = switches(cell.formula for cell in cells if cell.formula is not None)
+        if not gates or not drawn:
+            return gates, drawn
+        steering, all_open = _Steering(self.sheet), [(switch, True) for switch in gates]
+        live = [steering.steer(start, all_open) for start in drawn[:2]]
+        # Each gate shut in turn, with the gates after it opened again, so that its own effect shows.
+        shut = [
+            steering.steer(live[n % len(live)], [*all_open[:n], (gates[n], False), *all_open[n + 1 :]], settled=n)
+            for n in range(len(gates))[-MOST_SWITCHES:]
+        ]
+        return gates, [point for point in (*live, *drawn, *shut) if _is_defined(point, key)]
+
+
+def _is_defined(point: Point, key: str) -> bool:
+    try:
+        point.values([key], FLOAT)
+    except Undefined:
+        return False
+    return True

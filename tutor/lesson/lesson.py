@@ -1,0 +1,108 @@
+"""A built lesson: plain data, which can be stored and marked against for as long as a student's work is kept."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tutor.engine.layers import Network
+from tutor.lesson.answers import AnyAnswer
+from tutor.lesson.worked import Worked
+
+STAGES = {
+    "draw": "Draw",
+    "forward": "Forward",
+    "local": "Local",
+    "chain": "Chain",
+    "update": "Update",
+    "result": "What happened",
+    "shapes": "Shapes",
+    "counts": "Counts",
+    "field": "Receptive field",
+    "question": "Question",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """All prose is Markdown with $maths$."""
+
+    key: str
+    stage: str
+    # None for a step that is only looked at.
+    answer: AnyAnswer | None
+    prompt: str = ""
+    # What stands to the left of the answer, in LaTeX.
+    label: str = ""
+    # Earlier results that the step needs. It is left off a single sheet, where it would give them away.
+    recap: str = ""
+    # From the idea, to the rule, to the numbers.
+    hints: tuple[str, ...] = ()
+    working: str = ""
+    # The finished step as one line of a derivation, in LaTeX. A later step with the same label replaces it.
+    summary: str = ""
+    # Cells that the page gives away on reaching this step, and those that finishing it earns.
+    shows: tuple[str, ...] = ()
+    earns: tuple[str, ...] = ()
+    # The nodes and edges to light, and the key suffix of the pass whose numbers the graph shows.
+    focus: tuple[str, ...] = ()
+    scope: str = ""
+    # Tensors to lay out beside the step.
+    board: tuple[str, ...] = ()
+    # The name of a picture to explore.
+    exhibit: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One exercise."""
+
+    worked: Worked
+    steps: tuple[Step, ...] = ()
+    id: str = ""
+    title: str = ""
+    text: str = ""
+    explanation: str = ""
+    conventions: tuple[str, ...] = ()
+    # Step keys that the lesson does not ask, but that answers from elsewhere may name.
+    unasked: dict[str, AnyAnswer] = field(default_factory=dict)
+    # "graph", "neurons" or "volumes".
+    figures: tuple[str, ...] = ()
+    network: Network | None = None
+
+    def full_key(self, key: str) -> str:
+        return f"{self.id}/{key}" if self.id else key
+
+    @cached_property
+    def answers(self) -> dict[str, AnyAnswer]:
+        return {**self.unasked, **{step.key: step.answer for step in self.steps if step.answer}}
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A step, with its place in the whole lesson."""
+
+    index: int
+    part: Part
+    step: Step
+
+    @property
+    def key(self) -> str:
+        return self.part.full_key(self.step.key)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str
+    title: str
+    parts: tuple[Part, ...]
+    text: str = ""
+    explanation: str = ""
+
+    @cached_property
+    def steps(self) -> list[Placed]:
+        pairs = [(part, step) for part in self.parts for step in part.steps]
+        return [Placed(index, part, step) for index, (part, step) in enumerate(pairs)]
+
+    @cached_property
+    def answers(self) -> dict[str, tuple[Part, AnyAnswer]]:
+        """Everything that can be marked, by its full key."""
+        return {part.full_key(key): (part, answer) for part in self.parts for key, answer in part.answers.items()}

@@ -1,0 +1,62 @@
+"""Mark one student's answers to a lesson, each in the light of those before it."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
+from tutor.lesson.answers.base import Reading
+from tutor.lesson.lesson import Lesson
+from tutor.lesson.marks import Mark, Verdict, Work, literal, sentence
+
+
+@dataclass
+class Marker:
+    lesson: Lesson
+    # By part id.
+    _work: dict[str, Work] = field(default_factory=lambda: defaultdict(Work))
+
+    def read(self, key: str, text: str) -> Reading | Mark:
+        """The answer as it is understood, or an `invalid` mark that says why it is not."""
+        if key not in self.lesson.answers:
+            near = difflib.get_close_matches(key[:100], self.lesson.answers, n=1)
+            return Mark(
+                "invalid", literal(f"There is no step “{key[:100]}”." + (f" Did you mean {near[0]}?" if near else ""))
+            )
+        part, answer = self.lesson.answers[key]
+        try:
+            return answer.read(text, part.worked)
+        except FormulaError as error:
+            return refusal(error)
+
+    def mark(self, key: str, text: str) -> Mark:
+        """The answer joins the student's work, unless it is invalid."""
+        reading = self.read(key, text)
+        if isinstance(reading, Mark):
+            return reading
+        part, answer = self.lesson.answers[key]
+        try:
+            mark = answer.mark(reading, part.worked, self._work[part.id])
+        except FormulaError as error:
+            return refusal(error)
+        if mark.verdict != "invalid":
+            answer.record(reading, mark.verdict, part.worked, self._work[part.id])
+        return mark
+
+    def recall(self, key: str, text: str, verdict: Verdict) -> None:
+        """Add an answer that was marked before."""
+        if isinstance(reading := self.read(key, text), Reading):
+            part, answer = self.lesson.answers[key]
+            answer.record(reading, verdict, part.worked, self._work[part.id])
+
+    def show(self, part_id: str, cells: Iterable[str]) -> None:
+        """The page has shown these cells, rounded, so the student may work from them as shown."""
+        self._work[part_id].shown.update(cells)
+
+
+def refusal(error: FormulaError) -> Mark:
+    if isinstance(error, Unreadable):
+        return Mark("invalid", literal(str(error)), column=error.column)
+    opening = "The shapes do not fit" if isinstance(error, ShapeError) else "That has no value"
+    return Mark("invalid", literal(sentence(f"{opening}: {error}")))

@@ -1,0 +1,150 @@
+r"""Cells and formulas as LaTeX, in symbols or in numbers.
+
+Each symbol is written {\cell{ROLE}{PLACE} ...}, so that a page can colour it by its role and link it to its place in
+the graph: a node, or an edge FROM>TO.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tutor.algebra.arithmetic import Value
+from tutor.algebra.expressions import Expr
+from tutor.algebra.figures import magnitude, numeral_latex, rounded
+from tutor.algebra.latex import Level, Typeset, numeral, typeset
+from tutor.algebra.names import name_latex
+from tutor.algebra.shapes import dimensions, entries, in_numbers
+from tutor.algebra.source import to_source
+from tutor.engine.sheet import Cell, Values
+from tutor.engine.solution import Solution
+from tutor.engine.tracing import entry_key, split_entry_key
+
+# Larger tensors are left to the grids beside the lesson.
+MOST_TYPESET_ENTRIES = 16
+_COLOURS = {"local": "gradient", "flow": "gradient", "setting": "update"}
+
+
+def colour_of(cell: Cell) -> str:
+    return _COLOURS.get(cell.role, cell.role)
+
+
+def tagged(cell: Cell, latex: str) -> str:
+    place = ">".join(cell.site.edge) if cell.role == "local" and cell.site and cell.site.edge else cell.node
+    return rf"{{\cell{{{colour_of(cell)}}}{{{place}}}{latex}}}"
+
+
+def _distinct(sides: tuple[str, ...]) -> list[str]:
+    """Of sides that look the same but for colour, the last."""
+    return list({re.sub(r"\\cell\{\w+\}\{[^{}]*\}|\\approx|[{}\s]", "", side): side for side in sides if side}.values())
+
+
+def display(*sides: str) -> str:
+    """A chain of equalities, set one under another. Sides that repeat are dropped."""
+    first, *rest = _distinct(sides)
+    rows = r" \\ ".join(f"&{side}" if side.startswith(r"\approx") else f"&= {side}" for side in rest)
+    return rf"$$\begin{{aligned}} {first} {rows} \end{{aligned}}$$"
+
+
+def inline(*sides: str) -> str:
+    first, *rest = _distinct(sides)
+    return first + "".join(f" {side}" if side.startswith(r"\approx") else f" = {side}" for side in rest)
+
+
+@dataclass(frozen=True)
+class Notation:
+    solution: Solution
+    figures: int
+    nicknames: Mapping[str, str]
+
+    def label(self, key: str) -> str:
+        cell = self.solution.sheet[key]
+        return tagged(cell, cell.label)
+
+    def symbol(self, key: str) -> str:
+        """As it stands in formulas: by its nickname, if it has one. The key may be that of one entry."""
+        return self._symbol(key).latex
+
+    def symbols(self, expr: Expr) -> str:
+        return typeset(expr, self._symbol).latex
+
+    def factor(self, expr: Expr, in_numbers: bool = False) -> str:
+        """Bracketed if need be, to stand in a product."""
+        return typeset(expr, self._number if in_numbers else self._symbol).at(Level.PRODUCT).latex
+
+    def numbers(self, expr: Expr, values: Values | None = None) -> str:
+        """The formula with numbers put in: the true ones, or the given `values`."""
+        if values is None:
+            return typeset(expr, self._number).latex
+        return typeset(expr, lambda key: self._number(key, values[key])).latex
+
+    def value(self, key: str) -> str:
+        return self._number(key).latex
+
+    def result(self, key: str) -> str:
+        """The value as the last side of an equation, marked if it is rounded."""
+        cell = self.solution.sheet[key]
+        if entries(cell.shape) > MOST_TYPESET_ENTRIES or len(cell.shape) > 2:
+            return ""
+        places = np.ndindex(np.shape(self.solution.numbers[key]))
+        exact = all(self.solution.exact(key, at) == self.text(key, at) for at in places)
+        return self.value(key) if exact else rf"\approx {self.value(key)}"
+
+    def entry_result(self, key: str, at: tuple[int, ...]) -> str:
+        value = self._number(entry_key(key, at)).latex
+        return value if self.solution.exact(key, at) == self.text(key, at) else rf"\approx {value}"
+
+    def source(self, expr: Expr) -> str:
+        return to_source(expr, lambda key: self.nicknames.get(key) or self.solution.sheet[key].name)
+
+    def text(self, key: str, at: tuple[int, ...] = ()) -> str:
+        """One number as the page shows it: with a figure more than is asked for."""
+        return self.solution.text(key, self.figures + self.extra_figures(key, at), at)
+
+    def extra_figures(self, key: str, at: tuple[int, ...] = ()) -> int:
+        """How many more figures an updated weight needs, to show its change to one figure fewer than usual."""
+        old = self.old_weight(key)
+        if old is None:
+            return 0
+        new = float(self.solution.numbers[key][at])
+        change = new - float(self.solution.numbers[old][at])
+        return min(max(magnitude(new) - magnitude(change) - 1, 0), 12) if change and new else 0
+
+    def old_weight(self, key: str) -> str | None:
+        """For an updated weight, the cell that held it before the step."""
+        cell = self.solution.sheet[key]
+        return cell.inputs[0] if cell.site and cell.site.kind == "update" else None
+
+    def _symbol(self, key: str) -> Typeset:
+        name, at = split_entry_key(key) if key not in self.solution.sheet else (key, ())
+        cell = self.solution.sheet[name]
+        latex = name_latex(self.nicknames[name]) if name in self.nicknames else cell.label
+        level = Level.FRACTION if latex.startswith(r"\frac") else Level.POWER if "}^" in latex else Level.ATOM
+        if at:
+            return Typeset(tagged(cell, f"{latex}[{', '.join(map(str, at))}]"), max(level, Level.POWER))
+        return Typeset(tagged(cell, latex), level, cell.shape)
+
+    def _number(self, key: str, value: Value | None = None) -> Typeset:
+        name, at = split_entry_key(key) if key not in self.solution.sheet else (key, ())
+        cell = self.solution.sheet[name]
+        shape = () if at else cell.shape
+        if entries(shape) > MOST_TYPESET_ENTRIES or len(shape) > 2 or (value is not None and np.shape(value) != shape):
+            return self._symbol(key)
+
+        def text(index: tuple[int, ...]) -> str:
+            own = value is None or value[index] == self.solution.numbers[name][index]
+            return self.text(name, index) if own else rounded(float(value[index]), self.figures)  # type: ignore[index]
+
+        if not shape:
+            plain = numeral(text(at))
+            return replace(plain, latex=tagged(cell, plain.latex))
+        sizes = in_numbers(shape)
+        grid = np.reshape([numeral_latex(text(index)) for index in np.ndindex(sizes)], (sizes[0], -1))
+        rows = r" \\ ".join(" & ".join(row) for row in grid)
+        return Typeset(tagged(cell, rf"\begin{{bmatrix}}{rows}\end{{bmatrix}}"), shape=shape)
+
+
+def shape_latex(shape: tuple[int | str, ...]) -> str:
+    sizes = [name_latex(size) if isinstance(size, str) else str(size) for size in shape]
+    return dimensions(tuple(sizes)).replace("×", r" \times ") or r"\text{a scalar}"

@@ -1,0 +1,19 @@
+"""Lessons as versioned JSON. Work is stored against one of these, so a changed problem never changes a verdict."""
+
+from pydantic import TypeAdapter
+
+from tutor.lesson.lesson import Lesson
+
+# Once a version is released, a change that old snapshots cannot be read under needs a new one, and a migration.
+FORMAT = 1
+_LESSONS = TypeAdapter(Lesson)
+
+
+def freeze(lesson: Lesson) -> bytes:
+    return _LESSONS.dump_json(lesson)
+
+
+def thaw(snapshot: bytes, version: int) -> Lesson:
+    if version != FORMAT:
+        raise ValueError(f"This lesson was stored in format {version}, by a newer release.")
+    return _LESSONS.validate_json(snapshot)

@@ -1,0 +1,56 @@
+"""A worked exercise: its sheet, its graph if it has one, and all that follows from them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tutor.algebra.arithmetic import FLOAT
+from tutor.algebra.evaluation import evaluate
+from tutor.algebra.expressions import Expr, Ref, keys_in, substitute
+from tutor.engine.graph import Graph
+from tutor.engine.sheet import Sheet
+from tutor.engine.solution import Solution
+from tutor.engine.textbook import Textbook
+from tutor.engine.working import Plan
+from tutor.lesson.judging.points import Probes
+from tutor.lesson.notation import Notation
+
+
+@dataclass(frozen=True)
+class Worked:
+    sheet: Sheet = field(default_factory=Sheet)
+    graph: Graph | None = None
+    plan: Plan = field(default_factory=Plan)
+    # The significant figures that answers need.
+    figures: int = 3
+    # Gradients that the file has named, such as u1, and their cells.
+    nicknames: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def solution(self) -> Solution:
+        return Solution(self.sheet)
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self.solution, self.figures + 1, {key: name for name, key in self.nicknames.items()})
+
+    @cached_property
+    def textbook(self) -> Textbook:
+        assert self.graph is not None
+        return Textbook(self.sheet, self.graph, frozenset(self.nicknames.values()))
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.sheet)
+
+    @property
+    def first_pass(self) -> str:
+        """The key suffix of the pass in which formulas are written."""
+        return self.plan.suffixes(1)[0]
+
+    def number_of(self, expr: Expr) -> float:
+        return float(evaluate(expr, self.solution.numbers.__getitem__, FLOAT))
+
+    def in_first_pass(self, expr: Expr) -> Expr:
+        """A formula over the graph's nodes, as one over the cells of that pass."""
+        keys = ((key, key + self.first_pass) for key in keys_in(expr))
+        return substitute(expr, {key: Ref(in_row) for key, in_row in keys if in_row in self.sheet})

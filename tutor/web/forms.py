@@ -1,0 +1,35 @@
+"""An answer's form fields, as the one text that is stored and marked, and back again."""
+
+from math import prod
+
+from werkzeug.datastructures import MultiDict
+
+from tutor.algebra.shapes import in_numbers
+from tutor.lesson.answers import ChoiceAnswer, PathsAnswer, TensorAnswer, WiringAnswer
+from tutor.lesson.lesson import Placed
+
+
+def field_name(placed: Placed) -> str:
+    return f"answer-{placed.index}"
+
+
+def posted_text(placed: Placed, form: MultiDict[str, str]) -> str:
+    answer, values = placed.step.answer, [value.replace("\0", "") for value in form.getlist(field_name(placed))]
+    worked = placed.part.worked
+    if isinstance(answer, WiringAnswer) and worked.graph:
+        chosen = iter(values)
+        return "; ".join(
+            f"{gate}: {', '.join(next(chosen, '') for _ in worked.graph[gate].wires)}" for gate in answer.gates
+        )
+    if isinstance(answer, TensorAnswer) and len(values) > 1:
+        if not "".join(values).strip():
+            return ""
+        # As a spreadsheet would copy it, so that each entry stays whole.
+        entries, width = [" ".join(value.replace(";", " ").split()) for value in values], row_length(placed, answer)
+        return "\n".join("\t".join(entries[start : start + width]) for start in range(0, len(entries), width))
+    return ", ".join(values) if isinstance(answer, ChoiceAnswer | PathsAnswer) else "".join(values[:1])
+
+
+def row_length(placed: Placed, answer: TensorAnswer) -> int:
+    shape = in_numbers(placed.part.worked.sheet[answer.cell].shape)
+    return shape[-1] if shape[-1] > 1 else prod(shape)

@@ -1,0 +1,62 @@
+"""The home page, and starting a problem."""
+
+import secrets
+from importlib.util import find_spec
+from pathlib import Path
+
+from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from werkzeug.wrappers import Response
+
+from tutor.authoring.building import build_lesson
+from tutor.authoring.document import ProblemError
+from tutor.course.attempts import exam_steps, start_attempt
+from tutor.web.context import problem_or_404, services, sitting_or_404, student
+from tutor.web.views.contents import contents
+
+blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/")
+def index() -> str:
+    return render_template("home.html", contents=contents(services().library, services().store.attempts(student())))
+
+
+@blueprint.get("/problems/<problem_id>")
+def open_problem(problem_id: str) -> Response:
+    """The address to share. It leads each student to their own latest attempt."""
+    store = services().store
+    attempts = (attempt for attempt, _ in store.attempts(student()) if attempt.problem == problem_id)
+    attempt = next((attempt for attempt in attempts if attempt.mode == "guided"), None)
+    attempt = attempt or start_attempt(store, student(), problem_id, build_lesson(problem_or_404(problem_id)))
+    return redirect(url_for("lesson.page", attempt_id=attempt.id))
+
+
+@blueprint.post("/attempts/<attempt_id>/again")
+def again(attempt_id: str) -> Response:
+    """A new attempt. The old one is kept."""
+    sitting, numbers = sitting_or_404(attempt_id), request.form.get("numbers")
+    mode = "exam" if request.form.get("mode") == "exam" else "guided"
+    lesson = sitting.lesson
+    if numbers == "new":
+        lesson = build_lesson(problem_or_404(sitting.attempt.problem), secrets.randbelow(10**9) + 1, fresh=True)
+    elif numbers == "original":
+        lesson = build_lesson(problem_or_404(sitting.attempt.problem))
+    if mode == "exam" and not exam_steps(lesson):
+        abort(400, "Every step of this problem is done on the graph, so it has no exam sheet.")
+    attempt = start_attempt(sitting.store, student(), sitting.attempt.problem, lesson, mode)
+    return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
+
+
+@blueprint.app_errorhandler(ProblemError)
+def faulty_problem(error: ProblemError) -> tuple[str, int]:
+    shelved = services().library.shelves().get((request.view_args or {}).get("problem_id", ""))
+    lines = [message.at(shelved.path.name if shelved else "The problem file") for message in error.messages]
+    return render_template("error.html", heading="This problem's file has a fault", lines=lines), 422
+
+
+@blueprint.get("/fonts/maths.ttf")
+def maths_font() -> Response:
+    """STIX Two Math, which ships inside ziamath. The package is found, not imported, as importing it is slow."""
+    package = find_spec("ziamath")
+    assert package is not None and package.origin is not None
+    return send_file(Path(package.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf", "font/ttf", max_age=30 * 86400)

@@ -1,0 +1,92 @@
+"""The lesson page: working a problem step by step, or watching it worked."""
+
+import numpy as np
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from tutor.course.attempts import Sitting
+from tutor.course.progress import visible_cells
+from tutor.drawing.prose import to_html
+from tutor.engine.tracing import entry_key
+from tutor.lesson.entries import can_open, open_entry
+from tutor.lesson.lesson import Placed
+from tutor.lesson.marking import Marker
+from tutor.web.context import sitting_or_404
+from tutor.web.forms import posted_text
+from tutor.web.views.page import LessonPage
+
+blueprint = Blueprint("lesson", __name__, url_prefix="/attempts/<attempt_id>")
+
+
+@blueprint.get("")
+def page(attempt_id: str) -> str | Response:
+    sitting = sitting_or_404(attempt_id)
+    if sitting.is_exam:
+        return redirect(url_for("exam.sheet", attempt_id=attempt_id))
+    reached = sitting.progress.reached
+    index = min(max(request.args.get("step", reached + 1, type=int) - 1, 0), reached)
+    return render_template("lesson/page.html", page=LessonPage(sitting, index))
+
+
+@blueprint.get("/watch")
+def watch(attempt_id: str) -> str:
+    sitting = sitting_or_404(attempt_id)
+    if not sitting.solution_is_open:
+        abort(403, "The solution opens when you hand in.")
+    index = min(max(request.args.get("step", 1, type=int) - 1, 0), len(sitting.lesson.steps))
+    return render_template("lesson/page.html", page=LessonPage(sitting, index, watching=True))
+
+
+@blueprint.post("/steps/<int:number>")
+def respond(attempt_id: str, number: int) -> Response:
+    sitting = sitting_or_404(attempt_id)
+    placed = _step(sitting, number)
+    if sitting.is_exam or placed.index > sitting.progress.reached:
+        abort(403, "This step is not open.")
+    action, turn = request.form.get("action", "check"), request.form.get("turn", 0, type=int)
+    text = posted_text(placed, request.form)
+    if placed.step.answer is None:
+        sitting.reveal(placed)
+        number += 1
+    elif action == "check":
+        sitting.answer(placed, text, turn)
+    else:
+        sitting.keep_drafts({placed.key: text})
+        if action == "hint":
+            sitting.hint(placed, turn)
+        else:
+            number = sitting.reveal(placed, whole_stage=action == "reveal-stage").index + 1
+    return redirect(url_for(".page", attempt_id=attempt_id, step=number), 303)
+
+
+@blueprint.post("/steps/<int:number>/draft")
+def draft(attempt_id: str, number: int) -> str:
+    """Keep what has been typed so far, and say how it reads. Nothing here depends on whether it is right."""
+    sitting = sitting_or_404(attempt_id)
+    placed = _step(sitting, number)
+    text = posted_text(placed, request.form)
+    sitting.keep_drafts({placed.key: text})
+    reading = Marker(sitting.lesson).read(placed.key, text) if text.strip() else None
+    return render_template("lesson/preview.html", reading=reading, text=text)
+
+
+@blueprint.get("/steps/<int:number>/entry")
+def entry(attempt_id: str, number: int) -> dict[str, object]:
+    """What one entry of the step's tensor is made from."""
+    sitting = sitting_or_404(attempt_id)
+    placed, worked = _step(sitting, number), _step(sitting, number).part.worked
+    watching = "watching" in request.args
+    if not sitting.solution_is_open or not (watching or placed.index <= sitting.progress.reached):
+        abort(403)
+    key = placed.step.board[-1] if placed.step.board else ""
+    if not key or not can_open(worked, key):
+        abort(404)
+    places = np.ndindex(np.shape(worked.solution.numbers[key]))
+    at = next((at for at in places if entry_key(key, at) == request.args.get("entry")), None) or abort(404)
+    visible = visible_cells(sitting.lesson, placed, done=watching or sitting.progress[placed].done)
+    opened = open_entry(worked, key, at, with_result=key in visible)
+    return {"sources": opened.sources, "working": to_html(opened.working)}
+
+
+def _step(sitting: Sitting, number: int) -> Placed:
+    return sitting.lesson.steps[number - 1] if 1 <= number <= len(sitting.lesson.steps) else abort(404)

@@ -1,0 +1,33 @@
+"""Your own function: type equations and numbers, and get a lesson and a link to it."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from tutor.authoring.own import FIELDS, FormError, own_problem
+from tutor.web.context import services
+
+blueprint = Blueprint("own", __name__, url_prefix="/own")
+
+EXAMPLE = {
+    "title": "",
+    "model": "z = w x + b\nh = tanh(z)\nL = (h - y)^2",
+    "inputs": "x = 1.5, y = 0.2",
+    "parameters": "w = 0.8, b = -0.5",
+    "rate": "0.1",
+}
+
+
+@blueprint.get("")
+def form() -> str:
+    copied = services().store.own_function(request.args.get("from", ""))
+    return render_template("own.html", fields=copied or EXAMPLE, errors={}, is_example=not copied)
+
+
+@blueprint.post("")
+def make() -> Response | tuple[str, int]:
+    fields = {name: request.form.get(name, "") for name in FIELDS}
+    try:
+        own_problem(fields)
+    except FormError as error:
+        return render_template("own.html", fields=fields, errors=error.by_field, is_example=False), 422
+    return redirect(url_for("home.open_problem", problem_id=services().store.keep_own_function(fields)), 303)

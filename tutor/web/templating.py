@@ -1,0 +1,27 @@
+"""What templates can call."""
+
+import mimetypes
+
+from flask import Flask
+from jinja2 import StrictUndefined
+
+from tutor.algebra.names import name_latex
+from tutor.drawing.maths import mathml
+from tutor.drawing.plain import plain
+from tutor.drawing.prose import to_html, to_inline_html, to_text
+
+
+def install(app: Flask) -> None:
+    # Windows takes this from its registry, where it is often wrong, and browsers then refuse the modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.jinja_env.undefined = StrictUndefined
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(
+        prose=to_html,
+        inline_prose=to_inline_html,
+        spoken=to_text,
+        maths=mathml,
+        plain=plain,
+        name_maths=lambda name: mathml(name_latex(name)),
+        name_text=lambda name: plain(name_latex(name)),
+    )

@@ -1,0 +1,184 @@
+"""A part's figures, with just the numbers that may be seen."""
+
+import math
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
+
+from tutor.algebra.expressions import ONE
+from tutor.algebra.shapes import dimensions
+from tutor.drawing.graph import EdgeShape, Picture, draw_graph
+from tutor.drawing.network_code import as_keras, as_torch
+from tutor.drawing.neurons import Entry, Network, draw_neurons
+from tutor.engine.graph import Graph
+from tutor.engine.layers import written_shape
+from tutor.engine.tracing import entry_key
+from tutor.lesson.lesson import Part
+from tutor.lesson.statement import Statement, statement_of
+
+
+def scope_title(scope: str) -> str:
+    """@step2.row1 as "Step 2, row 1"."""
+    words = re.sub(r"(\d+)", r" \1", scope.lstrip("@")).replace(".", ", ").replace("after", "after the update")
+    return words.capitalize()
+
+
+@dataclass(frozen=True)
+class LayerRow:
+    place: str
+    name: str
+    # Each is "?" until it may be seen.
+    shape: str
+    weights: str
+    biases: str
+    field: str
+    # The depth, height and width of its box in the picture, once its shape is known.
+    box: tuple[float, float, float] | None
+
+
+@dataclass
+class Figure:
+    part: Part
+    visible: Container[str]
+    scope: str = ""
+    lit: Container[str] = ()
+    faults: Container[str] = ()
+    # Gates whose inputs the student has yet to draw.
+    unwired: Container[str] = ()
+    # Cells that are still to be found, which are shown as question marks.
+    awaited: Container[str] = ()
+
+    @cached_property
+    def statement(self) -> Statement:
+        return statement_of(self.part.worked)
+
+    @property
+    def graph(self) -> Graph:
+        assert self.part.worked.graph is not None
+        return self.part.worked.graph
+
+    @cached_property
+    def picture(self) -> Picture:
+        return draw_graph(self.graph)
+
+    @property
+    def title(self) -> str:
+        return scope_title(self.scope)
+
+    @property
+    def edges(self) -> list[EdgeShape]:
+        return [edge for edge in self.picture.edges if edge.target not in self.unwired]
+
+    @property
+    def has_tensors(self) -> bool:
+        return any(node.shape for node in self.graph.nodes.values())
+
+    def state(self, place: str) -> str:
+        return "fault" if place in self.faults else "lit" if place in self.lit else ""
+
+    @cached_property
+    def _value_keys(self) -> dict[str, str]:
+        """In a later pass, a weight's value is an earlier update."""
+        sheet = self.part.worked.sheet
+        keys = {
+            name: f"value/{name}{self.scope}" if node.gate else f"value/{name}"
+            for name, node in self.graph.nodes.items()
+        }
+        for node in self.graph.gates:
+            keys |= {sheet[key].node: key for key in sheet[keys[node.name]].inputs if sheet[key].node}
+        return keys
+
+    def _text(self, key: str, at: tuple[int, ...] = ()) -> str:
+        worked = self.part.worked
+        if key not in worked.sheet or not worked.solution.has_numbers:
+            return ""
+        if key not in self.visible and worked.sheet[key].formula != ONE:
+            return "?" if key in self.awaited else ""
+        shape = () if at else worked.sheet[key].shape
+        return dimensions(shape) if shape else worked.notation.text(key, at).replace("-", "−")
+
+    def value(self, name: str) -> str:
+        """A tensor shows its shape."""
+        shape = self.graph[name].shape
+        return dimensions(shape) if shape else self._text(self._value_keys[name])
+
+    def has_value(self, name: str) -> bool:
+        return self._value_keys[name] in self.visible and self.part.worked.solution.has_numbers
+
+    def gradient(self, name: str) -> str:
+        key = f"grad/{name}{self.scope}"
+        if name == self.graph.output and not any(
+            f"grad/{source}{self.scope}" in self.awaited or f"grad/{source}{self.scope}" in self.visible
+            for source in self.graph[name].sources
+        ):
+            return ""
+        text = self._text(key)
+        return f"∇ {text}" if self.graph[name].shape and text not in ("", "?") else text
+
+    def local(self, edge: EdgeShape) -> str:
+        keys = [f"local/{edge.target}/{edge.source}{end}{self.scope}" for end in (f".{edge.position + 1}", "")]
+        own = next((key for key in keys if key in self.part.worked.sheet), "")
+        if keys[1] not in self.visible or self.has_tensors or not self.part.worked.solution.has_numbers:
+            return ""
+        return "×" + self.part.worked.notation.text(own).replace("-", "−")
+
+    def updated(self, name: str) -> str:
+        step = re.match(r"(@step\d+)?", self.scope)
+        keys = (f"update/{name}{step[1] or '@step1' if step else ''}", f"update/{name}")
+        key = next((key for key in keys if key in self.part.worked.sheet), "")
+        return (
+            self._text(key) if key in self.visible and "after" not in self.scope and not self.graph[name].shape else ""
+        )
+
+    @cached_property
+    def neurons(self) -> Network | None:
+        return draw_neurons(self.graph) if "neurons" in self.part.figures and not self.unwired else None
+
+    def entry(self, entry: Entry) -> str:
+        return self._text(self._value_keys[entry[0]], entry[1])
+
+    def entry_key(self, entry: Entry) -> str:
+        return entry_key(self._value_keys[entry[0]], entry[1])
+
+    def is_followed(self, entry: Entry) -> bool:
+        return entry_key(f"grad/{entry[0]}", entry[1]) in self.part.worked.sheet
+
+    @cached_property
+    def layers(self) -> list[LayerRow]:
+        network = self.part.network
+        assert network is not None
+        rows = []
+        for n, (name, shape) in enumerate(zip(("input", *map(str, network.layers)), network.shapes, strict=True)):
+            known = f"shape/{n}" in self.visible
+            counts = [self._count(f"{what}/{n}") for what in ("weights", "biases", "field")]
+            written = dimensions(written_shape(shape, network.channels_last)) if known else "?"
+            rows.append(
+                LayerRow(f"layer{n}", name, written, counts[0], counts[1], counts[2], _box(shape) if known else None)
+            )
+        return rows
+
+    def _count(self, key: str) -> str:
+        numbers = self.part.worked.solution.numbers
+        return "" if key not in numbers else f"{numbers[key]:,.0f}" if key in self.visible else "?"
+
+    @property
+    def total(self) -> str:
+        return self._count("params/total")
+
+    @property
+    def code(self) -> dict[str, str]:
+        """PyTorch's layers state their input sizes, so that version waits until the shapes are found."""
+        assert self.part.network is not None
+        torch = {"PyTorch": as_torch(self.part.network)} if all(row.box for row in self.layers) else {}
+        return {**torch, "Keras": as_keras(self.part.network)}
+
+
+def _box(shape: tuple[int, ...]) -> tuple[float, float, float]:
+    """On a log scale, so that 3 channels and 4,096 units fit in one picture."""
+    channels, height, width = (1, *shape, 1) if len(shape) == 1 else (*shape, 1)[:3]
+    return (
+        min(2 + 3.6 * math.log2(channels), 38),
+        min(5 + 7 * math.log2(height), 62),
+        min(2 + 2.8 * math.log2(width), 24),
+    )

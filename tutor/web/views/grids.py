@@ -1,0 +1,86 @@
+"""Tensors as grids: to read beside a step, and to type an answer into."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from math import prod
+
+import numpy as np
+
+from tutor.algebra.expressions import Call
+from tutor.algebra.shapes import dimensions, in_numbers
+from tutor.engine.tracing import entry_key
+from tutor.lesson.answers import TensorAnswer
+from tutor.lesson.notation import colour_of
+from tutor.lesson.worked import Worked
+
+MOST_ROWS, MOST_COLUMNS, MOST_SLICES = 12, 12, 8
+LONGEST_COLUMN = 5
+
+
+@dataclass(frozen=True)
+class Box:
+    key: str
+    at: tuple[int, ...]
+    text: str
+    # Whether the student types this entry, and if it has been marked, whether it was right.
+    asked: bool = False
+    right: bool | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    key: str
+    label: str
+    role: str
+    shape: str
+    # Matrices, by their leading indices.
+    slices: dict[str, list[list[Box]]]
+    cut: bool
+
+
+def _places(worked: Worked, key: str) -> dict[str, list[list[tuple[int, ...]]]]:
+    shape = in_numbers(worked.sheet[key].shape)
+    if len(shape) == 1:
+        # A vector is a column, but a signal that a window slides along reads best as a row.
+        slides = worked.graph and any(node.gate and "1d" in node.gate.op for node in worked.graph.gates)
+        places: list[tuple[int, ...]] = [(i,) for i in range(min(shape[0], 2 * MOST_COLUMNS))]
+        return {"": [places] if slides or shape[0] > LONGEST_COLUMN else [[place] for place in places]}
+    return {
+        f"[{', '.join(map(str, lead))}]" * bool(lead): [
+            [(*lead, i, j) for j in range(min(shape[-1], MOST_COLUMNS))] for i in range(min(shape[-2], MOST_ROWS))
+        ]
+        for lead in islice(np.ndindex(shape[:-2]), MOST_SLICES if prod(shape) > 12 else None)
+    }
+
+
+def grid(worked: Worked, key: str, known: bool, typed: Mapping[tuple[int, ...], tuple[str, bool | None]] = {}) -> Grid:
+    def box(at: tuple[int, ...]) -> Box:
+        if at in typed:
+            return Box(entry_key(key, at), at, typed[at][0], True, typed[at][1])
+        return Box(entry_key(key, at), at, worked.notation.text(key, at).replace("-", "−") if known else "?")
+
+    cell = worked.sheet[key]
+    slices = {name: [list(map(box, row)) for row in rows] for name, rows in _places(worked, key).items()}
+    shown = sum(len(row) for rows in slices.values() for row in rows)
+    return Grid(
+        key,
+        worked.notation.symbol(key),
+        colour_of(cell),
+        dimensions(cell.shape),
+        slices,
+        shown < prod(in_numbers(cell.shape)),
+    )
+
+
+def answer_grid(worked: Worked, answer: TensorAnswer, text: str, marks: tuple[bool, ...]) -> Grid:
+    """Where a few entries of a large tensor are asked, the rest are shown around them."""
+    cell = worked.sheet[answer.cell]
+    sampled = cell.site is not None and cell.site.kind == "entries" and isinstance(cell.formula, Call)
+    key = cell.inputs[0] if sampled else cell.key
+    places = list(np.ndindex(in_numbers(worked.sheet[key].shape)))
+    if sampled:
+        places = [places[flat] for flat in np.ravel(dict(cell.formula.options)["at"])]  # type: ignore[union-attr]
+    entries = text.replace("\n", "\t").split("\t")
+    typed = {at: ("".join(entries[n : n + 1]), marks[n] if n < len(marks) else None) for n, at in enumerate(places)}
+    return grid(worked, key, known=sampled, typed=typed)

@@ -1,0 +1,186 @@
+"""The lesson page at one step."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from flask import url_for
+
+from tutor.course.attempts import Sitting
+from tutor.course.progress import Standing, visible_cells
+from tutor.drawing.torch_script import torch_script
+from tutor.lesson.answers import PathsAnswer, WiringAnswer
+from tutor.lesson.entries import can_open
+from tutor.lesson.lesson import STAGES, Lesson, Placed
+from tutor.lesson.marks import Mark
+from tutor.web.views.exhibits import Exhibits
+from tutor.web.views.field import Field
+from tutor.web.views.figure import Figure, scope_title
+from tutor.web.views.grids import Grid, grid
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    # None while it is still ahead of the student.
+    url: str | None
+    current: bool
+    done: bool
+
+
+@dataclass
+class LessonPage:
+    sitting: Sitting
+    # One past the last step is the closing page.
+    index: int
+    watching: bool = False
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.sitting.lesson
+
+    @property
+    def finished(self) -> bool:
+        return self.index == len(self.lesson.steps)
+
+    @property
+    def placed(self) -> Placed:
+        return self.lesson.steps[min(self.index, len(self.lesson.steps) - 1)]
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(done=True) if self.watching else self.sitting.progress[self.placed]
+
+    @property
+    def scope_title(self) -> str:
+        """Steps that join the rows are about no one row."""
+        step = self.placed.step
+        cell = getattr(step.answer, "cell", step.key)
+        return scope_title("@" + cell.partition("@")[2])
+
+    def url(self, index: int) -> str:
+        return url_for(
+            "lesson.watch" if self.watching else "lesson.page", attempt_id=self.sitting.attempt.id, step=index + 1
+        )
+
+    def action(self, endpoint: str) -> str:
+        extra = {"watching": 1} if self.watching else {}
+        return url_for(f"lesson.{endpoint}", attempt_id=self.sitting.attempt.id, number=self.placed.index + 1, **extra)  # type: ignore[arg-type]
+
+    @cached_property
+    def _reached(self) -> int:
+        return len(self.lesson.steps) if self.watching else self.sitting.progress.reached
+
+    def _tab(self, title: str, steps: list[Placed]) -> Tab:
+        first, last = steps[0].index, steps[-1].index
+        # A stage that is under way opens where the student left it.
+        target = self._reached if first <= self._reached <= last else first
+        done = last < (self.index if self.watching else self._reached)
+        return Tab(title, self.url(target) if first <= self._reached else None, first <= self.index <= last, done)
+
+    @property
+    def part_tabs(self) -> list[Tab]:
+        groups = [list(steps) for _, steps in groupby(self.lesson.steps, lambda placed: placed.part.id)]
+        return (
+            [self._tab(steps[0].part.title or f"Part {n}", steps) for n, steps in enumerate(groups, 1)]
+            if groups[1:]
+            else []
+        )
+
+    @property
+    def stage_tabs(self) -> list[Tab]:
+        own = (placed for placed in self.lesson.steps if placed.part is self.placed.part)
+        tabs = [
+            self._tab(STAGES[stage], list(steps)) for stage, steps in groupby(own, lambda placed: placed.step.stage)
+        ]
+        return tabs if tabs[1:] else []
+
+    @property
+    def steps_left_in_stage(self) -> int:
+        later = self.lesson.steps[self.index :]
+        return sum(placed.part is self.placed.part and placed.step.stage == self.placed.step.stage for placed in later)
+
+    @cached_property
+    def visible(self) -> set[str]:
+        return visible_cells(self.lesson, self.placed, self.standing.done)
+
+    @cached_property
+    def field(self) -> Field:
+        standing = self.standing
+        text = standing.text if standing.done else self.sitting.drafts.get(self.placed.key, "")
+        return Field(self.lesson, self.placed, text, standing.mark if text == standing.text else None)
+
+    @property
+    def mark(self) -> Mark | None:
+        """Feedback on the latest answer, until the step is finished."""
+        return None if self.standing.done else self.standing.mark
+
+    @cached_property
+    def figure(self) -> Figure:
+        part, step, done = self.placed.part, self.placed.step, self.standing.done
+        ahead = [placed.step for placed in self.lesson.steps[self.index + done :] if placed.part is part]
+        unwired = {gate for each in ahead if isinstance(each.answer, WiringAnswer) for gate in each.answer.gates}
+        lit = set() if self.finished else set(step.focus)
+        if done and not self.finished and isinstance(step.answer, PathsAnswer) and part.worked.graph:
+            lit |= set(map(">".join, part.worked.graph.edges_from(step.answer.start)))
+        awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
+        scope = step.scope or part.worked.first_pass
+        return Figure(part, self.visible, scope, lit, self.mark.places if self.mark else (), unwired, awaited)
+
+    @property
+    def board(self) -> list[Grid]:
+        worked, keys = self.placed.part.worked, () if self.finished else self.placed.step.board
+        return [grid(worked, key, key in self.visible) for key in dict.fromkeys(keys) if worked.sheet[key].shape]
+
+    @property
+    def given_grids(self) -> list[Grid]:
+        return [grid(self.placed.part.worked, key, known=True) for key in self.figure.statement.tensors[:12]]
+
+    @property
+    def opens_entries(self) -> bool:
+        board = self.placed.step.board
+        return bool(board) and can_open(self.placed.part.worked, board[-1])
+
+    @property
+    def exhibits(self) -> Exhibits:
+        return Exhibits(self.placed.part.worked)
+
+    @property
+    def derivation(self) -> list[tuple[str, list[Placed]]]:
+        """The part's finished steps, by stage, newest first. A number's line takes over from its formula's."""
+        before = (placed for placed in self.lesson.steps[: self.index] if placed.part is self.placed.part)
+        stages = groupby((placed for placed in before if placed.step.summary), lambda placed: placed.step.stage)
+        lines = [
+            (STAGES[stage], {(each.step.summary.partition(" = ")[0], each.step.scope): each for each in steps})
+            for stage, steps in stages
+        ]
+        return [(title, list(by_label.values())) for title, by_label in reversed(lines)]
+
+    @property
+    def closes_part(self) -> bool:
+        later = self.lesson.steps[self.placed.index + 1 :]
+        return not later or later[0].part is not self.placed.part
+
+    @property
+    def tally(self) -> dict[str, int]:
+        standings = [self.sitting.progress[placed] for placed in self.lesson.steps if placed.step.answer]
+        unaided, shown = sum(each.unaided for each in standings), sum(each.revealed for each in standings)
+        return {
+            "right first time": unaided,
+            "with a hint or another try": len(standings) - unaided - shown,
+            "shown": shown,
+        }
+
+    @property
+    def scripts(self) -> list[tuple[str, str]]:
+        return [(part.title, script) for part in self.lesson.parts if (script := torch_script(part.worked))]
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether there are any to draw anew."""
+        parts = (part for part in self.lesson.parts if not part.network and part.worked.solution.has_numbers)
+        return any(
+            cell.given and not cell.given.pinned and cell.name
+            for part in parts
+            for cell in part.worked.sheet.cells.values()
+        )

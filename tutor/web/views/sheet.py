@@ -1,0 +1,77 @@
+"""An exam sheet, and once it is handed in, its report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from tutor.course.attempts import Sitting, exam_steps
+from tutor.course.progress import given_cells
+from tutor.lesson.marks import Mark
+from tutor.web.views.field import Field
+from tutor.web.views.figure import Figure, scope_title
+from tutor.web.views.grids import Grid, grid
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    field: Field
+    scope: str
+
+    @property
+    def credited(self) -> bool:
+        return self.field.mark is not None and self.field.mark.verdict in ("correct", "follows")
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.field.reading is None or isinstance(self.field.reading, Mark)
+
+
+@dataclass(frozen=True)
+class Section:
+    figure: Figure
+    grids: list[Grid]
+    questions: list[Question]
+
+
+@dataclass
+class SheetPage:
+    sitting: Sitting
+    # Whether the student has just tried to hand in with answers missing or unreadable.
+    warned: bool = False
+
+    @property
+    def handed_in(self) -> bool:
+        return self.sitting.attempt.handed_in_at is not None
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        sitting, questions = self.sitting, []
+        for number, placed in enumerate(exam_steps(sitting.lesson), 1):
+            standing = sitting.progress[placed]
+            text = standing.text if self.handed_in else sitting.drafts.get(placed.key, "")
+            scope = scope_title("@" + getattr(placed.step.answer, "cell", "").partition("@")[2])
+            questions.append(Question(number, Field(sitting.lesson, placed, text, standing.mark), scope))
+        return questions
+
+    @property
+    def sections(self) -> list[Section]:
+        sections = []
+        for _, grouped in groupby(self.questions, lambda question: question.field.placed.part.id):
+            questions = list(grouped)
+            placed, first = questions[0].field.placed, self.first_error
+            worked = placed.part.worked
+            visible = set(worked.sheet.cells) if self.handed_in else given_cells(placed)
+            faults = first.field.mark.places if first and first in questions and first.field.mark else ()
+            figure = Figure(placed.part, visible, worked.first_pass, faults=faults)
+            sections.append(
+                Section(figure, [grid(worked, key, known=True) for key in figure.statement.tensors[:12]], questions)
+            )
+        return sections
+
+    @cached_property
+    def first_error(self) -> Question | None:
+        return next((each for each in self.questions if each.field.mark and each.field.mark.verdict == "wrong"), None)
+
+    def count(self, verdict: str) -> int:
+        return sum(each.field.mark is not None and each.field.mark.verdict == verdict for each in self.questions)
