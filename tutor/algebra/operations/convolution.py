@@ -167,8 +167,8 @@ def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
             noun="transposed convolution" if transposed else "convolution",
             ports=("input", "kernel", "bias"),
             forward_idea=stamp if transposed else slide,
-            backward_idea=("Every product of a weight and an input went into one output. "
-            "A weight collects that output's ")
+            backward_idea="Every product of a weight and an input went into one output. "
+            "A weight collects that output's "
             "gradient times the input, from every place it was used; an input collects it times the weight; "
             ""
             ""

@@ -17,10 +17,8 @@ def rule(words: Words, key: str, step: Step) -> Step:
     gradient = words.cell(f"grad/{name}")
     return replace(
         step,
-        prompt=(
-            f"Write one step of gradient descent for {words.node(name)}, "
-            f"at learning rate ${notation.label(rate.key)}$. "
-        )(f"Type `{rate.name}` for the rate, and `{gradient.name}` for the gradient."),
+        prompt=f"Write one step of gradient descent for {words.node(name)}, at learning rate "
+        f"${notation.label(rate.key)}$. Type `{rate.name}` for the rate, and `{gradient.name}` for the gradient.",
         label=label,
         hints=(_DOWNHILL, "Start from the old weight. The size of the step is the rate times the gradient."),
         working=f"{_DOWNHILL}\n\n{display(label, written)}",
