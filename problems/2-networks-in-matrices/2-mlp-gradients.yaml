@@ -3,7 +3,7 @@ title: A classifier's gradients, in symbols
 text: |
   One hidden layer, a softmax and the cross-entropy, with $D$ inputs, $K$ hidden units and $C$ classes. Find every gradient as a formula that holds for all sizes.
 
-  Once you have found $u_2$ and $u_1$, you may use them by name.
+  Once you have found $u_2$ and $u_1$, you may use them by name: `u2`, `u1`.
 model: |
   z = W @ x + b1
   h = relu(z)

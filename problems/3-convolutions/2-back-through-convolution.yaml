@@ -12,7 +12,7 @@ parts:
       X: [[1, 2, -1], [3, -2, 2], [2, 1, 4]]
       K: [[2, -1], [1, 3]]
       b: 2
-    upstream: [[1, -2], [3, 2]]
+    upstream: [[2, -1], [3, 4]]
     stages: [forward, chain]
   - id: pooled
     title: With a pool
@@ -21,7 +21,7 @@ parts:
       p = maxpool1d(z, size=2)
       L = sum(p^2)
     inputs:
-      x: [1, 3, -2, 2, 4]
+      x: [1, 3, -2, 4, 5]
     parameters:
       w: [2, -1]
     update: {rule: sgd, rate: 0.01}

@@ -14,6 +14,7 @@ class NameParts:
     base: str
     accent: str
     subscript: str
+    superscript: str = ""
 
     @property
     def accented(self) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from tutor.authoring.document import Message, ProblemError
-from tutor.authoring.lint import awkwardness, warnings
+from tutor.authoring.document import ProblemError
+from tutor.authoring.lint import awkwardness
 from tutor.authoring.problem import Entry, Problem
-from tutor.authoring.prose import prose_faults
+from tutor.kinds.adjusting import adjusted
 from tutor.kinds.spec import DEFAULT_SEED, Draw, SpecError
 from tutor.lesson.lesson import Lesson, Part
 from tutor.lesson.worked import Worked
@@ -22,7 +22,7 @@ def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False
     by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
 
     def teach(entry: Entry) -> Part:
-        spec, part = entry.spec, entry.kind.teach(entry.spec, by_path[entry.path], draw)
+        spec, part = entry.spec, adjusted(entry.kind.teach(entry.spec, by_path[entry.path], draw), entry.spec)
         return (
             replace(part, id=spec.id or "", title=spec.title, text=spec.text, explanation=spec.explanation)
             if entry.path
@@ -30,18 +30,6 @@ def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False
         )
 
     return Lesson(problem.id, problem.title, tuple(_for_each(problem, teach)), problem.text, problem.explanation)
-
-
-def check_problem(problem: Problem) -> list[Message]:
-    """Every error, or if there is none, every warning."""
-    messages = prose_faults(problem.document)
-    try:
-        lesson = build_lesson(problem)
-    except ProblemError as error:
-        return ProblemError(*messages, *error.messages).messages
-    for entry, part in zip(problem.entries, lesson.parts, strict=True):
-        messages += problem.located(entry, SpecError(*warnings(part.worked)), warning=True)
-    return ProblemError(*messages).messages
 
 
 def _for_each(problem: Problem, make: Callable[[Entry], Result]) -> list[Result]:

@@ -76,13 +76,19 @@ def _gate(cell: Cell) -> Call:
 def _kinks(worked: Worked, graph: Graph) -> Iterator[Fault]:
     numbers = worked.solution.numbers
     for cell in worked.sheet.cells.values():
-        if not cell.site or cell.site.kind != "forward" or "@after" in cell.key or cell.node not in graph.active:
+        if (
+            not cell.site
+            or cell.site.kind != "forward"
+            or "@after" in cell.key
+            or graph.line_of(cell.node) not in graph.active
+        ):
             continue
         gate = _gate(cell)
         on_kink = any(np.any(evaluate(switch, numbers.__getitem__, FLOAT) == 0) for switch in switches([gate]))
         if on_kink or tied_windows(gate.op, numbers[cell.inputs[0]], options_of(gate)):
             message = (
-                f"The {row_of(gate).name} that makes {cell.node} sits on its kink, where its slope is a convention."
+                f"The {row_of(gate).name} in {graph.line_of(cell.node)} sits on its kink, "
+                "where its slope is a convention."
             )
             yield Fault(("model",), message, graph[cell.node].line)
 

@@ -6,7 +6,7 @@ from tutor.authoring.document import Document, Message
 from tutor.drawing.prose import maths_faults
 from tutor.kinds.spec import Path
 
-_PROSE_KEYS = ("text", "explanation", "prompt", "why", "hints")
+_PROSE_KEYS = ("text", "explanation", "prompt", "why", "hints", "feedback", "model_answer")
 
 
 def prose_faults(document: Document) -> list[Message]:

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from tutor.authoring.building import check_problem
+from tutor.authoring.checking import check_problem
 from tutor.authoring.library import Library
 from tutor.cli import problems
 

@@ -1,13 +1,13 @@
 """`solve`: the worked solution."""
 
 import json
+import textwrap
 from itertools import groupby
 from typing import Any
 
 import click
 import numpy as np
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from tutor.authoring.building import build_lesson
@@ -16,6 +16,7 @@ from tutor.authoring.library import Library
 from tutor.cli import problems
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_text
+from tutor.engine.working import scope_title
 from tutor.kinds.spec import DEFAULT_SEED
 from tutor.lesson.lesson import STAGES, Lesson, Part, Step
 from tutor.lesson.statement import statement_of
@@ -52,18 +53,19 @@ def _as_json(lesson: Lesson) -> dict[str, Any]:
         for part in lesson.parts
         for key, value in part.worked.solution.numbers.items()
     }
-    steps = [
-        {"key": each.key, "answer": each.step.answer.model(each.part.worked)}
-        for each in lesson.steps
-        if each.step.answer
-    ]
+    answers = ((each.key, each.step.answer.model(each.part.worked)) for each in lesson.steps if each.step.answer)
+    steps = [{"key": key, "answer": answer} for key, answer in answers if answer]
     return {"id": lesson.id, "cells": cells, "steps": steps}
 
 
 def _print(lesson: Lesson, console: Console) -> None:
     def say(text: str, style: str = "", indent: int = 0) -> None:
-        if text:
-            console.print(Padding(Text(problems.printable(text), style), (0, 0, 0, indent), expand=False))
+        for line in problems.printable(text).splitlines():
+            margin = " " * indent
+            wrapped = textwrap.fill(
+                line, min(console.width, 110), initial_indent=margin, subsequent_indent=margin + "  " * bool(indent)
+            )
+            console.print(Text(wrapped, style), soft_wrap=True)
 
     say(lesson.title, "bold underline")
     say(to_text(lesson.text))
@@ -74,14 +76,15 @@ def _print(lesson: Lesson, console: Console) -> None:
         statement = statement_of(part.worked)
         for line in (*statement.equations, *statement.rule):
             say(plain(line), indent=2)
-        say(",  ".join(map(plain, statement.givens)), "blue", indent=2)
+        for line in statement.givens:
+            say(plain(line), "blue", indent=2)
         for key in statement.tensors:
             say(f"{plain(part.worked.notation.label(key))} =\n{_grid(part, key)}", "blue", indent=2)
         for stage, steps in groupby((step for step in part.steps if step.answer), lambda step: step.stage):
             console.line()
             say(STAGES[stage], f"bold {_STYLES.get(stage, '')}")
             # A number's line includes the formula that came before it.
-            for step in {step.label if step.summary else step.key: step for step in steps}.values():
+            for step in {(step.summary.partition(" = ")[0] or step.key, step.scope): step for step in steps}.values():
                 say(_line(part, step), indent=2)
         say(to_text(part.explanation))
     say(to_text(lesson.explanation))
@@ -89,11 +92,14 @@ def _print(lesson: Lesson, console: Console) -> None:
 
 
 def _line(part: Part, step: Step) -> str:
-    if step.stage in ("draw", "question") or not step.summary:
-        return f"{to_text(step.prompt)}\n{to_text(step.working)}".strip().replace("\n", "\n  ")
-    key = step.earns[-1] if step.earns and step.board else None
-    large = key and np.size(part.worked.solution.numbers[key]) > 6
-    return plain(step.summary) + (f" =\n{_grid(part, key)}" if key and large else "")
+    if step.stage == "question":
+        return f"{to_text(step.prompt)}\n{to_text(step.working)}"
+    if not step.summary:
+        return to_text(step.working) if step.key.startswith(("wiring", "paths")) else ""
+    key = step.board[-1] if step.board else None
+    grid = f" =\n{_grid(part, key)}" if key and np.size(part.worked.solution.numbers[key]) > 6 else ""
+    scope = scope_title(step.cell)
+    return f"{scope}:  " * bool(scope) + plain(step.summary) + grid
 
 
 def _grid(part: Part, key: str) -> str:

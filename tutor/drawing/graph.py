@@ -10,6 +10,7 @@ from tutor.algebra.names import name_parts
 from tutor.algebra.operations import row_of
 from tutor.algebra.source import to_source
 from tutor.drawing.layout import Point, lay_out
+from tutor.drawing.plain import scripts
 from tutor.engine.graph import Graph, Node, node_of
 
 RADIUS = 17
@@ -24,6 +25,7 @@ class NodeShape:
     # The name, as it is drawn.
     base: str
     subscript: str
+    superscript: str
     glyph: str
     gate_width: float
     name_width: float
@@ -90,16 +92,21 @@ def glyph_of(gate: Call) -> str:
     return f"{text}{glyph}" if node_of(gate.args[0]) is None and not row.commutative else f"{glyph}{text}"
 
 
-def _measured(node: Node) -> NodeShape:
-    parts, glyph = name_parts(node.name), glyph_of(node.gate) if node.gate else ""
+def _measured(node: Node, shown: str | None) -> NodeShape:
+    parts = scripts(shown) if shown else name_parts(node.name)
+    glyph = glyph_of(node.gate) if node.gate else ""
     gate_width = max(2 * RADIUS, 7.5 * len(glyph) + 12) if glyph else 0
-    name_width = max(30 if glyph else 38, 9 * len(parts.base) + 7 * len(parts.subscript) + 12)
+    name_width = max(
+        30 if glyph else 38, 9 * len(parts.base) + 7 * max(len(parts.subscript), len(parts.superscript)) + 12
+    )
     base = italic(parts.base) + parts.accented[len(parts.base) :]
-    return NodeShape(node.name, node.kind, base, italic(parts.subscript), glyph, gate_width, name_width)
+    return NodeShape(
+        node.name, node.kind, base, italic(parts.subscript), parts.superscript, glyph, gate_width, name_width
+    )
 
 
 def draw_graph(graph: Graph) -> Picture:
-    shapes = [_measured(node) for node in graph.nodes.values()]
+    shapes = [_measured(node, graph.display_names.get(node.name)) for node in graph.nodes.values()]
     index = {name: n for n, name in enumerate(graph.nodes)}
     wires = [(source, node.name, position) for node in graph.gates for position, source in node.wires]
     links = tuple((index[source], index[target], 8 if graph[source].gate else 1) for source, target, _ in wires)

@@ -22,6 +22,7 @@ class MathsError(Exception):
 
 def convert(latex: str, block: bool = False) -> str:
     """Raises `MathsError`."""
+    latex = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", latex)
     if len(latex) > LONGEST or _depth(latex) > DEEPEST:
         raise MathsError("it is too long, or nested too deeply")
     tags: dict[tuple[str, str], int] = {}

@@ -5,23 +5,49 @@ import re
 import unicodedata
 from xml.etree.ElementTree import Element, fromstring
 
+from tutor.algebra.names import NameParts
 from tutor.drawing.maths import MathsError, convert
 
-_RAISED = dict(zip("0123456789+−()⊤′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀ′", strict=True))
-_LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
+_RAISED = dict(zip("0123456789+−()⊤′i", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀ′ⁱ", strict=True))
+_LOWERED = dict(zip("0123456789ij", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ", strict=True))
 _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜": "\u0303", "~": "\u0303"}
-_SPACED = set("=≈+×⊙⋅·→<>")
+_SPACED = set("=≈+×⊙⋅·→<>←∈")
 
 
 def plain(latex: str) -> str:
     try:
-        mathml = convert(latex)
+        text = _cleaned(_text(_tree(latex)))
     except MathsError:
         return latex
-    # XML knows only five of HTML's named entities.
-    mathml = re.sub(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;", lambda entity: html.unescape(entity[0]), mathml)
-    text = re.sub("[\u2061-\u2064\ufe00\ufe01]", "", _text(fromstring(mathml)))
     return "\n".join(re.sub(r"[ \xa0]+", " ", line).strip() for line in text.split("\n"))
+
+
+def scripts(latex: str) -> NameParts:
+    """A displayed name as its base and its scripts, for a drawing to set by itself."""
+    try:
+        element = _tree(latex)
+    except MathsError:
+        return NameParts(latex, "", "")
+    while len(element) == 1:
+        element = element[0]
+    texts = [_cleaned(_text(child)).replace(" ", "") for child in element]
+    match element.tag:
+        case "msubsup" | "msub":
+            return NameParts(texts[0], "", *texts[1:])
+        case "msup":
+            return NameParts(texts[0], "", "", texts[1])
+    return NameParts(plain(latex), "", "")
+
+
+def _tree(latex: str) -> Element:
+    # XML knows only five of HTML's named entities.
+    return fromstring(
+        re.sub(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;", lambda entity: html.unescape(entity[0]), convert(latex))
+    )
+
+
+def _cleaned(text: str) -> str:
+    return re.sub("[\u2061-\u2064\ufe00\ufe01]", "", text)
 
 
 def _text(element: Element) -> str:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from tutor.algebra.derivatives import ARGUMENTS, bindings, slope_rule
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref, call, combine, number, rebuild, substitute
-from tutor.algebra.names import name_latex
 from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.reading import rule, settle
 from tutor.algebra.reading.vocabulary import Vocabulary
@@ -40,7 +39,7 @@ class Pass:
 
     def forward(self) -> Ref:
         """Compute every gate from its inputs, and return the output."""
-        for node in self.graph.gates:
+        for node in self.graph.single_gates:
             gate = self._gate(node)
             key, site = value_key(node.name, self.suffix), Site("forward", {"gate": gate})
             self.values[node.name] = self.sheet.derive(
@@ -129,7 +128,7 @@ class Pass:
 
     def _latex(self, name: str) -> str:
         marked = self.superscript and name == self.graph.loss
-        return f"{{{name_latex(name)}}}^{{{self.superscript}}}" if marked else name_latex(name)
+        return f"{{{self.graph.latex(name)}}}^{{{self.superscript}}}" if marked else self.graph.latex(name)
 
 
 def _uses(node: Node, source: str) -> int:

@@ -1,11 +1,12 @@
 """The computation graph: one node for each input, parameter and gate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, walk
+from tutor.algebra.names import name_latex
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
 
@@ -57,9 +58,24 @@ class Graph:
     wrt: tuple[str, ...] = ()
     # The name of a loss beyond the graph, for a layer whose upstream gradient is given.
     outside_loss: str = ""
+    # Where each line is drawn as one gate: all the single gates.
+    gates_within: dict[str, Node] = field(default_factory=dict)
+    # The LaTeX for nodes that the file displays in its own way.
+    display_names: dict[str, str] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Node:
-        return self.nodes[name]
+        return self.nodes.get(name) or self.gates_within[name]
+
+    def latex(self, name: str) -> str:
+        return f"{{{self.display_names[name]}}}" if name in self.display_names else name_latex(name)
+
+    @property
+    def single_gates(self) -> list[Node]:
+        return list(self.gates_within.values()) or self.gates
+
+    def line_of(self, name: str) -> str:
+        """The named node whose equation a gate is part of."""
+        return next((node.name for node in self.gates if node.named and node.line == self[name].line), name)
 
     @property
     def loss(self) -> str:
@@ -77,7 +93,7 @@ class Graph:
     @cached_property
     def own_gates(self) -> dict[str, Gate]:
         """The gates that the model defines for itself."""
-        calls = (part for node in self.gates if node.gate for part in walk(node.gate) if isinstance(part, Call))
+        calls = (part for node in self.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call))
         gates = {call.gate.name: call.gate for call in calls if call.gate}
         return {name: gate for name, gate in gates.items() if name not in SHORTHANDS and not name.endswith("'")}
 

@@ -10,7 +10,7 @@ from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import shape_of
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, call, keys_in, rebuild, size, substitute, walk
 from tutor.algebra.operations import OPERATIONS, row_of
-from tutor.algebra.reading import Vocabulary, read_tree, settle
+from tutor.algebra.reading import Vocabulary, read_tree, rule, settle
 from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.algebra.shapes import Shape
 from tutor.engine.graph import Node, node_of, value_key
@@ -51,8 +51,8 @@ def size_names(leaves: Mapping[str, Node]) -> list[str]:
     return list(dict.fromkeys(size for leaf in leaves.values() for size in leaf.shape if isinstance(size, str)))
 
 
-def read_model(text: str, leaves: Mapping[str, Node]) -> Model:
-    """Raises `ModelError` with the faults of every line."""
+def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False) -> Model:
+    """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates."""
     faults: list[LineFault] = []
     equations = list(_equations(text, leaves, faults))
     if len(equations) + len(leaves) > MOST_NODES:
@@ -77,7 +77,8 @@ def read_model(text: str, leaves: Mapping[str, Node]) -> Model:
     for name in _in_order(trees, lines):
         if all(node_of(Ref(key)) in (None, *model.nodes) for key in keys_in(trees[name])):
             with _Faults(faults, lines[name]):
-                _add_line(model, lines[name], settle(trees[name], vocabulary)[0], spare_names)
+                written = settle(trees[name], vocabulary)[0]
+                _add_line(model, lines[name], rebuild(written, _opened) if in_detail else written, spare_names)
     if faults:
         raise ModelError(*sorted(faults, key=lambda fault: fault.line))
     model.last = list(lines)[-1]
@@ -159,6 +160,13 @@ def _unfold(part: Expr) -> Expr:
     if size(part) > LARGEST_GATE:
         raise Unreadable(f"Written out, this gate is past the limit of {LARGEST_GATE} symbols.")
     return part
+
+
+def _opened(part: Expr) -> Expr:
+    if isinstance(part, Call) and part.gate:
+        return rebuild(_unfold(part), _opened)
+    smaller = row_of(part).in_detail if isinstance(part, Call) else None
+    return substitute(rule(smaller), {"a": part.args[0]}) if isinstance(part, Call) and smaller else part
 
 
 def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list[str]:

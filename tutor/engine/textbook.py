@@ -52,7 +52,7 @@ class Textbook:
                 used: done[used] for used in cell.inputs if self._inlines(self.sheet[used], done, stop_at_named_nodes)
             }
             formula = substitute(cell.formula, inlined)
-            if cell.role in ("flow", "gradient"):
+            if cell.role != "value":
                 formula = self._through_softmax(cell) or self._simplified(formula)
             done[cell.key] = formula
         return done[key]

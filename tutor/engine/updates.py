@@ -94,7 +94,7 @@ class Descent:
     state: dict[str, Expr] = field(default_factory=dict)
 
     def step(self, weight: Ref, gradient: Ref, t: int) -> Ref:
-        latex = name_latex(self.name)
+        latex = self.sheet[f"value/{self.name}"].label
         parts: dict[str, Expr] = {**self.settings, "w": weight, "g": gradient, "t": number(t)}
         lines, direction = self.update.lines()
         when = f"^{{({t})}}" if self.update.steps > 1 else ""

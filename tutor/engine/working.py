@@ -1,5 +1,6 @@
 """The whole working of a problem: a pass for each row of data at each step of descent, and the updates between."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +9,7 @@ from tutor.algebra.expressions import ONE, Expr, Ref, call, combine, number
 from tutor.algebra.names import name_latex
 from tutor.engine.backprop import Pass, partial
 from tutor.engine.graph import Graph, value_key
+from tutor.engine.lines import LinePass
 from tutor.engine.model import size_names
 from tutor.engine.sheet import Cell, Given, Role, Sheet, Site
 from tutor.engine.updates import Descent, Update, add_settings
@@ -37,6 +39,17 @@ def suffix(step: int | str = 1, row: int = 0) -> str:
     return "@" + ".".join(parts) if parts else ""
 
 
+def scope_title(key: str) -> str:
+    """For a key that ends in @step2.row1, "Descent step 2, row 1"."""
+    words = re.findall(r"(?:step|row)\d+|after", key.partition("@")[2])
+    return (
+        re.sub(r"(\d+)", r" \1", ", ".join(words))
+        .replace("after", "after the update")
+        .replace("step", "descent step")
+        .capitalize()
+    )
+
+
 @dataclass
 class _Writer:
     graph: Graph
@@ -47,18 +60,20 @@ class _Writer:
 
     def give(self, name: str, given: Given, row: int = 0) -> Ref:
         key = value_key(name, suffix(row=row))
-        return self.sheet.add(Cell(key, "value", name_latex(name), self.graph[name].shape, None, given, name, name))
+        return self.sheet.add(
+            Cell(key, "value", self.graph.latex(name), self.graph[name].shape, None, given, name, name)
+        )
 
     def forward(self, step: int | str) -> list[Pass]:
-        passes = []
+        passes, walk = [], LinePass if self.graph.gates_within else Pass
         for row, (ending, leaves) in enumerate(zip(self.plan.suffixes(step), self.rows or [{}], strict=True)):
             passes.append(
-                Pass(self.sheet, self.graph, {**self.shared, **leaves}, ending, f"({row + 1})" * bool(leaves))
+                walk(self.sheet, self.graph, {**self.shared, **leaves}, ending, f"({row + 1})" * bool(leaves))
             )
         outputs = [each.forward() for each in passes]
         if self.rows:
             output = self.graph.output
-            self._reduce(value_key(output, suffix(step)), "value", name_latex(output), outputs, output, output)
+            self._reduce(value_key(output, suffix(step)), "value", self.graph.latex(output), outputs, output, output)
         return passes
 
     def backward(self, passes: list[Pass], step: int, upstream: Expr) -> None:
@@ -66,7 +81,7 @@ class _Writer:
         output, loss = self.graph.output, self.graph.loss
         for name in self.graph.wrt if self.rows else ():
             if name in self.shared:
-                label, terms = partial(name_latex(loss), name_latex(name)), [row[name] for row in gradients]
+                label, terms = partial(self.graph.latex(loss), self.graph.latex(name)), [row[name] for row in gradients]
                 parts: dict[str, Expr] = {"of": Ref(value_key(output, suffix(step))), "by": self.shared[name]}
                 self._reduce(f"grad/{name}{suffix(step)}", "gradient", label, terms, f"d{loss}/d{name}", name, parts)
 
@@ -93,7 +108,7 @@ def write_sheet(
     writer.rows = [{name: writer.give(name, given, n + 1) for name, given in row.items()} for n, row in enumerate(rows)]
     seed: Expr = ONE
     if upstream is not None:
-        label = partial(name_latex(graph.loss), name_latex(output.name))
+        label = partial(graph.latex(graph.loss), graph.latex(output.name))
         name = f"d{graph.loss}/d{output.name}"
         seed = sheet.add(Cell("upstream", "gradient", label, output.shape, None, upstream, name, output.name))
     descents = []

@@ -1,4 +1,4 @@
-"""`kind: question`: a number, a formula or a choice that no model computes."""
+"""`kind: question`: a number, a formula, a choice or a written answer."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Self
@@ -15,7 +15,7 @@ from tutor.engine.sheet import Cell, Given, Sheet
 from tutor.engine.working import add_sizes
 from tutor.kinds.spec import Draw, Exercise, Kind, Prose, Strict, formula_at, refuse
 from tutor.kinds.values import Name, Value, read_value
-from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer
+from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer, WrittenAnswer
 from tutor.lesson.answers.choice import Option
 from tutor.lesson.answers.naming import vocabulary_of
 from tutor.lesson.lesson import Part, Step
@@ -36,14 +36,15 @@ class Question(Exercise):
     answer: Any = None
     form: list[str] = []
     choices: Annotated[list[Choice], Field(max_length=12)] = []
+    model_answer: Prose = ""
     prompt: Prose = ""
     label: Annotated[str, Field(max_length=200)] = ""
     hints: list[Prose] = []
 
     @model_validator(mode="after")
     def _one_sort_of_answer(self) -> Self:
-        if (self.answer is None) == (not self.choices):
-            raise ValueError("A question has either an answer or choices.")
+        if (self.answer is not None) + bool(self.choices) + bool(self.model_answer) != 1:
+            raise ValueError("A question has just one of answer, choices and model_answer.")
         if self.choices and not any(choice.right for choice in self.choices):
             raise ValueError("One of the choices needs right: true.")
         return self
@@ -80,8 +81,12 @@ def work(spec: Question, draw: Draw) -> Worked:
 
 def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
     step = Step(
-        KEY, "question", None, spec.prompt, spec.label, hints=tuple(spec.hints), earns=(KEY,) * (not spec.choices)
+        KEY, "question", None, spec.prompt, spec.label, hints=tuple(spec.hints), earns=(KEY,) * (KEY in worked.sheet)
     )
+    if spec.model_answer:
+        return Part(
+            worked, (replace(step, answer=WrittenAnswer(), working=f"**A model answer.** {spec.model_answer}"),)
+        )
     if spec.choices:
         options = [Option(choice.text, choice.right, choice.why) for choice in spec.choices]
         draw.rng(f"choices/{spec.id}").shuffle(options)

@@ -29,7 +29,7 @@ class Script:
         usual: bool = True,
     ) -> bool:
         """`write` adds the step's words, and is called only if it is asked. `usual` steps are asked by default."""
-        matching = {pattern for pattern in self.patterns if _matches(pattern, key)}
+        matching = {pattern for pattern in self.patterns if matches(pattern, key)}
         self._matched |= matching
         if stage not in self.stages or not (matching if self.patterns else usual):
             self.show(earns)
@@ -53,5 +53,5 @@ class Script:
         return (*self.steps[:-1], replace(last, earns=(*last.earns, *self._to_show)))
 
 
-def _matches(pattern: str, key: str) -> bool:
+def matches(pattern: str, key: str) -> bool:
     return re.fullmatch(".*".join(map(re.escape, pattern.split("*", 4))), key) is not None

@@ -23,6 +23,18 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
+class WrongSpec(Strict):
+    answer: str
+    feedback: Prose
+
+
+class StepSpec(Strict):
+    points: Annotated[float, Field(ge=0, le=1000)] | None = None
+    prompt: Prose = ""
+    hints: list[Prose] | None = None
+    wrong: Annotated[list[WrongSpec], Field(max_length=20)] = []
+
+
 class Exercise(Strict):
     kind: str = "backprop"
     id: Id | None = None
@@ -30,6 +42,9 @@ class Exercise(Strict):
     text: Prose = ""
     explanation: Prose = ""
     precision: Annotated[Count, Field(le=10)] = 3
+    steps: dict[str, StepSpec] = {}
+    # The instructor's own answers, by step key. `check` compares them with the computed ones.
+    key: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)

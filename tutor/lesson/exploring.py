@@ -107,15 +107,13 @@ def landscape(worked: Worked) -> Landscape | None:
     graph, update = worked.graph, worked.plan.update
     assert graph is not None
     key = loss_keys(worked)[0]
-    if not update or len(graph.parameters) != 2 or any(node.shape for node in graph.nodes.values()):
+    if not update or update.plain or len(graph.parameters) != 2 or any(node.shape for node in graph.nodes.values()):
         return None
     if not _affordable(worked, key):
         return None
     first, second = graph.parameters
     own = "With momentum" if update.rule == "sgd" and "momentum" in update.settings else "This problem's rule"
-    trails = {"Plain descent": _trail(worked, plain=True)} | (
-        {} if update.plain else {own: _trail(worked, plain=False)}
-    )
+    trails = {"Plain descent": _trail(worked, plain=True), own: _trail(worked, plain=False)}
     visited = np.concatenate(list(trails.values()))
     start = visited[0]
     visited = visited[np.all(np.abs(visited - start) <= 10 * (np.abs(start).max() + 1), axis=1)]

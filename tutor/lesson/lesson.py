@@ -22,6 +22,14 @@ STAGES = {
 
 
 @dataclass(frozen=True)
+class Foreseen:
+    """A wrong answer that the instructor expects, and what to say to it."""
+
+    answer: str
+    feedback: str
+
+
+@dataclass(frozen=True)
 class Step:
     """All prose is Markdown with $maths$."""
 
@@ -49,6 +57,13 @@ class Step:
     board: tuple[str, ...] = ()
     # The name of a picture to explore.
     exhibit: str = ""
+    points: float = 1
+    foreseen: tuple[Foreseen, ...] = ()
+
+    @property
+    def cell(self) -> str:
+        """The cell that the answer is about, if it is about one."""
+        return getattr(self.answer, "cell", "")
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,10 @@ class Lesson:
     def steps(self) -> list[Placed]:
         pairs = [(part, step) for part in self.parts for step in part.steps]
         return [Placed(index, part, step) for index, (part, step) in enumerate(pairs)]
+
+    @cached_property
+    def by_key(self) -> dict[str, Placed]:
+        return {placed.key: placed for placed in self.steps}
 
     @cached_property
     def answers(self) -> dict[str, tuple[Part, AnyAnswer]]:

@@ -3,7 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
 from tutor.lesson.answers.base import Reading
@@ -42,6 +42,10 @@ class Marker:
             return refusal(error)
         if mark.verdict != "invalid":
             answer.record(reading, mark.verdict, part.worked, self._work[part.id])
+        placed = self.lesson.by_key.get(key)
+        for foreseen in placed.step.foreseen if placed and mark.verdict == "wrong" else ():
+            if answer.same(reading, answer.read_foreseen(foreseen.answer, part.worked), part.worked):
+                return replace(mark, feedback=foreseen.feedback)
         return mark
 
     def recall(self, key: str, text: str, verdict: Verdict) -> None:

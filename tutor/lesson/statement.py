@@ -7,6 +7,7 @@ from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.names import name_latex
 from tutor.engine.backprop import partial
 from tutor.engine.graph import Graph
+from tutor.engine.sheet import Cell
 from tutor.engine.updates import Update, formula
 from tutor.lesson.notation import inline, shape_latex
 from tutor.lesson.worked import Worked
@@ -42,12 +43,7 @@ def statement_of(worked: Worked) -> Statement:
             continue
         label, row = notation.label(key), key.partition("@row")[2]
         if not worked.solution.has_numbers:
-            facts = (
-                [shape_latex(cell.shape)] * bool(cell.shape) + [rf"\text{{{_DOMAINS[cell.given.domain]}}}"]
-                if cell.given.domain in _DOMAINS
-                else [shape_latex(cell.shape)] * bool(cell.shape)
-            )
-            statement.givens += [label + r"\text{ is }" + r",\ ".join(facts)] * bool(facts and row in ("", "1"))
+            statement.givens += filter(None, [_described(label, cell)] if row in ("", "1") else [])
         elif not notation.result(key):
             statement.tensors.append(key)
         elif row:
@@ -56,6 +52,14 @@ def statement_of(worked: Worked) -> Statement:
             statement.givens.append(inline(label, notation.value(key)))
     statement.givens += [rf"\text{{row {row}: }}" + r",\ ".join(values) for row, values in rows.items()]
     return statement
+
+
+def _described(label: str, cell: Cell) -> str:
+    space = rf" \in \mathbb{{R}}^{{{shape_latex(cell.shape)}}}" if cell.shape else ""
+    domain = _DOMAINS.get(cell.given.domain) if cell.given else None
+    if domain is None:
+        return label + space if space else ""
+    return label + space + rf"\text{{{', ' if space else ' is '}{domain}}}"
 
 
 def _add_equations(statement: Statement, worked: Worked, graph: Graph) -> None:

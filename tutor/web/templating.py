@@ -5,7 +5,6 @@ import mimetypes
 from flask import Flask
 from jinja2 import StrictUndefined
 
-from tutor.algebra.names import name_latex
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
@@ -22,6 +21,5 @@ def install(app: Flask) -> None:
         spoken=to_text,
         maths=mathml,
         plain=plain,
-        name_maths=lambda name: mathml(name_latex(name)),
-        name_text=lambda name: plain(name_latex(name)),
+        latex_in=lambda name, graph: graph.latex(name),
     )

@@ -6,12 +6,22 @@ from tutor.algebra.operations.row import Operation
 
 _ROWS = [*elementwise.ROWS, *tensors.ROWS, *convolution.ROWS, *pooling.ROWS]
 OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
+# Stands for a whole equation in a graph that is drawn line by line. It is never computed.
+_LINE = Operation(
+    "line",
+    kernel=NotImplemented,
+    arity=(1, None),
+    commutative=True,
+    glyph="ƒ",
+    noun="equation",
+    backward_idea="Differentiate this one equation as you would on paper, with every other name held still.",
+)
 
 
 def row_of(call: Call) -> Operation:
     """A call's row. A gate defined by a formula gets one made to measure."""
     if call.gate is None:
-        return OPERATIONS[call.op]
+        return _LINE if call.op == "line" else OPERATIONS[call.op]
     count = len(call.gate.parameters)
     return Operation(
         call.gate.name,

@@ -32,6 +32,8 @@ class Operation:
     back: Callable[..., tuple[str, ...]] | None = None
     # A formula that changes sign where the operation switches from one branch to the other.
     switch: str | None = None
+    # The same operation in smaller gates, for lessons that go into every detail.
+    in_detail: str | None = None
     commutative: bool = False
     activation: bool = False
     # False for helpers that solutions use, but that nobody is expected to write.

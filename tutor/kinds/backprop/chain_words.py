@@ -130,7 +130,9 @@ def entries(words: Words, name: str, step: Step) -> Step:
     prompt = f"Now in numbers. What {'are the entries of' if words.cell(key).shape else 'is'} ${label}$?"
     step = words.in_numbers(step, key, formula, prompt, _tensor_idea(words, name))
     recap = f"In symbols, ${inline(label, words.notation.symbols(formula))}$." if writable_formula(words, key) else ""
-    return replace(step, recap=recap, focus=words.lit(_outgoing(words, name), name))
+    # With no formula to write, this step is where the idea is met.
+    working = step.working if recap else f"{step.hints[0]}\n\n{step.working}"
+    return replace(step, recap=recap, working=working, focus=words.lit(_outgoing(words, name), name))
 
 
 def factor(words: Words, key: str, step: Step) -> Step:

@@ -7,7 +7,6 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, number, size, substitute, walk
-from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
 from tutor.engine.backprop import partial
@@ -44,12 +43,14 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             )
         if name not in graph.parameters or at not in np.ndindex(in_numbers(graph[name].shape)):
             raise refuse(f"{text} is not an entry of a parameter. Entries count from 0.", "entries", position)
-        label = partial(name_latex(graph.loss), _latex(name, at))
+        label = partial(graph.latex(graph.loss), _latex(graph, name, at))
         terms = []
         for row, suffix in enumerate(plan.suffixes(1), 1):
             paths = _Chains(sheet, graph, suffix).paths(entry_key(f"value/{name}", at), position)
             total = combine("add", *(combine("multiply", *path[::-1]) for path in paths))
-            in_row = partial(f"{{{name_latex(graph.loss)}}}^{{({row})}}", _latex(name, at)) if plan.rows else label
+            in_row = (
+                partial(f"{{{graph.latex(graph.loss)}}}^{{({row})}}", _latex(graph, name, at)) if plan.rows else label
+            )
             terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
         if plan.rows:
             total, count = combine("add", *terms), number(plan.rows)
@@ -64,8 +65,8 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             )
 
 
-def _latex(name: str, at: tuple[int, ...]) -> str:
-    return name_latex(name) + f"[{', '.join(map(str, at))}]" * bool(at)
+def _latex(graph: Graph, name: str, at: tuple[int, ...]) -> str:
+    return graph.latex(name) + f"[{', '.join(map(str, at))}]" * bool(at)
 
 
 class _Chains:
@@ -113,5 +114,5 @@ class _Chains:
         slope = differentiate(self.formulas[user], entry)
         indexed = {each: split_entry_key(each) for each in keys_in(slope)}
         slope = substitute(slope, {each: call("index", Ref(cell), at=at) for each, (cell, at) in indexed.items() if at})
-        label = partial(_latex(gate, top_at), _latex(source, bottom_at))
+        label = partial(_latex(self.graph, gate, top_at), _latex(self.graph, source, bottom_at))
         return self.sheet.derive(key, "local", label, slope, node=source, site=Site("factor", edge=(source, gate)))

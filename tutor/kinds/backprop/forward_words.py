@@ -9,14 +9,13 @@ from tutor.lesson.notation import display
 
 
 def wiring(words: Words, gates: list[str], step: Step) -> Step:
-    graph, worked = words.graph, words.worked
+    graph, notation = words.graph, words.notation
     named = [name for name in gates if graph[name].named]
     which = (
         "each gate" if len(gates) == len(graph.gates) else f"the gates that make {', '.join(map(words.node, named))}"
     )
     equations = [
-        display(worked.notation.label(key), worked.notation.symbols(worked.sheet.formula(key)))
-        for key in (f"value/{name}{words.scope}" for name in gates)
+        display(notation.label(f"value/{name}{words.scope}"), notation.symbols(words.equation(name))) for name in gates
     ]
     nested = " A line with several operations needs a gate for each, innermost first." * (len(named) < len(gates))
     return replace(
@@ -35,7 +34,7 @@ def wiring(words: Words, gates: list[str], step: Step) -> Step:
 def value(words: Words, name: str, whole_line: bool, step: Step) -> Step:
     node, key = words.graph[name], f"value/{name}{words.scope}"
     assert node.gate is not None
-    formula = words.worked.textbook.line(key) if whole_line else words.worked.sheet.formula(key)
+    formula = words.worked.textbook.line(key) if whole_line else words.equation(name)
     edges = words.line_edges(name) if whole_line else [(source, name) for source in node.sources]
     # In relu(W x + b), the matrix product is the part that needs explaining.
     rows = [row_of(gate) for gate in (words.graph[gate].gate for _, gate in edges) if gate]

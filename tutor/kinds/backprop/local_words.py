@@ -11,6 +11,8 @@ from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
 
+_WITHIN_A_LINE = "Terms without that name drop out. In the rest, work from the outside in, by the chain rule."
+
 
 def formula(words: Words, source: str, name: str, step: Step) -> Step:
     key, notation = f"local/{name}/{source}{words.scope}", words.notation
@@ -18,12 +20,13 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
     assert node.gate is not None
     gate = inline(
         notation.label(f"value/{name}{words.scope}"),
-        notation.symbols(words.worked.sheet.formula(f"value/{name}{words.scope}")),
+        notation.symbols(words.equation(name)),
     )
     slope = words.worked.textbook.in_full(key)
     own = words.worked.sheet.formula(key) if words.cell(key).site.kind == "slope" else slope  # type: ignore[union-attr]
     still = ", with its other inputs held still" * (len(node.sources) > 1)
-    rule = _general_rule(node.gate, next(position for position, each in node.wires if each == source))
+    position = next(position for position, each in node.wires if each == source)
+    rule = _WITHIN_A_LINE if node.gate.op == "line" else _general_rule(node.gate, position)
     if len(node.sources) < len(node.wires):
         rule += f" {words.node(source)} comes in more than once, so add what each of its edges gives."
     return replace(

@@ -30,7 +30,9 @@ def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
     assert worked.graph is not None
     outline = _Outline(spec, worked, worked.graph, Script(spec.stages, spec.ask))
     outline.write()
-    gates = [part for node in worked.graph.gates if node.gate for part in walk(node.gate) if isinstance(part, Call)]
+    gates = [
+        part for node in worked.graph.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call)
+    ]
     conventions = [row.convention(**options_of(gate)) for gate in gates if (row := row_of(gate)).convention]
     conventions += ["A gradient has the shape of its variable, and a vector is a column."] * (
         outline.tensors and bool(worked.graph.wrt)

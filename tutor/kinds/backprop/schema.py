@@ -75,4 +75,6 @@ class Backprop(Exercise):
     gradients: dict[Name, Name] = {}
     entries: Annotated[list[str], BeforeValidator(_listed), Field(max_length=5)] = []
     fixed: Names = []
+    detail: Literal["lines", "gates", "fine"] | None = None
+    names: dict[Name, Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^$\n]*$")]] = {}
     view: Literal["graph", "neurons"] = "graph"

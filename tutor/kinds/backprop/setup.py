@@ -10,6 +10,7 @@ from tutor.algebra.expressions import Call
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import axes_of, describe, entries, in_numbers
 from tutor.engine.graph import Graph, Node
+from tutor.engine.lines import by_lines
 from tutor.engine.model import ModelError, read_model
 from tutor.engine.sheet import CellUndefined, Given
 from tutor.engine.solution import sheet_work
@@ -21,6 +22,8 @@ from tutor.kinds.spec import Draw, Fault, Path, SpecError, refuse
 from tutor.kinds.values import ValueSpec
 from tutor.lesson.worked import Worked
 
+# A larger scalar model is taught line by line, unless the file says otherwise.
+MOST_GATES_ONE_BY_ONE = 14
 # Over all rows and steps.
 MOST_GATE_RUNS = 10_000
 MOST_ENTRIES_IN_ALL = 5_000_000
@@ -33,7 +36,7 @@ def work(spec: Backprop, draw: Draw) -> Worked:
     graph = _graph(spec)
     plan = Plan(len(spec.data), spec.reduce, spec.update.update() if spec.update else None)
     passes = max(plan.rows, 1) * plan.steps
-    if passes * len(graph.gates) > MOST_GATE_RUNS:
+    if passes * len(graph.single_gates) > MOST_GATE_RUNS:
         raise refuse(
             f"Gates × rows × steps is past the limit of {MOST_GATE_RUNS:,}.", "update" if plan.steps > 1 else "data"
         )
@@ -69,7 +72,7 @@ def _solved(worked: Worked, graph: Graph) -> Worked:
     except CellUndefined as error:
         cell = error.cell
         node = graph[cell.site.edge[1] if cell.site and cell.site.edge else cell.node]
-        line = next((each.name for each in graph.gates if each.line == node.line and each.named), node.name)
+        line = graph.line_of(node.name)
         when = " after an update" if "@step" in cell.key or "@after" in cell.key else ""
         if cell.role == "update":
             raise refuse(f"The update of {node.name} has no value: {error}.", "update") from None
@@ -121,7 +124,7 @@ def _graph(spec: Backprop) -> Graph:
         for path, name, value in _declared(spec)
     }
     try:
-        model = read_model(spec.model, leaves)
+        model = read_model(spec.model, leaves, in_detail=spec.detail == "fine")
     except ModelError as error:
         raise SpecError(*(Fault(("model",), fault.message, fault.line) for fault in error.faults)) from None
     lines = [name for name, node in model.nodes.items() if node.written is not None]
@@ -137,13 +140,19 @@ def _graph(spec: Backprop) -> Graph:
     loss = (
         next(name for name in ("L", "J", "E", "loss", "outer_loss") if name not in model.nodes) if spec.upstream else ""
     )
-    return Graph(model.nodes, output, wrt, loss)
+    for name in spec.names:
+        if name not in model.nodes:
+            raise refuse(_unknown(name, model.nodes, "a name in the model"), "names", name)
+    graph = Graph(model.nodes, output, wrt, loss, display_names=spec.names)
+    scalar = not any(node.shape for node in graph.nodes.values())
+    large = spec.detail is None and len(graph.gates) > MOST_GATES_ONE_BY_ONE
+    return by_lines(graph) if scalar and (large or spec.detail == "lines") else graph
 
 
 def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
     """One leaf's numbers, in each row of data if it is part of that."""
     node = graph[name]
-    has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.gates)
+    has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.single_gates)
     is_label_or_mask = node.kind == "input" and all(value.is_binary for value in column) and (node.shape or has_log)
     label = _label_of_softmax(graph, node, column)
     pinned = bool(is_label_or_mask or label or name in spec.fixed)

@@ -35,6 +35,11 @@ class Words:
         )
         return f"${self.notation.label(key)}$"
 
+    def equation(self, name: str) -> Expr:
+        """What one of the graph's gates computes."""
+        key = f"value/{name}{self.scope}"
+        return self.worked.textbook.line(key) if self.graph.gates_within else self.worked.sheet.formula(key)
+
     def line_edges(self, name: str) -> list[Edge]:
         """The edges into a node and, for a named one, into the gates nested in its line."""
         edges, pending = [], [name]
@@ -58,14 +63,17 @@ class Words:
         numbers, working = display(label, notation.numbers(formula)), self.worked_out(key, formula)
         if shape and can_open(self.worked, key):
             first = (0,) * len(shape)
-            numbers = f"For the first entry:\n\n{open_entry(self.worked, key, first, with_result=False).working}"
+            numbers, example = (
+                f"For the first entry:\n\n{open_entry(self.worked, key, first, done).working}" for done in (False, True)
+            )
+            working = f"{display(label, notation.symbols(formula), notation.result(key))}\n\n{example}"
         tensors = [used for used in keys_in(formula) if self.cell(used).shape]
         return replace(
             step,
             prompt=prompt,
             label=label,
             hints=tuple(dict.fromkeys([idea, display(label, notation.symbols(formula)), numbers])),
-            working=display(label, notation.symbols(formula), notation.result(key)) if tensors else working,
+            working=working,
             summary=inline(label, notation.symbols(formula), notation.result(key) if entries(shape) <= 6 else ""),
             scope=self.scope,
             board=(*tensors, key) if tensors or shape else (),

@@ -11,6 +11,7 @@ from tutor.lesson.answers.number import NumberAnswer
 from tutor.lesson.answers.shape import ShapeAnswer, SizesAnswer
 from tutor.lesson.answers.tensor import TensorAnswer
 from tutor.lesson.answers.wiring import PathsAnswer, WiringAnswer
+from tutor.lesson.answers.written import WrittenAnswer
 
 AnyAnswer = Annotated[
     ChoiceAnswer
@@ -21,7 +22,8 @@ AnyAnswer = Annotated[
     | ShapeAnswer
     | SizesAnswer
     | TensorAnswer
-    | WiringAnswer,
+    | WiringAnswer
+    | WrittenAnswer,
     Field(discriminator="kind"),
 ]
 
@@ -36,4 +38,5 @@ __all__ = [
     "SizesAnswer",
     "TensorAnswer",
     "WiringAnswer",
+    "WrittenAnswer",
 ]

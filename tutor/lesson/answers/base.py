@@ -30,12 +30,19 @@ class Answer:
         raise NotImplementedError
 
     def model(self, worked: Worked) -> str:
-        """Text that is marked correct."""
+        """Text that is marked correct. It is empty where no text can be."""
         raise NotImplementedError
 
     def guidance(self, worked: Worked) -> str:
         """How to write the answer, in a few words of Markdown."""
         return ""
+
+    def read_foreseen(self, text: str, worked: Worked) -> Reading:
+        """A wrong answer that the instructor expects. Raises `FormulaError`."""
+        return self.read(text, worked)
+
+    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+        return bool(reading.value == foreseen.value)
 
     def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
         """Add a marked answer to the work that later steps may follow from."""

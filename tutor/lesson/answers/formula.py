@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import check_length, read
 from tutor.engine.solution import work_of
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.answers.naming import vocabulary_of, without_left_side
+from tutor.lesson.answers.naming import vocabulary_of, with_plain_names, without_left_side
+from tutor.lesson.judging.equivalence import matches
 from tutor.lesson.judging.formulas import FormulaJudge
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
@@ -32,7 +34,9 @@ class FormulaAnswer(Answer):
     def read(self, text: str, worked: Worked) -> Reading:
         check_length(text)
         sheet, cell = worked.sheet, worked.sheet[self.cell]
-        expr, _ = read(without_left_side(text), vocabulary_of(worked, reduced=cell.role == "update"))
+        expr, _ = read(
+            without_left_side(with_plain_names(text, worked)), vocabulary_of(worked, reduced=cell.role == "update")
+        )
         if size(expr) > MOST_SYMBOLS or "loss" in keys_in(expr) or work_of(expr, sheet) > MOST_WORK:
             raise Unreadable("This cannot be worked out from the problem's values. Look for a shorter way to write it.")
         for used in map(sheet.__getitem__, keys_in(expr)):
@@ -48,6 +52,10 @@ class FormulaAnswer(Answer):
         if mark.verdict == "correct" and self.form and not _built_from(reading.value, self.form):
             return Mark("invalid", f"That has the right value. Now write it from {self.form_text} alone.")
         return mark
+
+    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+        points = list(worked.probes.points(self.cell, reading.value))
+        return matches(reading.value, lambda point: point.value(foreseen.value, FLOAT), points)
 
     def formula(self, worked: Worked) -> Expr:
         return worked.textbook.in_full(self.cell) if self.shown is None else self.shown

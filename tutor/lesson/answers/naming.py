@@ -7,7 +7,7 @@ from functools import partial
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, number, size
 from tutor.algebra.reading import Vocabulary
-from tutor.algebra.reading.spelling import bare
+from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.engine.updates import SYMBOLS
 from tutor.lesson.worked import Worked
 
@@ -20,9 +20,13 @@ def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
     names: dict[str, Expr] = {}
     for key, cell in sheet.cells.items():
         first = key.partition("@")[2] in ("", worked.first_pass[1:])
-        if cell.name and first and cell.role in ("value", "setting"):
+        hidden = graph and cell.role == "value" and cell.node not in graph.nodes
+        if cell.name and first and not hidden and cell.role in ("value", "setting"):
             names.setdefault(cell.name, Ref(key))
     names |= {name: Ref(key) for name, key in worked.nicknames.items()}
+    for name, latex in graph.display_names.items() if graph else ():
+        if name in names and plain_name(latex) and bare(latex) not in map(bare, names):
+            names[bare(latex)] = names[name]
     taken = set(map(bare, names))
     for alias, expr in _other_names(worked):
         if alias not in taken:
@@ -85,6 +89,18 @@ def _chain(worked: Worked, top: str, bottom: str) -> Expr | None:
         if top in slopes:
             return slopes[top]
     return None if between else ZERO
+
+
+def with_plain_names(text: str, worked: Worked) -> str:
+    """A name may be typed as the page displays it, W^{[1]}_{11}, with or without its braces."""
+    shown = worked.graph.display_names if worked.graph else {}
+    for name, latex in sorted(shown.items(), key=lambda pair: -len(pair[1])):
+        if plain_name(latex) is None:
+            pattern = "".join(
+                r"\{?" if mark == "{" else r"\}?" if mark == "}" else re.escape(mark) for mark in "".join(latex.split())
+            )
+            text = re.sub(pattern + r"(?!\d)", f" {name} ", text)
+    return text
 
 
 def without_left_side(text: str) -> str:

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from tutor.algebra.arithmetic import EXACT, floats
-from tutor.algebra.errors import TooLarge, Undefined, Unreadable
-from tutor.algebra.evaluation import evaluate_constant
+from tutor.algebra.arithmetic import EXACT, FLOAT, floats
+from tutor.algebra.errors import FormulaError, TooLarge, Undefined, Unreadable
+from tutor.algebra.evaluation import evaluate, evaluate_constant
 from tutor.algebra.expressions import Expr, Number, keys_in
 from tutor.algebra.figures import is_whole, numeral_latex, rounded
 from tutor.algebra.latex import Typeset, typeset
@@ -17,7 +17,7 @@ from tutor.algebra.reading import Vocabulary, check_length, read
 from tutor.algebra.reading.spelling import respell
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.naming import vocabulary_of, without_left_side
-from tutor.lesson.judging.numbers import NumberJudge, Written, figures_needed
+from tutor.lesson.judging.numbers import NumberJudge, Written, figures_needed, tolerance
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
 
@@ -51,6 +51,19 @@ class InNumbers(Answer):
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
         return NumberJudge(worked, self.cell, reading.value, work).mark()
+
+    def read_foreseen(self, text: str, worked: Worked) -> Reading:
+        """It may be a formula in the problem's names, and then holds for every student's numbers."""
+        try:
+            return self.read(text, worked)
+        except FormulaError:
+            expr, _ = read(text, vocabulary_of(worked))
+            return Reading("", Written(evaluate(expr, worked.solution.numbers.__getitem__, FLOAT)))
+
+    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+        theirs, expected = reading.value.value, foreseen.value.value
+        allowed = 2 * tolerance(expected, worked.figures, np.True_)
+        return np.shape(theirs) == np.shape(expected) and bool(np.all(np.abs(theirs - expected) <= allowed))
 
     def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
         work.rounded.pop(self.cell, None)

@@ -7,7 +7,6 @@ from typing import ClassVar, Literal
 
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call
-from tutor.algebra.names import name_latex
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import check_length
 from tutor.engine.graph import Edge, Graph, node_of
@@ -57,7 +56,7 @@ class WiringAnswer(Answer):
                 graph, name, self._true_wires(graph), sorted
             )
             fault = "has the right inputs, but in the wrong order" if swapped else "is not wired as its equation says"
-            return Mark("wrong", f"${name_latex(name)}$ {fault}: ${name_latex(name)} = {line}$.", places=(name,))
+            return Mark("wrong", f"${graph.latex(name)}$ {fault}: ${graph.latex(name)} = {line}$.", places=(name,))
         return Mark("correct")
 
     def model(self, worked: Worked) -> str:
@@ -108,19 +107,20 @@ class PathsAnswer(Answer):
         return Reading("", edges)
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
-        graph, start = _graph(worked), name_latex(self.start)
+        graph = _graph(worked)
+        start = graph.latex(self.start)
         right, chosen = graph.edges_from(self.start), reading.value
         if extra := sorted(chosen - set(right)):
-            source, gate = map(name_latex, extra[0])
+            source, gate = map(graph.latex, extra[0])
             message = f"A change in ${start}$ never travels from ${source}$ to ${gate}$ on its way to the output."
             return Mark("wrong", message, places=tuple(map(">".join, extra)))
         reached = {self.start}
         for source, gate in right:
             if source in reached and (source, gate) not in chosen:
                 if any(other == source for other, _ in chosen):
-                    message = f"${name_latex(source)}$ is used more than once. Follow every edge that leaves it."
+                    message = f"${graph.latex(source)}$ is used more than once. Follow every edge that leaves it."
                     return Mark("wrong", message, ("path-missed",), (source,))
-                message = f"Your path stops at ${name_latex(source)}$. Carry on to ${name_latex(graph.output)}$."
+                message = f"Your path stops at ${graph.latex(source)}$. Carry on to ${graph.latex(graph.output)}$."
                 return Mark("wrong", message, places=(source,))
             reached.add(gate)
         return Mark("correct")

@@ -6,7 +6,6 @@ from collections.abc import Container
 from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, keys_in, size, substitute
-from tutor.algebra.names import name_latex
 from tutor.algebra.operations import row_of
 from tutor.algebra.tidy import tidy
 from tutor.engine.sheet import Cell, Sheet, Values, rerun
@@ -73,9 +72,17 @@ def _ingredient(worked: Worked, place: Place, name: str) -> str:
     if name == "noun":
         return row_of(place.gate).noun or row_of(place.gate).name
     if name == "node":
-        return f"${name_latex(place.cell.node)}$"
+        return f"${worked.graph.latex(place.cell.node)}$" if worked.graph else place.cell.node
     expr = place.gate.args[place.site.position] if name == "source" else place.site.parts[name]
-    return f"${worked.notation.symbols(expr)}$"
+    return f"${worked.notation.symbols(_without_hidden_gates(worked, expr))}$"
+
+
+def _without_hidden_gates(worked: Worked, expr: Expr) -> Expr:
+    """Where a lesson goes line by line, the gates within a line have no names that the student has seen."""
+    if not worked.graph or not worked.graph.gates_within:
+        return expr
+    values = [key for key in keys_in(expr) if worked.sheet[key].role == "value" or key.startswith("inner/")]
+    return substitute(expr, {key: worked.textbook.in_full(key) for key in values})
 
 
 def _calculation(worked: Worked, trial: Trial, cells: list[Cell], values: Values | None) -> str:
@@ -89,7 +96,7 @@ def _calculation(worked: Worked, trial: Trial, cells: list[Cell], values: Values
                 return ""
             opened[cell.key] = formula
     target, notation = cells[-1].key, worked.notation
-    formula = tidy(opened[target])
+    formula = tidy(_without_hidden_gates(worked, opened[target]))
     try:
         sides = [notation.label(target), notation.symbols(formula)]
         if values is not None and keys_in(formula):

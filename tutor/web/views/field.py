@@ -15,8 +15,6 @@ from tutor.lesson.marks import Mark
 from tutor.web.forms import field_name
 from tutor.web.views.grids import Grid, answer_grid
 
-_TEMPLATES = {"choice": "choice", "tensor": "grid", "wiring": "wiring", "paths": "paths"}
-
 
 @dataclass(frozen=True)
 class GateRow:
@@ -40,9 +38,10 @@ class Field:
         return field_name(self.placed)
 
     @property
-    def template(self) -> str:
+    def templates(self) -> list[str]:
+        """An answer is one line of text, unless its kind has a template of its own."""
         assert self.placed.step.answer is not None
-        return f"answers/{_TEMPLATES.get(self.placed.step.answer.kind, 'line')}.html"
+        return [f"answers/{self.placed.step.answer.kind}.html", "answers/line.html"]
 
     @property
     def guidance(self) -> str:

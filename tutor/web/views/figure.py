@@ -6,22 +6,17 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.algebra.expressions import ONE
-from tutor.algebra.shapes import dimensions
+from tutor.algebra.expressions import ONE, keys_in
+from tutor.algebra.shapes import Shape, dimensions
 from tutor.drawing.graph import EdgeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
 from tutor.engine.graph import Graph
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
+from tutor.engine.working import scope_title
 from tutor.lesson.lesson import Part
 from tutor.lesson.statement import Statement, statement_of
-
-
-def scope_title(scope: str) -> str:
-    """@step2.row1 as "Step 2, row 1"."""
-    words = re.sub(r"(\d+)", r" \1", scope.lstrip("@")).replace(".", ", ").replace("after", "after the update")
-    return words.capitalize()
 
 
 @dataclass(frozen=True)
@@ -86,7 +81,11 @@ class Figure:
             for name, node in self.graph.nodes.items()
         }
         for node in self.graph.gates:
-            keys |= {sheet[key].node: key for key in sheet[keys[node.name]].inputs if sheet[key].node}
+            keys |= {
+                sheet[key].node: key
+                for key in keys_in(self.part.worked.textbook.line(keys[node.name]))
+                if sheet[key].node
+            }
         return keys
 
     def _text(self, key: str, at: tuple[int, ...] = ()) -> str:
@@ -96,12 +95,12 @@ class Figure:
         if key not in self.visible and worked.sheet[key].formula != ONE:
             return "?" if key in self.awaited else ""
         shape = () if at else worked.sheet[key].shape
-        return dimensions(shape) if shape else worked.notation.text(key, at).replace("-", "−")
+        return _shape_text(shape) if shape else worked.notation.text(key, at).replace("-", "−")
 
     def value(self, name: str) -> str:
         """A tensor shows its shape."""
         shape = self.graph[name].shape
-        return dimensions(shape) if shape else self._text(self._value_keys[name])
+        return _shape_text(shape) if shape else self._text(self._value_keys[name])
 
     def has_value(self, name: str) -> bool:
         return self._value_keys[name] in self.visible and self.part.worked.solution.has_numbers
@@ -121,7 +120,8 @@ class Figure:
         own = next((key for key in keys if key in self.part.worked.sheet), "")
         if keys[1] not in self.visible or self.has_tensors or not self.part.worked.solution.has_numbers:
             return ""
-        return "×" + self.part.worked.notation.text(own).replace("-", "−")
+        text = self.part.worked.notation.text(own)
+        return f"×(−{text[1:]})" if text.startswith("-") else f"×{text}"
 
     def updated(self, name: str) -> str:
         step = re.match(r"(@step\d+)?", self.scope)
@@ -172,6 +172,11 @@ class Figure:
         assert self.part.network is not None
         torch = {"PyTorch": as_torch(self.part.network)} if all(row.box for row in self.layers) else {}
         return {**torch, "Keras": as_keras(self.part.network)}
+
+
+def _shape_text(shape: Shape) -> str:
+    """In brackets, so that a vector's length is not taken for a value."""
+    return f"[{dimensions(shape)}]"
 
 
 def _box(shape: tuple[int, ...]) -> tuple[float, float, float]:

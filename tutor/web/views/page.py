@@ -9,13 +9,14 @@ from flask import url_for
 from tutor.course.attempts import Sitting
 from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
+from tutor.engine.working import scope_title
 from tutor.lesson.answers import PathsAnswer, WiringAnswer
 from tutor.lesson.entries import can_open
 from tutor.lesson.lesson import STAGES, Lesson, Placed
 from tutor.lesson.marks import Mark
 from tutor.web.views.exhibits import Exhibits
 from tutor.web.views.field import Field
-from tutor.web.views.figure import Figure, scope_title
+from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
 
 
@@ -54,9 +55,7 @@ class LessonPage:
     @property
     def scope_title(self) -> str:
         """Steps that join the rows are about no one row."""
-        step = self.placed.step
-        cell = getattr(step.answer, "cell", step.key)
-        return scope_title("@" + cell.partition("@")[2])
+        return scope_title(self.placed.step.cell)
 
     def url(self, index: int) -> str:
         return url_for(

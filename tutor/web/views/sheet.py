@@ -6,9 +6,11 @@ from itertools import groupby
 
 from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import given_cells
+from tutor.engine.working import scope_title
+from tutor.lesson.answers import WrittenAnswer
 from tutor.lesson.marks import Mark
 from tutor.web.views.field import Field
-from tutor.web.views.figure import Figure, scope_title
+from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
 
 
@@ -50,7 +52,7 @@ class SheetPage:
         for number, placed in enumerate(exam_steps(sitting.lesson), 1):
             standing = sitting.progress[placed]
             text = standing.text if self.handed_in else sitting.drafts.get(placed.key, "")
-            scope = scope_title("@" + getattr(placed.step.answer, "cell", "").partition("@")[2])
+            scope = scope_title(placed.step.cell)
             questions.append(Question(number, Field(sitting.lesson, placed, text, standing.mark), scope))
         return questions
 
@@ -72,6 +74,13 @@ class SheetPage:
     @cached_property
     def first_error(self) -> Question | None:
         return next((each for each in self.questions if each.field.mark and each.field.mark.verdict == "wrong"), None)
+
+    @property
+    def score(self) -> tuple[float, float]:
+        """Points won, and points to be had. A written answer is no part of either."""
+        graded = [each for each in self.questions if not isinstance(each.field.placed.step.answer, WrittenAnswer)]
+        points = [each.field.placed.step.points for each in graded]
+        return sum(worth for worth, each in zip(points, graded, strict=True) if each.credited), sum(points)
 
     def count(self, verdict: str) -> int:
         return sum(each.field.mark is not None and each.field.mark.verdict == verdict for each in self.questions)
