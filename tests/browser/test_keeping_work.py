@@ -49,6 +49,7 @@ def test_an_exam_sheet_is_marked_on_handing_in(page):
     page.goto("/problems/descent-by-hand")
     page.get_by_text("More", exact=True).click()
     page.get_by_role("button", name="Take it as an exam sheet").click()
+    page.wait_for_url("**/sheet")
     page.locator(".field input").first.focus()
     for answer in ("1", "2(β-5)", "-2", "β - α dL/dβ", "12", "49"):
         page.keyboard.insert_text(answer)

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False) -> Lesson:
     """The seed draws what the file leaves to chance. With `fresh`, it redraws the fixed numbers too."""
-    draw, worked = _best_draw(problem, Draw(seed, fresh))
+    draw, worked = _best_draw(problem, Draw(seed, fresh, folder=problem.folder))
     by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
 
     def teach(entry: Entry) -> Part:

@@ -1,6 +1,6 @@
 """The problems on disk: an instructor's folders first, then the bundled ones."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tutor.authoring.document import LARGEST_FILE, Message, ProblemError
@@ -16,7 +16,7 @@ def load_problem(path: Path) -> Problem:
             raw = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise ProblemError(Message(1, f"The file cannot be read: {error.strerror}.")) from None
-    return read_problem(raw, path.stem)
+    return replace(read_problem(raw, path.stem), folder=path.parent)
 
 
 @dataclass(frozen=True)

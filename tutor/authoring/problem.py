@@ -1,6 +1,7 @@
 """A problem file, checked against the schemas of its kinds."""
 
 import difflib
+import pathlib
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
@@ -52,6 +53,7 @@ class Problem:
     explanation: str
     entries: tuple[Entry, ...]
     document: Document
+    folder: pathlib.Path | None = None
 
     def located(self, entry: Entry, error: SpecError, warning: bool = False) -> list[Message]:
         return [

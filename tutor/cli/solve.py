@@ -18,7 +18,7 @@ from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_text
 from tutor.engine.working import scope_title
 from tutor.kinds.spec import DEFAULT_SEED
-from tutor.lesson.lesson import STAGES, Lesson, Part, Step
+from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.statement import statement_of
 
 _STYLES = {"forward": "blue", "local": "dark_orange3", "chain": "dark_orange3", "update": "medium_purple"}
@@ -82,7 +82,7 @@ def _print(lesson: Lesson, console: Console) -> None:
             say(f"{plain(part.worked.notation.label(key))} =\n{_grid(part, key)}", "blue", indent=2)
         for stage, steps in groupby((step for step in part.steps if step.answer), lambda step: step.stage):
             console.line()
-            say(STAGES[stage], f"bold {_STYLES.get(stage, '')}")
+            say(stage_title(stage), f"bold {_STYLES.get(stage, '')}")
             # A number's line includes the formula that came before it.
             for step in {(step.summary.partition(" = ")[0] or step.key, step.scope): step for step in steps}.values():
                 say(_line(part, step), indent=2)

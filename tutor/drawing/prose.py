@@ -11,7 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from tutor.drawing.maths import MathsError, convert, mathml
 from tutor.drawing.plain import plain
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"])
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"]).enable("table")
 _MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
 
 
@@ -23,6 +23,12 @@ def _block_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any)
     return f'<span class="display">{mathml(tokens[index].content, True)}</span>'
 
 
+def _table_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    return f"<{tokens[index].tag}>"  # Without its alignment, which would be an inline style.
+
+
+_MARKDOWN.add_render_rule("th_open", _table_cell)
+_MARKDOWN.add_render_rule("td_open", _table_cell)
 _MARKDOWN.add_render_rule("math_inline", _inline_maths)
 _MARKDOWN.add_render_rule("math_inline_double", _block_maths)
 _MARKDOWN.add_render_rule("math_block", _block_maths)
@@ -39,22 +45,24 @@ def to_inline_html(text: str) -> Markup:
 
 def to_text(text: str) -> str:
     """One line a paragraph, and one for each line of displayed maths."""
-    lines = []
+    pieces = []
     for token in _MARKDOWN.parse(text):
         if token.type == "math_block":
-            lines.append(plain(token.content))
+            pieces += [plain(token.content), "\n"]
         elif token.type in ("fence", "code_block"):
-            lines.append(token.content.rstrip())
+            pieces.append(token.content)
         elif token.children:
-            lines.append(
-                "".join(
-                    plain(part.content)
-                    if part.type.startswith("math")
-                    else part.content or " " * part.type.endswith("break")
-                    for part in token.children
-                )
+            pieces += [
+                plain(part.content)
+                if part.type.startswith("math")
+                else part.content or " " * part.type.endswith("break")
+                for part in token.children
+            ]
+        else:
+            pieces.append(
+                {"paragraph_close": "\n", "tr_close": "\n", "td_close": " | ", "th_close": " | "}.get(token.type, "")
             )
-    return "\n".join(lines)
+    return "".join(pieces).replace(" | \n", "\n").strip()
 
 
 def maths_faults(text: str) -> Iterator[tuple[int, str]]:

@@ -12,7 +12,7 @@ from tutor.algebra.expressions import Ref
 from tutor.algebra.reading import Vocabulary, read
 from tutor.algebra.shapes import dimensions, entries, within_limits
 from tutor.engine.layers import LAYER_TYPES
-from tutor.kinds.architecture import InputShape, channels_first, order_of
+from tutor.kinds.architecture.schema import InputShape, channels_first, order_of
 from tutor.kinds.spec import Draw, Exercise, Kind, Prose, formula_at, refuse
 from tutor.lesson.answers import DesignAnswer
 from tutor.lesson.lesson import Part, Step

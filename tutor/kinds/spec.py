@@ -1,5 +1,6 @@
 """What all kinds of exercise share: the common keys, faults, and the draw of a student's numbers."""
 
+import pathlib
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -82,6 +83,8 @@ class Draw:
     fresh: bool = False
     # Draws that make a poor lesson are thrown away, and tried again.
     attempt: int = 0
+    # The problem file's own folder, which is the only place that it may read from. A typed problem has none.
+    folder: pathlib.Path | None = None
 
     def rng(self, name: str) -> random.Random:
         """By name, so that parts which declare the same weight get the same number for it."""

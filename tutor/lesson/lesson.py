@@ -2,23 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from tutor.engine.layers import Network
 from tutor.lesson.answers import AnyAnswer
 from tutor.lesson.worked import Worked
 
-STAGES = {
-    "draw": "Draw",
-    "forward": "Forward",
-    "local": "Local",
-    "chain": "Chain",
-    "update": "Update",
-    "result": "What happened",
-    "shapes": "Shapes",
-    "counts": "Counts",
-    "field": "Receptive field",
-    "question": "Question",
-}
+_STAGE_TITLES = {"result": "What happened", "field": "Receptive field"}
+
+
+def stage_title(stage: str) -> str:
+    return _STAGE_TITLES.get(stage) or stage[:1].upper() + stage[1:]
 
 
 @dataclass(frozen=True)
@@ -79,9 +73,11 @@ class Part:
     conventions: tuple[str, ...] = ()
     # Step keys that the lesson does not ask, but that answers from elsewhere may name.
     unasked: dict[str, AnyAnswer] = field(default_factory=dict)
-    # "graph", "neurons" or "volumes".
+    # Each names a template in figures/.
     figures: tuple[str, ...] = ()
     network: Network | None = None
+    # Whatever a kind's own figures are drawn from.
+    data: dict[str, Any] = field(default_factory=dict)
 
     def full_key(self, key: str) -> str:
         return f"{self.id}/{key}" if self.id else key

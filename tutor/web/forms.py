@@ -27,7 +27,7 @@ def posted_text(placed: Placed, form: MultiDict[str, str]) -> str:
         # As a spreadsheet would copy it, so that each entry stays whole.
         entries, width = [" ".join(value.replace(";", " ").split()) for value in values], row_length(placed, answer)
         return "\n".join("\t".join(entries[start : start + width]) for start in range(0, len(entries), width))
-    return ", ".join(values) if isinstance(answer, ChoiceAnswer | PathsAnswer) else "".join(values[:1])
+    return ", ".join(values) if isinstance(answer, ChoiceAnswer | PathsAnswer) else "\t".join(values)
 
 
 def row_length(placed: Placed, answer: TensorAnswer) -> int:

@@ -18,7 +18,7 @@ blueprint = Blueprint("home", __name__)
 
 @blueprint.get("/")
 def index() -> str:
-    return render_template("home.html", contents=contents(services().library, services().store.attempts(student())))
+    return render_template("home.html", contents=contents(services(), student()))
 
 
 @blueprint.get("/problems/<problem_id>")

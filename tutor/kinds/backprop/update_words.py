@@ -55,4 +55,10 @@ def result(words: Words, step: Step) -> Step:
         if words.worked.plan.update
         else "What does a gradient predict?"
     )
-    return replace(step, prompt=prompt, exhibit="descent", scope=words.scope)
+    return replace(
+        step,
+        prompt=prompt,
+        working="Move the sliders on the plots, and see for yourself.",
+        exhibit="descent",
+        scope=words.scope,
+    )

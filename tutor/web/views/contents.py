@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from tutor.authoring.library import Library
 from tutor.resources import PROBLEMS
 from tutor.store.tables import Attempt
+from tutor.web.context import Services
 
 
 @dataclass
@@ -32,7 +32,8 @@ class Contents:
     resume: tuple[Attempt, int] | None = None
 
 
-def contents(library: Library, attempts: list[tuple[Attempt, int]]) -> Contents:
+def contents(services: Services, student: str) -> Contents:
+    library, attempts = services.library, services.store.attempts(student)
     result, listings = Contents(), {}
     for id, shelved in library.shelves().items():
         problem, bundled = shelved.problem, shelved.path.is_relative_to(PROBLEMS)

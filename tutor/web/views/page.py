@@ -12,7 +12,7 @@ from tutor.drawing.torch_script import torch_script
 from tutor.engine.working import scope_title
 from tutor.lesson.answers import PathsAnswer, WiringAnswer
 from tutor.lesson.entries import can_open
-from tutor.lesson.lesson import STAGES, Lesson, Placed
+from tutor.lesson.lesson import Lesson, Placed, stage_title
 from tutor.lesson.marks import Mark
 from tutor.web.views.exhibits import Exhibits
 from tutor.web.views.field import Field
@@ -90,7 +90,8 @@ class LessonPage:
     def stage_tabs(self) -> list[Tab]:
         own = (placed for placed in self.lesson.steps if placed.part is self.placed.part)
         tabs = [
-            self._tab(STAGES[stage], list(steps)) for stage, steps in groupby(own, lambda placed: placed.step.stage)
+            self._tab(stage_title(stage), list(steps))
+            for stage, steps in groupby(own, lambda placed: placed.step.stage)
         ]
         return tabs if tabs[1:] else []
 
@@ -150,7 +151,7 @@ class LessonPage:
         before = (placed for placed in self.lesson.steps[: self.index] if placed.part is self.placed.part)
         stages = groupby((placed for placed in before if placed.step.summary), lambda placed: placed.step.stage)
         lines = [
-            (STAGES[stage], {(each.step.summary.partition(" = ")[0], each.step.scope): each for each in steps})
+            (stage_title(stage), {(each.step.summary.partition(" = ")[0], each.step.scope): each for each in steps})
             for stage, steps in stages
         ]
         return [(title, list(by_label.values())) for title, by_label in reversed(lines)]

@@ -1,0 +1,8 @@
+"""`kind: architecture`: each layer's shape, parameters and receptive field. Nothing is allocated."""
+
+from tutor.kinds.architecture.counting import work
+from tutor.kinds.architecture.outline import teach
+from tutor.kinds.architecture.schema import Architecture
+from tutor.kinds.spec import Kind
+
+KIND = Kind(Architecture, work, teach)

@@ -1,0 +1,47 @@
+"""The keys of an architecture exercise, and the network that they describe."""
+
+from math import prod
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Network, read_layer
+from tutor.kinds.spec import Count, Exercise, formula_at, refuse
+
+InputShape = Annotated[list[Annotated[Count, Field(le=LARGEST_SIZE)]], Field(min_length=1, max_length=3)]
+Stage = Literal["shapes", "counts", "field"]
+MOST_PARAMETERS = 10**14
+AXES = {1: ["length"], 2: ["height", "width"]}
+
+
+class Architecture(Exercise):
+    input: InputShape
+    layers: Annotated[list[str], Field(min_length=1, max_length=MOST_LAYERS)]
+    channels: Literal["first", "last"] = "first"
+    stages: list[Stage] = ["shapes", "counts", "field"]
+    ask: list[str] = []
+
+
+def channels_first(shape: list[int], channels: str) -> tuple[int, ...]:
+    return (shape[-1], *shape[:-1]) if channels == "last" else tuple(shape)
+
+
+def order_of(axes: int, channels_last: bool) -> str:
+    names = ["channels", *AXES[axes - 1]] if axes > 1 else ["length"]
+    return " × ".join(names[1:] + names[:1] if channels_last else names) if axes > 1 else "one length"
+
+
+def network_of(spec: Architecture) -> Network:
+    start = shape = channels_first(spec.input, spec.channels)
+    layers, total = [], 0
+    for position, text in enumerate(spec.layers):
+        with formula_at("layers", position):
+            layers.append(read_layer(text))
+            made = layers[-1].output(shape)
+        total += sum(layers[-1].parameters(shape))
+        if max(total, prod(made)) > MOST_PARAMETERS:
+            raise refuse(
+                f"The network is past the limit of {MOST_PARAMETERS:.0e} parameters or outputs.", "layers", position
+            )
+        shape = made
+    return Network(start, tuple(layers), spec.channels == "last")

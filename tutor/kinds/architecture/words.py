@@ -1,0 +1,108 @@
+"""The words of an architecture lesson's steps."""
+
+from dataclasses import dataclass, replace
+
+from tutor.engine.layers import Network, written_shape
+from tutor.kinds.architecture.schema import AXES
+from tutor.lesson.lesson import Step
+from tutor.lesson.notation import display, inline, shape_latex
+from tutor.lesson.worked import Worked
+
+
+@dataclass
+class Words:
+    worked: Worked
+    network: Network
+
+    def working(self, *keys: str) -> str:
+        notation, lines = self.worked.notation, []
+        for key in keys:
+            formula = self.worked.sheet.formula(key)
+            lines.append(
+                display(notation.label(key), notation.symbols(formula), notation.numbers(formula), notation.value(key))
+            )
+        return "\n\n".join(dict.fromkeys(lines))
+
+    def hints(self, idea: str, key: str) -> tuple[str, ...]:
+        notation, formula = self.worked.notation, self.worked.sheet.formula(key)
+        return idea, *(
+            display(notation.label(key), side) for side in (notation.symbols(formula), notation.numbers(formula))
+        )
+
+    def about(self, n: int, step: Step, **words: str | tuple[str, ...]) -> Step:
+        return replace(step, focus=(f"layer{n}",), **words)  # type: ignore[arg-type]
+
+    def name(self, n: int) -> str:
+        return f"layer {n}, `{self.network.layers[n - 1]}`"
+
+    def shape(self, n: int, step: Step) -> Step:
+        layer, before, after = self.network.layers[n - 1], *self.network.shapes[n - 1 : n + 1]
+        given, shape = (shape_latex(written_shape(sizes, self.network.channels_last)) for sizes in (before, after))
+        extents = [f"extent/{n}@{axis}" for axis in AXES.get(layer.type.axes, [])]
+        idea = {
+            "conv": "Each kernel makes one channel. Along each axis, count the places where the kernel fits.",
+            "pool": "A pool keeps the channels. Along each axis, count the places where its window fits.",
+            "dense": "A dense layer gives one number for each of its units.",
+            "flatten": "Flattening keeps every number, and lines them all up.",
+        }.get(layer.type.family, "This layer acts on each number alone.")
+        if len(set(before[1:])) == len(set(after[1:])) == 1:
+            extents = extents[:1]
+        return self.about(
+            n,
+            step,
+            prompt=f"What shape comes out of {self.name(n)}?",
+            label=r"\text{shape}",
+            hints=self.hints(idea, extents[0]) if extents else (idea, f"What goes in is ${given}$."),
+            working=f"{idea}\n\n{self.working(*extents)}\n\n$${given} \\to {shape}$$",
+            summary=rf"\text{{shape}}_{{{n}}} = {shape}",
+        )
+
+    def count(self, n: int, step: Step) -> Step:
+        idea = "Every unit has a weight for each input."
+        if self.network.layers[n - 1].window:
+            idea = "A kernel reaches through all the input's channels, and the same kernel is used at every position."
+        weights_only, notation = step.key.startswith("weights"), self.worked.notation
+        return self.about(
+            n,
+            step,
+            prompt=(
+                f"How many {'weights' if weights_only else 'parameters, weights and biases together,'} has "
+                f"{self.name(n)}?"
+            ),
+            label=notation.label(step.key),
+            hints=self.hints(idea, f"weights/{n}"),
+            working=f"{idea}\n\n{self.working(f'weights/{n}', step.key)}",
+            summary=inline(notation.label(step.key), notation.value(step.key)),
+        )
+
+    def total(self, step: Step) -> Step:
+        notation = self.worked.notation
+        return replace(
+            step,
+            prompt="How many parameters has the whole network?",
+            label=notation.label(step.key),
+            hints=self.hints("Add up the layers. Pools and activations have no parameters.", step.key)[::2],
+            working=display(
+                notation.label(step.key),
+                notation.numbers(self.worked.sheet.formula(step.key)),
+                notation.value(step.key),
+            ),
+            summary=inline(notation.label(step.key), notation.value(step.key)),
+        )
+
+    def field(self, n: int, step: Step) -> Step:
+        idea = (
+            "Start from one input. Each window of size $k$ widens the field by $k - 1$ jumps, "
+            "where a jump $j$ is the product of the strides before it."
+        )
+        earlier = [key for key in (f"field/{each}" for each in range(1, n + 1)) if key in self.worked.sheet]
+        along = "long" if self.network.layers[n - 1].type.axes == 1 else "high"
+        return self.about(
+            n,
+            step,
+            prompt=f"One output of {self.name(n)}, depends on a patch of the input. How many entries {along} is it?",
+            label=self.worked.notation.label(step.key),
+            hints=self.hints(idea, step.key),
+            working=f"{idea}\n\n{self.working(*earlier[-4:])}",
+            summary=inline(self.worked.notation.label(step.key), self.worked.notation.value(step.key)),
+        )
