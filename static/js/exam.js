@@ -2,6 +2,7 @@ import "./buttons.js";
 import "./drafts.js";
 import "./grid.js";
 import "./linking.js";
+import "./pictures/index.js";
 import { bringIntoView } from "./canvas.js";
 import { all, on } from "./events.js";
 

@@ -3,6 +3,7 @@ import "./canvas.js";
 import "./entries.js";
 import "./grid.js";
 import "./linking.js";
+import "./pictures/index.js";
 import "./paths.js";
 import "./sliders.js";
 import "./wiring.js";

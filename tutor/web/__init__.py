@@ -10,7 +10,7 @@ from tutor.authoring.library import Library
 from tutor.resources import STATIC, TEMPLATES
 from tutor.store.database import Database
 from tutor.store.work import WorkStore
-from tutor.web import errors, exam, home, lesson, own, safety, templating
+from tutor.web import errors, exam, home, lesson, own, practice, safety, templating
 from tutor.web.context import Services
 
 
@@ -43,4 +43,5 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         module.install(app)
     for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
         app.register_blueprint(blueprint)
+    practice.install(app)
     return app
