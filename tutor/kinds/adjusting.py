@@ -1,9 +1,12 @@
-"""An instructor's own changes to the generated steps: points, wording, hints, and feedback for foreseen answers."""
+"""An instructor's own changes to a lesson: points, wording, hints, feedback for foreseen answers, and a plot."""
 
 from dataclasses import replace
 
+import numpy as np
+
 from tutor.kinds.script import matches
-from tutor.kinds.spec import Exercise, StepSpec, formula_at, refuse
+from tutor.kinds.spec import Exercise, PlotSpec, StepSpec, formula_at, refuse
+from tutor.lesson.answers.family import function_latex, heights, read_function
 from tutor.lesson.lesson import Foreseen, Part, Step
 
 
@@ -15,7 +18,21 @@ def adjusted(part: Part, spec: Exercise) -> Part:
             raise refuse(f"No step that is asked is called “{pattern}”. `solve --json` lists them.", "steps", pattern)
         for n in positions:
             steps[n] = _changed(part, steps[n], changes, pattern)
-    return replace(part, steps=tuple(steps))
+    part = replace(part, steps=tuple(steps))
+    return _with_plot(part, spec.plot) if spec.plot else part
+
+
+def _with_plot(part: Part, plot: PlotSpec) -> Part:
+    if not plot.between[1] - plot.between[0] > 1e-6:
+        raise refuse("between goes from the lowest x to the highest, as in [-5, 5].", "plot", "between")
+    xs, curves = np.linspace(*plot.between, 121), []
+    for position, text in enumerate(plot.curves):
+        with formula_at("plot", "curves", position):
+            function = read_function(text)
+        ys = [float(f"{y:.5g}") if abs(y) < 1e100 else None for y in heights(function, xs)]
+        curves.append({"label": function_latex(function), "ys": ys})
+    data = {**part.data, "plot": {"between": list(plot.between), "curves": curves}}
+    return replace(part, figures=(*part.figures, "curves"), data=data)
 
 
 def _changed(part: Part, step: Step, changes: StepSpec, pattern: str) -> Step:

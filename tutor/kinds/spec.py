@@ -36,6 +36,12 @@ class StepSpec(Strict):
     wrong: Annotated[list[WrongSpec], Field(max_length=20)] = []
 
 
+class PlotSpec(Strict):
+    # Formulas in x.
+    curves: Annotated[list[str], Field(min_length=1, max_length=4)]
+    between: tuple[Annotated[float, Field(ge=-1e6)], Annotated[float, Field(le=1e6)]] = (-5, 5)
+
+
 class Exercise(Strict):
     kind: str = "backprop"
     id: Id | None = None
@@ -44,6 +50,7 @@ class Exercise(Strict):
     explanation: Prose = ""
     precision: Annotated[Count, Field(le=10)] = 3
     steps: dict[str, StepSpec] = {}
+    plot: PlotSpec | None = None
     # The instructor's own answers, by step key. `check` compares them with the computed ones.
     key: dict[str, Any] = {}
 

@@ -4,21 +4,30 @@ from typing import Annotated
 
 from pydantic import Field
 
+from tutor.lesson.answers.best import BestAnswer
 from tutor.lesson.answers.choice import ChoiceAnswer
 from tutor.lesson.answers.design import DesignAnswer
+from tutor.lesson.answers.evaluation import ConfusionAnswer, PointsAnswer
+from tutor.lesson.answers.family import FamilyAnswer
 from tutor.lesson.answers.formula import FormulaAnswer
 from tutor.lesson.answers.number import NumberAnswer
+from tutor.lesson.answers.pairs import PairsAnswer
 from tutor.lesson.answers.shape import ShapeAnswer, SizesAnswer
 from tutor.lesson.answers.tensor import TensorAnswer
 from tutor.lesson.answers.wiring import PathsAnswer, WiringAnswer
 from tutor.lesson.answers.written import WrittenAnswer
 
 AnyAnswer = Annotated[
-    ChoiceAnswer
+    BestAnswer
+    | ChoiceAnswer
+    | ConfusionAnswer
     | DesignAnswer
+    | FamilyAnswer
     | FormulaAnswer
     | NumberAnswer
+    | PairsAnswer
     | PathsAnswer
+    | PointsAnswer
     | ShapeAnswer
     | SizesAnswer
     | TensorAnswer
@@ -29,11 +38,16 @@ AnyAnswer = Annotated[
 
 __all__ = [
     "AnyAnswer",
+    "BestAnswer",
     "ChoiceAnswer",
+    "ConfusionAnswer",
     "DesignAnswer",
+    "FamilyAnswer",
     "FormulaAnswer",
     "NumberAnswer",
+    "PairsAnswer",
     "PathsAnswer",
+    "PointsAnswer",
     "ShapeAnswer",
     "SizesAnswer",
     "TensorAnswer",

@@ -1,0 +1,44 @@
+"""Steps and prose that several kinds write alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from tutor.algebra.figures import exactly
+from tutor.lesson.lesson import Step
+from tutor.lesson.notation import display, inline
+from tutor.lesson.worked import Worked
+
+
+def calculation(worked: Worked, prompt: str, idea: str, step: Step) -> Step:
+    """A step that asks for a cell. Its hints go from the idea, to the rule, to the numbers."""
+    notation, formula = worked.notation, worked.sheet.formula(step.cell)
+    label, result = notation.label(step.cell), notation.result(step.cell)
+    symbols, numbers = notation.symbols(formula), notation.numbers(formula)
+    return replace(
+        step,
+        prompt=prompt,
+        label=label,
+        hints=tuple(dict.fromkeys((idea, display(label, symbols), display(label, numbers)))),
+        working=f"{idea}\n\n{display(label, symbols, numbers, result)}",
+        summary=inline(label, result),
+    )
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """In Markdown. The cells are Markdown too."""
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def as_maths(words: str) -> str:
+    """Someone's own words, as LaTeX that can only be text."""
+    return r"\text{" + re.sub(r"[^\w .,:;=<>()/+?!-]|_", " ", words) + "}"
+
+
+def decimal(value: Fraction) -> str:
+    return exactly(value).replace("-", "−")
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -1,0 +1,46 @@
+"""Mistakes in scoring a classifier, and in growing a tree."""
+
+from tutor.algebra.expressions import Expr, call, number
+from tutor.mistakes.mistake import Place, mistake, written_mistake
+
+written_mistake(
+    "precision-recall-swapped",
+    "precision",
+    ["tp / (tp + fn)"],
+    "This is the recall, a share of the real positives. Precision is a share of the points that were called positive.",
+)
+written_mistake(
+    "precision-recall-swapped",
+    "recall",
+    ["tp / (tp + fp)"],
+    "This is the precision, a share of the points that were called positive. Recall is a share of the real positives.",
+)
+
+
+@mistake(
+    "precision-recall-swapped",
+    "confusion",
+    "This swaps the two kinds of error. A false positive was called positive, and is really a negative.",
+)
+def errors_swapped(place: Place) -> list[Expr]:
+    return [call("join", *(place.site.parts[name] for name in ("tp", "fp", "fn", "tn")))]
+
+
+written_mistake(
+    "f1-arithmetic",
+    "f1",
+    ["(p + r) / 2"],
+    "This is the ordinary mean of precision and recall. F1 is their harmonic mean, which stays near the lower one.",
+)
+written_mistake(
+    "branches-unweighted",
+    "remainder",
+    ["total / n"],
+    "This gives every branch the same weight. A branch counts by the share of the rows that go down it.",
+)
+
+
+@mistake("log-base", "entropy", "This uses a natural or a base-10 logarithm. Entropy in bits uses base 2.")
+def not_in_bits(place: Place) -> list[Expr]:
+    in_nats = call("multiply", place.formula, call("log", number(2)))
+    return [in_nats, call("divide", in_nats, call("log", number(10)))]
