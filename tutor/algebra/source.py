@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from tutor.algebra.expressions import Call, Expr, Number, Ref
+from tutor.algebra.expressions import Call, Expr, Number, Ref, operands
 from tutor.algebra.figures import exactly
 from tutor.algebra.operations import row_of
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 _INFIX = {
-    "add": (" + ", _SUM),
     "subtract": (" - ", _SUM),
     "multiply": (" * ", _PRODUCT),
     "divide": (" / ", _PRODUCT),
@@ -39,6 +38,12 @@ def to_source(expr: Expr, name: Callable[[str], str], function: Function = _func
             case Number(value):
                 text = exactly(value)
                 return text, _PRODUCT if "/" in text else _SIGNED if value < 0 else _ATOM
+            case Call("add", (first, *rest)):
+                signed = [
+                    f" - {at(_PRODUCT, *taken)}" if (taken := operands(term, "negate")) else f" + {at(_PRODUCT, term)}"
+                    for term in rest
+                ]
+                return "".join([at(_SUM, first), *signed]), _SUM
             case Call(op, (first, *rest)) if op in _INFIX:
                 sign, level = _INFIX[op]
                 return sign.join([at(level, first), *(at(level + 1, arg) for arg in rest)]), level

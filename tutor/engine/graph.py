@@ -7,6 +7,7 @@ from typing import Literal
 
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, walk
 from tutor.algebra.names import name_latex
+from tutor.algebra.operations import row_of
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
 
@@ -68,6 +69,10 @@ class Graph:
 
     def latex(self, name: str) -> str:
         return f"{{{self.display_names[name]}}}" if name in self.display_names else name_latex(name)
+
+    @cached_property
+    def has_tensors(self) -> bool:
+        return any(node.shape or (node.gate and not row_of(node.gate).elementwise) for node in self.nodes.values())
 
     @property
     def single_gates(self) -> list[Node]:

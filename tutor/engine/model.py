@@ -144,13 +144,7 @@ def _gate(equation: _Equation, gates: Mapping[str, Gate], names: Mapping[str, Ex
             f"not {outside[0].partition('/')[2]}. "
             f"For a node of the graph, write {equation.name} = …"
         )
-    if all(_is_elementwise(part) for part in walk(tree) if isinstance(part, Call)):
-        tree = rebuild(settle(tree, Vocabulary())[0], _unfold)
-    return Gate(equation.name, parameters, _unfold(tree))
-
-
-def _is_elementwise(part: Call) -> bool:
-    return part.op in ("beside", "dot") or (part.op in (*OPERATIONS, "gate") and row_of(part).elementwise)
+    return Gate(equation.name, parameters, rebuild(tree, _unfold))
 
 
 def _unfold(part: Expr) -> Expr:

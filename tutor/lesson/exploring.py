@@ -107,7 +107,7 @@ def landscape(worked: Worked) -> Landscape | None:
     graph, update = worked.graph, worked.plan.update
     assert graph is not None
     key = loss_keys(worked)[0]
-    if not update or update.plain or len(graph.parameters) != 2 or any(node.shape for node in graph.nodes.values()):
+    if not update or update.plain or len(graph.parameters) != 2 or graph.has_tensors:
         return None
     if not _affordable(worked, key):
         return None

@@ -108,7 +108,7 @@ class Notation:
         if old is None:
             return 0
         new = float(self.solution.numbers[key][at])
-        change = new - float(self.solution.numbers[old][at])
+        change = (new - float(self.solution.numbers[old][at])) * (1 + 1e-9)  # 0.0001 is not to count as 0.0000999….
         return min(max(magnitude(new) - magnitude(change) - 1, 0), 12) if change and new else 0
 
     def old_weight(self, key: str) -> str | None:

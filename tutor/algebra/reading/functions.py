@@ -3,9 +3,10 @@
 from functools import cache
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.expressions import Call, Expr, Gate, Number, Option, Ref, call, substitute, walk
+from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Option, Ref, call
 from tutor.algebra.operations import Operation, row_of
 from tutor.algebra.reading.parser import Argument, Parser
+from tutor.algebra.reading.resolving import resolve
 from tutor.algebra.reading.tokens import tokenise
 from tutor.algebra.reading.vocabulary import SHORTHANDS, Vocabulary
 
@@ -29,8 +30,6 @@ def apply(
     args, chosen = _bind(row, arguments, options)
     if primes:
         return _primed(template, primes).on(*args)
-    if gate and not all(row_of(part).elementwise for part in walk(gate.body) if isinstance(part, Call)):
-        return _written_out(gate, args)
     return template.on(*args).having(**chosen)
 
 
@@ -66,20 +65,15 @@ def whole_option(key: str, value: Argument) -> Option:
     return value
 
 
-def _written_out(gate: Gate, args: list[Expr]) -> Expr:
-    """A definition that mixes entries, such as a whole layer, stands for its formula and is drawn gate by gate."""
-    body = substitute(gate.body, dict(zip(gate.parameters, args, strict=True)))
-    if any(count > 2000 for count, _ in enumerate(walk(body))):
-        raise Unreadable(f"Written out, {gate.name} is past the limit of 2,000 operations.")
-    return body
-
-
 def _primed(template: Call, primes: int) -> Call:
     # Slopes are formulas in this very language, so this import has to wait until the reader exists.
     from tutor.algebra.derivatives import slope_gate
 
     row = row_of(template)
-    if not row.elementwise or row.arity != (1, 1) or primes > 1:
+    if template.gate and row.arity == (1, 1):
+        of_a_number = resolve(template.on(ONE), lambda key: ())[0]
+        template = of_a_number.on() if isinstance(of_a_number, Call) and of_a_number.gate else call("sum")
+    if not row_of(template).elementwise or row.arity != (1, 1) or primes > 1:
         raise Unreadable("One prime can go on a function of one number, as in σ'(z).")
     return Call("gate", (), gate=slope_gate(template))
 

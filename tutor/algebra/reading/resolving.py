@@ -1,15 +1,18 @@
 """Settle what only shapes can: whether Wx is a matrix product, and whether uvᵀ is an outer one."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
 
 from tutor.algebra.errors import ShapeError, Unreadable
-from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, operands
+from tutor.algebra.expressions import Call, Expr, Gate, Number, Ref, call, combine, operands, substitute, walk
 from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.shapes import Shape, describe, within_limits
 
 Shaped = tuple[Expr, Shape]
 # Keeps every walk over a tree well inside Python's recursion limit.
 _TALLEST = 160
+LARGEST_WRITTEN_OUT = 2000
 
 
 def resolve(expr: Expr, shape_by_key: Callable[[str], Shape], height: int = 0) -> Shaped:
@@ -20,6 +23,8 @@ def resolve(expr: Expr, shape_by_key: Callable[[str], Shape], height: int = 0) -
     if height > _TALLEST:
         raise Unreadable("This is nested too deeply.")
     args = [resolve(arg, shape_by_key, height + 1) for arg in expr.args]
+    if expr.gate:
+        return _defined(expr.gate, args)
     match expr.op:
         case "beside" | "dot":
             return _side_by_side(args, dotted=expr.op == "dot")
@@ -37,6 +42,18 @@ def resolve(expr: Expr, shape_by_key: Callable[[str], Shape], height: int = 0) -
 def _apply(operation: Call, *args: Shaped) -> Shaped:
     shape = row_of(operation).shape(*(shape for _, shape in args), **options_of(operation))
     return operation.on(*(expr for expr, _ in args)), within_limits(shape)
+
+
+def _defined(gate: Gate, args: list[Shaped]) -> Shaped:
+    """A definition that mixes entries, such as a whole layer, is no single gate. It stands for its formula."""
+    exprs, shapes = (dict(zip(gate.parameters, column, strict=True)) for column in zip(*args, strict=True))
+    body, shape = resolve(gate.body, shapes.__getitem__)
+    if all(part.op != "row" and row_of(part).elementwise for part in walk(body) if isinstance(part, Call)):
+        return _apply(Call("gate", (), gate=replace(gate, body=body)), *args)
+    written_out = substitute(body, exprs)
+    if next(islice(walk(written_out), LARGEST_WRITTEN_OUT, None), None):
+        raise Unreadable(f"Written out, {gate.name} is past the limit of {LARGEST_WRITTEN_OUT:,} symbols.")
+    return written_out, shape
 
 
 def _column_of(arg: Shaped) -> Shaped | None:

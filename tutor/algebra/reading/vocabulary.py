@@ -126,7 +126,7 @@ class Vocabulary:
 
     def _unknown(self, word: str, before_bracket: bool) -> str:
         known = [*self.names, *self.gates, *_SUGGESTED]
-        near = [name for name in known if bare(name).lower() == bare(word).lower()]
+        near = [name for name in known if sorted(bare(name).lower()) == sorted(bare(word).lower())]
         likely = known if before_bracket else list(self.names)
         near = near or difflib.get_close_matches(word[:40], likely, n=1, cutoff=0.5 if len(word) < 4 else 0.6)
         message = f"“{word[:40]}” is not a {'known function or ' if before_bracket else ''}name in this problem."

@@ -72,7 +72,7 @@ class _Outline:
     @cached_property
     def tensors(self) -> bool:
         """With tensors, a lesson goes line by line. With scalars alone, gate by gate."""
-        return any(node.shape for node in self.graph.nodes.values())
+        return self.graph.has_tensors
 
     @property
     def numbers(self) -> bool:

@@ -144,9 +144,8 @@ def _graph(spec: Backprop) -> Graph:
         if name not in model.nodes:
             raise refuse(_unknown(name, model.nodes, "a name in the model"), "names", name)
     graph = Graph(model.nodes, output, wrt, loss, display_names=spec.names)
-    scalar = not any(node.shape for node in graph.nodes.values())
     large = spec.detail is None and len(graph.gates) > MOST_GATES_ONE_BY_ONE
-    return by_lines(graph) if scalar and (large or spec.detail == "lines") else graph
+    return by_lines(graph) if not graph.has_tensors and (large or spec.detail == "lines") else graph
 
 
 def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:

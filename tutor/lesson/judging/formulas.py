@@ -98,7 +98,10 @@ class FormulaJudge:
         if settings and matches(self.answer, with_settings, self.points):
             names = ", ".join(f"{sheet[key].name} for ${self.worked.notation.label(key)}$" for key in settings)
             return Mark("invalid", f"Right for these settings, but keep them as symbols: type {names}.")
-        decimals = any(isinstance(part, Number) and part.value.denominator >= 50 for part in walk(self.answer))
+        ours = {part for cell in self.feeding for part in walk(sheet.formula(cell.key)) if isinstance(part, Number)}
+        decimals = any(
+            isinstance(part, Number) and part.value.denominator >= 50 and part not in ours for part in walk(self.answer)
+        )
         if decimals and matches(self.answer, lambda point: point.value(Ref(self.key), FLOAT), self.points, 2e-3):
             return Mark("invalid", "A formula has to be exact. Write its constants as fractions or logs, not rounded.")
         return None

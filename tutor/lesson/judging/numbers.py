@@ -154,8 +154,9 @@ class NumberJudge:
                 continue
             unchanged = np.shape(value) == np.shape(self.truth) and np.allclose(value, self.theirs[self.key], 1e-9, 0)
             if not unchanged and self._near(value, self._slack(value)).all():
-                found.append(trial)
-        return named(self.worked, found, cells, self.theirs) if found else None
+                found.append((float(f"{np.abs(value - answer).max():.2g}"), trial))
+        nearest_first = [trial for _, trial in sorted(found, key=lambda pair: pair[0])]
+        return named(self.worked, nearest_first, cells, self.theirs) if found else None
 
     def _slack(self, value: Value) -> Value:
         """A mistake is still that mistake when it is rounded as usual, or worked from unrounded numbers."""

@@ -214,11 +214,11 @@ class Probes:
         yield from points
         beyond = [cell.formula for cell in self.sheet.feeding(keys_in(answer)) if cell.formula is not None]
         steering = _Steering(self.sheet, STEERING_BUDGET // 10)
-        for switch in [switch for switch in switches([*beyond, answer]) if switch not in known][:12]:
-            for side in (True, False):
-                wants = [*((each, True) for each in known), (switch, side)]
-                for start in points[:2]:
-                    yield steering.steer(start, wants, settled=len(known))
+        theirs = [switch for switch in switches([*beyond, answer]) if switch not in known][:12]
+        alone = [[(switch, side)] for switch in theirs for side in (True, False)]
+        for wants in [[(switch, True) for switch in theirs], *alone] if theirs else ():
+            for start in points[:2]:
+                yield steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
 
     def _find(self, key: str) -> tuple[list[Expr], list[Point]]:
         cells = self.sheet.feeding([key])

@@ -65,10 +65,6 @@ class Figure:
     def edges(self) -> list[EdgeShape]:
         return [edge for edge in self.picture.edges if edge.target not in self.unwired]
 
-    @property
-    def has_tensors(self) -> bool:
-        return any(node.shape for node in self.graph.nodes.values())
-
     def state(self, place: str) -> str:
         return "fault" if place in self.faults else "lit" if place in self.lit else ""
 
@@ -118,7 +114,7 @@ class Figure:
     def local(self, edge: EdgeShape) -> str:
         keys = [f"local/{edge.target}/{edge.source}{end}{self.scope}" for end in (f".{edge.position + 1}", "")]
         own = next((key for key in keys if key in self.part.worked.sheet), "")
-        if keys[1] not in self.visible or self.has_tensors or not self.part.worked.solution.has_numbers:
+        if keys[1] not in self.visible or self.graph.has_tensors or not self.part.worked.solution.has_numbers:
             return ""
         text = self.part.worked.notation.text(own)
         return f"×(−{text[1:]})" if text.startswith("-") else f"×{text}"
