@@ -52,24 +52,29 @@ def cases() -> Iterator[Case]:
                 continue
             taught = answer.model(worked)
             yield Case(lesson, placed.key, taught, True)
-            yield from (Case(lesson, placed.key, wrong.format(taught), False) for wrong in ("-({})", "({}) / 2", "{} + 1"))
-            if not worked.sheet[answer.cell].shape:
-                # What a student gets who differentiates the whole function at once.
-                written_out = str(in_the_leaves(Case(lesson, placed.key, taught, True))[0])
-                yield from [Case(lesson, placed.key, written_out, True)] * ("Piecewise" not in written_out and written_out != taught)
+            yield from (
+                Case(lesson, placed.key, wrong.format(taught), False) for wrong in ("-({})", "({}) / 2", "{} + 1")
+            )
+            # What a student gets who differentiates the whole function at once, and gathers it into one fraction.
+            sides = in_the_leaves(Case(lesson, placed.key, taught, True))
+            if sides and not sides[0].has(sympy.Piecewise, sympy.Max) and sympy.together(sides[0]) != sides[0]:
+                yield Case(lesson, placed.key, str(sympy.together(sides[0])), True)
 
 
-def in_the_leaves(case: Case) -> tuple[Any, Any]:
+def in_the_leaves(case: Case) -> tuple[Any, Any] | None:
+    """The key and the answer for SymPy, unless there are tensors in them."""
     part, answer = case.lesson.answers[case.key]
     assert isinstance(answer, FormulaAnswer)
     theirs = answer.read(case.text, part.worked).value
     cells = part.worked.sheet.feeding([answer.cell, *keys_in(theirs)])
     if any(cell.shape for cell in cells):
-        return "Piecewise", None
+        return None
     values = {cell.key: symbol(cell.name) for cell in cells if cell.given}
     fill(cells, values, SYMBOLIC)
-    key, given = (sympy.sympify(evaluate(expr, values.__getitem__, SYMBOLIC), strict=True) for expr in (Ref(answer.cell), theirs))
-    return sympy.together(key), given
+    key, given = (
+        sympy.sympify(evaluate(expr, values.__getitem__, SYMBOLIC), strict=True) for expr in (Ref(answer.cell), theirs)
+    )
+    return key, given
 
 
 def ours(case: Case) -> tuple[float, bool]:
@@ -108,9 +113,8 @@ def main() -> None:
     for case in every:
         seconds, accepted = ours(case)
         worst, our_errors = max(worst, seconds), our_errors + (accepted != case.right)
-        key, given = in_the_leaves(case)
-        if given is not None:
-            their_seconds, verdict = sympys(key, given)
+        if sides := in_the_leaves(case):
+            their_seconds, verdict = sympys(*sides)
             our_total, their_total, compared = our_total + seconds, their_total + their_seconds, compared + 1
             undecided += verdict is None
             their_errors += verdict is not None and verdict != case.right

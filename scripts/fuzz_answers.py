@@ -1,6 +1,6 @@
 """Throw mangled answers at the bundled lessons, and report any crash or any answer that takes too long.
 
-    .venv/bin/python scripts/fuzz_answers.py --seconds 600
+.venv/bin/python scripts/fuzz_answers.py --seconds 600
 """
 
 import argparse
@@ -18,10 +18,64 @@ from tutor.lesson.marking import Marker
 SLOW_SECONDS = 2
 PIECES = [
     *"()[]{}|‖^_*/+-,.;:'=<>@·⊙√Σ∂∇²ᵀ₁½σλŷ\\$& \t\n0123456789exyzwhpWVTHd",
-    *("exp(", "log", "relu'(", "sum(", "mean(", "softmax(", "max(", "outer(", "conv1d(", "maxpool1d(", "reshape(", "diag("),
-    *("spread(", "pick(", "place(", "join(", "resize(", "conv1d_input(", "count(", "floor(", "where(", "norm(", "index("),
-    *("axis=", "size=", "stride=", "padding=", "shape=", "at=", "keepdims=", "flip=", "True", "(1,2)", "()", "[0]", ".T"),
-    *(r"\frac", r"\hat", r"\left(", r"\sqrt", "dL/d", "1e300", "9^9^", "999999", "-1", "1/0", "0,5", "\0", "\u0301", "٣"),
+    *(
+        "exp(",
+        "log",
+        "relu'(",
+        "sum(",
+        "mean(",
+        "softmax(",
+        "max(",
+        "outer(",
+        "conv1d(",
+        "maxpool1d(",
+        "reshape(",
+        "diag(",
+    ),
+    *(
+        "spread(",
+        "pick(",
+        "place(",
+        "join(",
+        "resize(",
+        "conv1d_input(",
+        "count(",
+        "floor(",
+        "where(",
+        "norm(",
+        "index(",
+    ),
+    *(
+        "axis=",
+        "size=",
+        "stride=",
+        "padding=",
+        "shape=",
+        "at=",
+        "keepdims=",
+        "flip=",
+        "True",
+        "(1,2)",
+        "()",
+        "[0]",
+        ".T",
+    ),
+    *(
+        r"\frac",
+        r"\hat",
+        r"\left(",
+        r"\sqrt",
+        "dL/d",
+        "1e300",
+        "9^9^",
+        "999999",
+        "-1",
+        "1/0",
+        "0,5",
+        "\0",
+        "\u0301",
+        "٣",
+    ),
     *("conv2d(50, 5)", "dense(3)", "kernel=", "weights=", "<b>", "$$"),
 ]
 

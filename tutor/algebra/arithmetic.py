@@ -24,7 +24,7 @@ class Arithmetic:
     pi: Value = np.pi
 
     def of(self, value: Any) -> Value:
-        return floats(value)[()]
+        return np.float64(value) if isinstance(value, float | Fraction) else floats(value)[()]
 
     def function(self, name: str, a: Value) -> Value:
         """exp, log, sqrt, sin, cos, tanh or floor, entry by entry."""
@@ -113,7 +113,7 @@ class Precise(Arithmetic):
 
 
 def _each(function: Callable[..., Any], *args: Value) -> Value:
-    if any(isinstance(arg, np.ndarray) for arg in args):
+    if np.ndarray in map(type, args):
         return np.frompyfunc(function, len(args), 1)(*args)
     return function(*args)
 

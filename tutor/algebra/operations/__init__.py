@@ -36,7 +36,7 @@ def row_of(call: Call) -> Operation:
 
 def options_of(call: Call) -> dict[str, Option | None]:
     """A call's options, with the defaults filled in."""
-    return {} if call.gate else {**OPERATIONS[call.op].options, **dict(call.options)}
+    return {} if call.gate else dict(row_of(call).options, **dict(call.options))
 
 
 __all__ = ["OPERATIONS", "Operation", "options_of", "row_of"]

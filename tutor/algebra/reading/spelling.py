@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 
 def _greek_name(letter: str) -> str:
@@ -101,6 +102,8 @@ def respell(text: str) -> tuple[str, list[int]]:
     """The plain spelling, and for each of its characters (and its end) a column of the original, from 1."""
     columns = list(range(1, len(text) + 2))
     for pattern, replacement in _COMPILED:
+        if not pattern.search(text):
+            continue
         pieces: list[str] = []
         moved: list[int] = []
         done = 0
@@ -113,6 +116,7 @@ def respell(text: str) -> tuple[str, list[int]]:
     return text, columns
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str | None:
     """A name in its plain spelling, such as theta_1 for θ₁. None if the text is no name."""
     plain = respell(name)[0].strip()

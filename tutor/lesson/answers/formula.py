@@ -37,7 +37,8 @@ class FormulaAnswer(Answer):
         expr, _ = read(
             without_left_side(with_plain_names(text, worked)), vocabulary_of(worked, reduced=cell.role == "update")
         )
-        if size(expr) > MOST_SYMBOLS or "loss" in keys_in(expr) or work_of(expr, sheet) > MOST_WORK:
+        shapes = any(each.shape for each in sheet.cells.values())
+        if size(expr) > MOST_SYMBOLS or "loss" in keys_in(expr) or (shapes and work_of(expr, sheet) > MOST_WORK):
             raise Unreadable("This cannot be worked out from the problem's values. Look for a shorter way to write it.")
         for used in map(sheet.__getitem__, keys_in(expr)):
             if used.key == self.cell or (cell.name and used.name == cell.name):

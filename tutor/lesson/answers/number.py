@@ -27,8 +27,8 @@ _NUMERAL = re.compile(r"[-+]?(\d*[.,]?\d*)(?:[eE]([-+]?\d+)|[*·]10\^[({]?([-+]?
 def read_number(text: str, vocabulary: Vocabulary) -> tuple[Expr, Written]:
     # On paper, x is the times sign.
     text = re.sub(r"(?<=[\d)])(\s*)[xX](?=\s*\d)", r"\1*", text)
-    expr, _ = read(text, vocabulary)
-    if keys_in(expr):
+    expr, shape = read(text, vocabulary)
+    if keys_in(expr) or shape:
         raise Unreadable("This step wants a number. Arithmetic is fine, but put the values in for the names.")
     value = float(evaluate_constant(expr, EXACT))
     if abs(value) > 1e300:

@@ -12,7 +12,7 @@ from tutor.engine.sheet import Sheet
 from tutor.engine.solution import sheet_work, work_of
 from tutor.lesson.judging.points import Point
 
-# Formulas that take more operations than this are compared in floating point.
+# Tensor formulas that take more operations than this are compared in floating point.
 MOST_PRECISE_WORK = 4_000
 
 
@@ -26,7 +26,9 @@ class Difference:
 def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point]) -> Difference | None:
     """A point at which the two differ. Raises `Undefined` if the answer has a value nowhere."""
     cells = sheet.feeding([key, *keys_in(answer)])
-    precise = sheet_work(sheet, cells) + work_of(answer, sheet) <= MOST_PRECISE_WORK
+    precise = (
+        not any(cell.shape for cell in cells) or sheet_work(sheet, cells) + work_of(answer, sheet) <= MOST_PRECISE_WORK
+    )
     parts = (part for cell in cells if cell.formula is not None for part in walk(cell.formula))
     contests = list(filter(None, (operands(part, "beats") for part in parts)))
     agreed, failure, at_a_tie, gap = 0, None, None, None
@@ -81,7 +83,9 @@ def close(a: Value, b: Value, tolerance: float = 1e-7) -> bool:
     return bool(np.abs(a - b).max() <= tolerance * max(np.abs(a).max(), np.abs(b).max()) + 1e-13)
 
 
-def matches(answer: Expr, other: Callable[[Point], Value | None], points: list[Point], tolerance: float = 1e-7) -> bool:
+def matches(
+    answer: Expr, other: Callable[[Point], Value | None], points: Iterable[Point], tolerance: float = 1e-7
+) -> bool:
     """Whether the answer is some other function, such as a known mistake, at all the ordinary points."""
     compared = 0
     for point in points:
@@ -96,4 +100,4 @@ def matches(answer: Expr, other: Callable[[Point], Value | None], points: list[P
         if not close(theirs, value, tolerance):
             return False
         compared += 1
-    return compared >= min(3, len(points))
+    return compared >= 3

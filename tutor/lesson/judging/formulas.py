@@ -1,7 +1,9 @@
 """Whether a formula is right."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -33,14 +35,14 @@ class FormulaJudge:
         shape, wanted = sheet.shape_of(self.answer), sheet[self.key].shape
         if shape != wanted:
             message = f"Yours is {describe(shape)}, but ${self.label}$ is {describe(wanted)}."
-            return self._diagnosed(self.points) or Mark("wrong", message)
+            return self._diagnosed() or Mark("wrong", message)
         difference = find_difference(sheet, self.key, self.answer, self.worked.probes.points(self.key, self.answer))
         if difference is None:
             return Mark("correct")
         return (
             self._followed()
             or self._numbers_for_symbols()
-            or self._diagnosed([difference.point, *self.points])
+            or self._diagnosed(difference.point)
             or Mark("wrong", self._evidence(difference))
         )
 
@@ -48,9 +50,9 @@ class FormulaJudge:
     def label(self) -> str:
         return self.worked.notation.label(self.key)
 
-    @cached_property
-    def points(self) -> list[Point]:
-        return list(self.worked.probes.points(self.key, Ref(self.key)))
+    @property
+    def points(self) -> Iterator[Point]:
+        return self.worked.probes.points(self.key, Ref(self.key))
 
     @cached_property
     def feeding(self) -> list[Cell]:
@@ -106,7 +108,8 @@ class FormulaJudge:
             return Mark("invalid", "A formula has to be exact. Write its constants as fractions or logs, not rounded.")
         return None
 
-    def _diagnosed(self, points: list[Point]) -> Mark | None:
+    def _diagnosed(self, *telling: Point) -> Mark | None:
+        """Most trials fail at once at a `telling` point, where the answer is known to be wrong."""
         sheet = self.worked.sheet
         cells = suspects(sheet, self.key, {*self.work.right_formulas, *self.work.wrong_formulas})
         known: dict[int, Values] = {}
@@ -114,18 +117,21 @@ class FormulaJudge:
         def values_at(point: Point) -> Values:
             if id(point) not in known:
                 # A wrong formula may use a cell that the right one does not, such as the output's own value.
-                point.values(
-                    (key for trial in candidates for wrong in trial.swapped.values() for key in keys_in(wrong)), FLOAT
-                )
+                point.values(used, FLOAT)
                 known[id(point)] = self._theirs(point)
             return known[id(point)]
 
         def gives_the_answer(trial: Trial) -> bool:
-            return matches(self.answer, lambda point: trial.result(cells, values_at(point), FLOAT), points)
+            return matches(
+                self.answer, lambda point: trial.result(cells, values_at(point), FLOAT), chain(telling, self.points)
+            )
 
         candidates = list(trials(sheet, cells, asked=sheet[self.key])) if cells else []
+        used = {key for trial in candidates for wrong in trial.swapped.values() for key in keys_in(wrong)}
         # A difference too small for floating point to see would match every trial that changes nothing.
-        if not candidates or matches(self.answer, lambda point: values_at(point)[self.key], points):
+        if not candidates or matches(
+            self.answer, lambda point: values_at(point)[self.key], chain(telling, self.points)
+        ):
             return None
         found = list(filter(gives_the_answer, candidates))
         return named(self.worked, found, cells, None) if found else None

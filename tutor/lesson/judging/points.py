@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 
@@ -43,11 +44,6 @@ class Point:
     _drawn: dict[str, Value] = field(default_factory=dict)
     _values: dict[Arithmetic, dict[str, Value]] = field(default_factory=dict)
 
-    @property
-    def tame(self) -> bool:
-        """Nothing here is extreme enough to overflow, or to saturate a gate."""
-        return self.style != "wide" and not self.moved
-
     def leaf(self, key: str) -> Value:
         if key in self.moved:
             return self.moved[key]
@@ -59,12 +55,17 @@ class Point:
         """At least these cells, and all that feed them. Raises `Undefined` if the model has no value here."""
         values = self._values.setdefault(m, {})
         missing = self.sheet.feeding(keys, known=values)
+        if not missing:
+            return values
         values.update({cell.key: m.of(self.leaf(cell.key)) for cell in missing if cell.given})
         fill(missing, values, m)
         return values
 
     def value(self, expr: Expr, m: Arithmetic) -> Value:
         return evaluate(expr, self.values(keys_in(expr), m).__getitem__, m)
+
+    def unknown_cells(self, expr: Expr) -> int:
+        return len(self.sheet.feeding(keys_in(expr), known=self._values.get(FLOAT, ())))
 
     def moving(self, key: str, value: Value) -> "Point":
         return Point(self.sheet, self.seed, self.style, {**self.moved, key: value}, self._drawn)
@@ -83,22 +84,29 @@ class Point:
         if domain == "size":
             return floats(self.sizes[cell.name])[()]
         shape = tuple(self.sizes[size] if isinstance(size, str) else size for size in cell.shape)
-        rng = np.random.default_rng([self.seed, *cell.key.encode()])
+        rng = random.Random(f"{self.seed}/{cell.key}")
+
+        def uniform(low: float, high: float) -> Value:
+            if not shape:
+                return np.float64(rng.uniform(low, high))
+            return np.random.default_rng(rng.getrandbits(64)).uniform(low, high, shape)
+
         if domain in ("onehot", "distribution"):
             # In 64ths, so that floats add up to exactly 1.
             parts = 1 if domain == "onehot" else 64
             rest = list(shape)
             classes = rest.pop(cell.given.axis)
-            return np.moveaxis(rng.multinomial(parts, np.full(classes, 1 / classes), rest), -1, cell.given.axis) / parts
+            counts = np.random.default_rng(rng.getrandbits(64)).multinomial(parts, np.full(classes, 1 / classes), rest)
+            return np.moveaxis(counts, -1, cell.given.axis) / parts
         if domain == "probability":
-            return floats(rng.uniform(0.03, 0.97, shape))[()]
+            return uniform(0.03, 0.97)
         if self.style == "near" and cell.given.numbers is not None:
             own = given_value(cell, FLOAT)
-            return floats(own * rng.uniform(0.9, 1, shape) + (own == 0) * rng.uniform(0.01, 0.1, shape))[()]
-        drawn = floats(rng.uniform(*_RANGES.get(self.style, _RANGES["positive"]), shape))
-        if domain == "real" and self.style in ("signed", "wide", "negative"):
-            drawn = drawn * (-1 if self.style == "negative" else rng.choice([-1, 1], shape))
-        return drawn[()]
+            return own * uniform(0.9, 1) + (own == 0) * uniform(0.01, 0.1)
+        drawn = uniform(*_RANGES.get(self.style, _RANGES["positive"]))
+        if domain != "real" or self.style not in ("signed", "wide", "negative"):
+            return drawn
+        return -drawn if self.style == "negative" else np.copysign(drawn, uniform(-1, 1))
 
 
 def switches(formulas: Iterable[Expr]) -> list[Expr]:
@@ -176,7 +184,7 @@ class _Steering:
 
     def _holds(self, point: Point, want: Want) -> bool:
         switch, positive = want
-        self.budget -= 1 + len(point.sheet.feeding(keys_in(switch), known=point._values.get(FLOAT, ())))
+        self.budget -= 1 + point.unknown_cells(switch)
         try:
             value = point.value(switch, FLOAT)
         except Undefined:
@@ -200,7 +208,7 @@ class Probes:
     """A sheet's points. What has been computed at them is kept, since every student's answers are tried there."""
 
     sheet: Sheet
-    _by_cell: dict[str, tuple[list[Expr], list[Point]]] = field(default_factory=dict)
+    _by_cell: dict[str, tuple[list[Expr], list[Point], list[Point]]] = field(default_factory=dict)
 
     @cached_property
     def _drawn(self) -> list[Point]:
@@ -209,34 +217,35 @@ class Probes:
     def points(self, key: str, answer: Expr) -> Iterator[Point]:
         """Points on both sides of every gate of the cell, then of every other gate of the answer."""
         if key not in self._by_cell:
-            self._by_cell[key] = self._find(key)
-        known, points = self._by_cell[key]
-        yield from points
+            self._by_cell[key] = self._steered(key)
+        known, live, shut = self._by_cell[key]
+        yield from chain(live, self._blind(key), shut)
         beyond = [cell.formula for cell in self.sheet.feeding(keys_in(answer)) if cell.formula is not None]
         steering = _Steering(self.sheet, STEERING_BUDGET // 10)
         theirs = [switch for switch in switches([*beyond, answer]) if switch not in known][:12]
         alone = [[(switch, side)] for switch in theirs for side in (True, False)]
         for wants in [[(switch, True) for switch in theirs], *alone] if theirs else ():
-            for start in points[:2]:
+            for start in live or islice(self._blind(key), 2):
                 yield steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
 
-    def _find(self, key: str) -> tuple[list[Expr], list[Point]]:
-        cells = self.sheet.feeding([key])
-        drawn: list[Point] = []
-        for point in self._drawn:
-            if len(drawn) < len(STYLES) and _is_defined(point, key):
-                drawn.append(point)
-        gates = switches(cell.formula for cell in cells if cell.formula is not None)
-        if not gates or not drawn:
-            return gates, drawn
+    def _blind(self, key: str) -> Iterator[Point]:
+        return islice((point for point in self._drawn if _is_defined(point, key)), len(STYLES))
+
+    def _steered(self, key: str) -> tuple[list[Expr], list[Point], list[Point]]:
+        """The cell's gates, points with all of them open, and points with one of them shut."""
+        gates = switches(cell.formula for cell in self.sheet.feeding([key]) if cell.formula is not None)
+        drawn = list(islice(self._blind(key), 2)) if gates else []
+        if not drawn:
+            return gates, [], []
         steering, all_open = _Steering(self.sheet), [(switch, True) for switch in gates]
-        live = [steering.steer(start, all_open) for start in drawn[:2]]
+        live = [steering.steer(start, all_open) for start in drawn]
         # Each gate shut in turn, with the gates after it opened again, so that its own effect shows.
         shut = [
             steering.steer(live[n % len(live)], [*all_open[:n], (gates[n], False), *all_open[n + 1 :]], settled=n)
             for n in range(len(gates))[-MOST_SWITCHES:]
         ]
-        return gates, [point for point in (*live, *drawn, *shut) if _is_defined(point, key)]
+        live, shut = ([point for point in points if _is_defined(point, key)] for points in (live, shut))
+        return gates, live, shut
 
 
 def _is_defined(point: Point, key: str) -> bool:
