@@ -63,7 +63,9 @@ def test_layers_read_back_as_they_are_printed():
 
 
 def test_keras_code_pads_as_keras_does():
-    code = as_keras(lesson_of(network([3, 8, 8], ["conv2d(4, 3, padding=1)", "conv2d(4, 3, 2, 1)"])).parts[0].network)
+    code = as_keras(
+        lesson_of(network([3, 8, 8], ["conv2d(4, 3, padding=same)", "conv2d(4, 3, 2, 1)"])).parts[0].network
+    )
     assert 'Conv2D(4, 3, padding="same"),\n    layers.ZeroPadding2D(1),\n    layers.Conv2D(4, 3, strides=2)' in code
     assert "Input((8, 8, 3))" in code
 

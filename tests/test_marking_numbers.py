@@ -36,6 +36,7 @@ MATRIX = "title: T\nmodel: z = W @ x\nparameters: {W: [[1, 2, 4], [3, 5, 7]], x:
         ("0", "1e-9", "wrong"),
         ("1/3", "0,333", "correct"),
         ("1/3", "y = 1/3", "correct"),
+        ("1/3", "≈ 0.333...", "correct"),
         ("1/3", "1/3 = 0.333", "invalid"),
         ("1/3", "10^400", "invalid"),
         ("1/3", "sqrt(-1)", "invalid"),

@@ -146,7 +146,7 @@ def test_feedback_marks_the_edge_and_shows_their_working_but_not_the_answer():
     result = mark(NEURON, "grad/b", f"{g * v * z * (1 - z):.3}")
     assert result.places == ("z>h",)
     assert "0.72" in result.feedback
-    assert f"{abs(dw / x):.2}" not in result.feedback
+    assert f"{abs(dw / x):.3}" not in result.feedback
     convert(result.feedback.split("$$")[1])
 
 

@@ -65,6 +65,10 @@ def respelled(text):
         ("W.T.dot(u)", "W.T @ u"),
         ("np.outer(u, v).sum(axis=0)", "sum(outer(u, v), axis=0)"),
         ("‖u‖²", "sqrt(sum(u^2))^2"),
+        ("1ᵀW", "sum(W, axis=0)"),
+        (r"W^T \mathbf{1}", "sum(W.T, axis=1)"),
+        ("sigmoid_prime(x) dσ(a)/da", "sigmoid'(x) * sigmoid'(a)"),
+        ("12.5%", "0.125"),
         ("W[2][-1]", "W[2][-1]"),
     ],
 )

@@ -11,6 +11,9 @@ from tutor.algebra.names import name_latex
 from tutor.algebra.operations import OPERATIONS, options_of, row_of
 from tutor.algebra.shapes import Shape, axes_of
 
+# A longer sum is shown by its first terms and its last.
+MOST_TERMS = 40
+
 
 class Level(IntEnum):
     """How tightly something holds together. A part is bracketed where it is looser than its place allows."""
@@ -83,8 +86,10 @@ def _axes(axis: object) -> str:
 
 
 def _add(expr: Call, args: list[Typeset]) -> Typeset:
-    latex = args[0].latex
-    for term, written in zip(args[1:], expr.args[1:], strict=True):
+    latex, terms = args[0].latex, list(zip(args[1:], expr.args[1:], strict=True))
+    if len(terms) >= MOST_TERMS:
+        terms = [*terms[:2], (Typeset(r"\cdots"), expr), terms[-1]]
+    for term, written in terms:
         if term.latex.startswith("-") and term.level > Level.SUM and not isinstance(written, Ref):
             latex += f" - {term.latex[1:]}"
         else:
@@ -103,7 +108,13 @@ def _multiply(expr: Call, args: list[Typeset]) -> Typeset:
     signed = args[0].level == Level.SIGNED
     latex, tensor_seen = (args[0] if signed else factors[0]).latex, bool(args[0].shape)
     for factor in factors[1:]:
-        joint = r" \odot " if factor.shape and tensor_seen else r" \times " if factor.numeric else r"\,"
+        joint = (
+            r" \odot "
+            if factor.shape and tensor_seen
+            else r" \times "
+            if factor.numeric or (factor.constant and not factor.shape)
+            else r"\,"
+        )
         latex += joint + factor.latex
         tensor_seen |= bool(factor.shape)
     level = Level.SIGNED if signed else Level.HADAMARD if entrywise else Level.PRODUCT

@@ -1,5 +1,6 @@
 """Shapes. A scalar's is (), and a size is a number or a name such as K."""
 
+import re
 from itertools import zip_longest
 from math import prod
 
@@ -22,7 +23,8 @@ def describe(shape: Shape) -> str:
         return "a scalar"
     if len(shape) == 1:
         return f"a vector of length {shape[0]}"
-    return f"a {dimensions(shape)} {'matrix' if len(shape) == 2 else 'tensor'}"
+    article = "an" if re.match(r"(?:[AEFHILMNORSXaefhilmnorsx]|8\d*|11|18)×", dimensions(shape)) else "a"
+    return f"{article} {dimensions(shape)} {'matrix' if len(shape) == 2 else 'tensor'}"
 
 
 def entries(shape: Shape) -> int:

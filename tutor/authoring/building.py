@@ -24,7 +24,13 @@ def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False
     def teach(entry: Entry) -> Part:
         spec, part = entry.spec, adjusted(entry.kind.teach(entry.spec, by_path[entry.path], draw), entry.spec)
         return (
-            replace(part, id=spec.id or "", title=spec.title, text=spec.text, explanation=spec.explanation)
+            replace(
+                part,
+                id=spec.id or "",
+                title=spec.title,
+                text="\n\n".join(filter(None, (spec.text, part.text))),
+                explanation=spec.explanation,
+            )
             if entry.path
             else part
         )

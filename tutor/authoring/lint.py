@@ -109,8 +109,13 @@ def hidden_mistakes(worked: Worked) -> dict[str, list[str]]:
         if not any(_shows(worked, trial, route, numbers) for route in routes) and any(
             _shows(worked, trial, route, values, margin=20) for route in routes for values in nearby
         ):
-            hidden[trial.rule.id].append(trial.places[0].cell.node)
+            hidden[trial.rule.id].append(_line_of(worked, trial.places[0].cell))
     return {id: list(dict.fromkeys(nodes)) for id, nodes in hidden.items()}
+
+
+def _line_of(worked: Worked, cell: Cell) -> str:
+    graph = worked.graph
+    return graph.line_of(cell.node) if graph and cell.node and graph[cell.node].gate else cell.node
 
 
 def _nearby(worked: Worked) -> list[Values]:

@@ -83,10 +83,11 @@ class Pass:
             slope = tidy(substitute(slope_rule(gate, position), parts))
             local = self._local(node, source, place, slope, Site("slope", parts, position, edge))
             parts = {**parts, "local": local}
-            flow = unbroadcast(call("multiply", parts["g"], local), self.sheet, self.graph[source].shape)
+            flow: Expr = call("multiply", parts["g"], local)
         else:
             parts |= dict(zip(ARGUMENTS, gate.args, strict=False))
             flow = self._tensor_rule(gate, position, parts)
+        flow = unbroadcast(flow, self.sheet, self.graph[source].shape)
         label = partial(self._latex(self.graph.loss), self._latex(source))
         site = Site("flow", parts, position, edge)
         return self.sheet.derive(f"flow/{place}{self.suffix}", "flow", label, flow, node=source, site=site)

@@ -48,6 +48,7 @@ LAYER_TYPES = {
     "dropout": LayerType("dropout", ("rate",), torch="Dropout", keras="Dropout"),
     **{name.lower(): LayerType("activation", torch=name) for name in ("ReLU", "Sigmoid", "Tanh", "Softmax")},
 }
+_SAME, _VALID = (re.compile(rf"""padding\s*=\s*["']?{word}["']?""") for word in ("same", "valid"))
 _OTHER_NAMES = {"linear": "dense"} | {row.keras.lower(): name for name, row in LAYER_TYPES.items() if row.keras}
 _OTHER_SETTINGS = {
     **dict.fromkeys(("size", "kernel_size", "pool_size"), "kernel"),
@@ -172,7 +173,13 @@ def read_layer(text: str) -> Layer:
         near = difflib.get_close_matches(name[:40], LAYER_TYPES, n=1)
         advice = f"Did you mean {near[0]}?" if near else f"The layers are {', '.join(LAYER_TYPES)}."
         raise Unreadable(f"“{head.strip()[:40]}” is not a layer. {advice}")
-    return _layer(name, _settings(name, rest if bracket else ")"))
+    keeps_size = _SAME.search(rest)
+    layer = _layer(name, _settings(name, _VALID.sub("padding=0", _SAME.sub("padding=0", rest)) if bracket else ")"))
+    if not keeps_size or layer.window is None:
+        return layer
+    if max(layer.window.stride) > 1 or not all(reach % 2 for reach in layer.window.reach):
+        raise Unreadable("padding=same needs stride 1 and an odd kernel. Otherwise, give the padding as a number.")
+    return replace(layer, window=replace(layer.window, padding=tuple(reach // 2 for reach in layer.window.reach)))
 
 
 def _settings(name: str, rest: str) -> dict[str, Argument]:

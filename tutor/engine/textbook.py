@@ -58,7 +58,9 @@ class Textbook:
         return done[key]
 
     def _inlines(self, used: Cell, done: dict[str, Expr], stop_at_named_nodes: bool) -> bool:
-        if used.role != "gradient":
+        if used.role == "update":
+            return False
+        if used.role != "gradient" or used.formula == ONE:
             return True
         if used.key in self.named or size(done[used.key]) > LONGEST_INLINE:
             return False

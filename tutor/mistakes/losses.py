@@ -23,7 +23,7 @@ def two_invented(place: Place) -> list[Expr]:
     return place.write("2 * 2 * a") if _is_square(place) else []
 
 
-@mistake("minus-lost", "slope", "A minus sign went missing in <gate>. As <source> rises, which way does that move?")
+@mistake("minus-lost", "slope", "A minus sign went missing in <gate>. Which way does that move as <source> rises?")
 def minus_lost(place: Place) -> list[Expr]:
     constant, above, below = factorise(place.formula)
     return [assemble(-constant, above, below)] if constant < 0 else []

@@ -14,11 +14,12 @@ from tutor.algebra.shapes import Axes, Shape, axes_of, broadcast, describe, in_n
 
 def _matmul_shape(a: Shape, b: Shape) -> Shape:
     pair = f"{describe(a)} times {describe(b)}"
-    if not (1 <= len(a) <= 2 and 1 <= len(b) <= 2):
-        raise ShapeError(f"a matrix product takes vectors and matrices, and this is {pair}")
-    if a[-1] != b[0]:
-        raise ShapeError(f"{pair} does not fit: the inner sizes, {a[-1]} and {b[0]}, must be equal")
-    return a[:-1] + b[1:]
+    if not a or not b or (min(len(a), len(b)) == 1 and max(len(a), len(b)) > 2):
+        raise ShapeError(f"a matrix product takes vectors, matrices or stacks of matrices, and this is {pair}")
+    inner = b[-2] if len(b) > 1 else b[0]
+    if a[-1] != inner:
+        raise ShapeError(f"{pair} does not fit: the inner sizes, {a[-1]} and {inner}, must be equal")
+    return broadcast(a[:-2], b[:-2]) + a[-2:-1] + b[1:][-1:]
 
 
 # By the number of axes of each factor.
@@ -34,6 +35,12 @@ def _outer_shape(a: Shape, b: Shape) -> Shape:
     if len(a) != 1 or len(b) != 1:
         raise ShapeError(f"outer takes two vectors, not {describe(a)} and {describe(b)}")
     return a + b
+
+
+def _swapped_shape(a: Shape) -> Shape:
+    if len(a) < 2:
+        raise ShapeError(f"swap transposes each matrix of a stack, and cannot take {describe(a)}")
+    return (*a[:-2], a[-1], a[-2])
 
 
 def _diag_shape(a: Shape) -> Shape:
@@ -162,7 +169,7 @@ ROWS = [
         lambda m, a, b: np.matmul(a, b),
         _matmul_shape,
         arity=(2, 2),
-        back=lambda a, b: _MATMUL_BACK[len(a), len(b)],
+        back=lambda a, b: _MATMUL_BACK.get((len(a), len(b)), ("g @ swap(b)", "swap(a) @ g")),
         glyph="@",
         noun="matrix product",
         ports=("left", "right"),
@@ -193,6 +200,15 @@ ROWS = [
         torch="(#1).T",
         glyph="T",
         forward_idea="A transpose turns rows into columns.",
+        backward_idea="A transpose only moves entries, so their gradients move back the same way.",
+    ),
+    Operation(
+        "swap",
+        lambda m, a: np.swapaxes(a, -1, -2),
+        _swapped_shape,
+        back=lambda a: ("swap(g)",),
+        torch="(#1).mT",
+        forward_idea="This transposes each matrix of the stack.",
         backward_idea="A transpose only moves entries, so their gradients move back the same way.",
     ),
     Operation(

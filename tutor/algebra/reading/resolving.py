@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from tutor.algebra.errors import ShapeError, Unreadable
-from tutor.algebra.expressions import Call, Expr, Gate, Number, Ref, call, combine, operands, substitute, walk
+from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Ref, call, combine, operands, substitute, walk
 from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.shapes import Shape, describe, within_limits
 
@@ -25,6 +25,10 @@ def resolve(expr: Expr, shape_by_key: Callable[[str], Shape], height: int = 0) -
     args = [resolve(arg, shape_by_key, height + 1) for arg in expr.args]
     if expr.gate:
         return _defined(expr.gate, args)
+    if expr.op in ("beside", "dot", "matmul"):
+        args = _summed_by_ones(expr.args, args)
+        if len(args) == 1:
+            return args[0]
     match expr.op:
         case "beside" | "dot":
             return _side_by_side(args, dotted=expr.op == "dot")
@@ -54,6 +58,20 @@ def _defined(gate: Gate, args: list[Shaped]) -> Shaped:
     if next(islice(walk(written_out), LARGEST_WRITTEN_OUT, None), None):
         raise Unreadable(f"Written out, {gate.name} is past the limit of {LARGEST_WRITTEN_OUT:,} symbols.")
     return written_out, shape
+
+
+def _summed_by_ones(written: tuple[Expr, ...], factors: list[Shaped]) -> list[Shaped]:
+    """Beside a matrix, 1 is a vector of ones: 1ᵀM adds up its rows, and M1 its columns."""
+    for n, factor in enumerate(written):
+        if factor == call("transpose", ONE):
+            if not factors[n + 1 : n + 2] or not factors[n + 1][1]:
+                raise Unreadable("The length of this 1ᵀ is not clear. Leave it out: vectors broadcast by themselves.")
+            return [*factors[:n], _apply(call("sum", axis=0), factors[n + 1]), *factors[n + 2 :]]
+        if factor == ONE and n and len(factors[n - 1][1]) == 2:
+            rows = _column_of(factors[n - 1])
+            total = _apply(call("sum"), rows) if rows else _apply(call("sum", axis=1), factors[n - 1])
+            return [*factors[: n - 1], total, *factors[n + 1 :]]
+    return factors
 
 
 def _column_of(arg: Shaped) -> Shaped | None:

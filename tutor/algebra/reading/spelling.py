@@ -91,6 +91,9 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # NumPy and PyTorch
     (r"(?:np|numpy|math|torch(?:\.nn\.functional)?|scipy\.special)\.(?:linalg\.)?(?=[a-zA-Z])", " "),
     (r"\.T(?![\w])|\.t\(\)", "⊤"),
+    (r"(?i)(sigmoid|sigma|tanh|relu)_?(?:prime|derivative|deriv|grad)(?=\s*\()", r"\1'"),
+    (r"(?i)[d∂]\s*(sigmoid|sigma|tanh|relu)\s*\((\w+) ?\)\s*/\s*[d∂]\s*\2(?!\w)", r" \1'(\2)"),
+    (r"(?<=\d)\s*\\?%", "e-2"),
     (r"\*\*|\.\^", "^"),
     (r"(?<!\d)\.\*", "⊙"),
     (r"(?<!\d)\./", "/"),

@@ -56,6 +56,9 @@ class _Outline:
     def write(self) -> None:
         plan = self.worked.plan
         self._draw()
+        for key, cell in self.worked.sheet.cells.items() if self.numbers else ():
+            if cell.given and cell.role == "value":
+                self.script.unasked[key] = TensorAnswer(key) if cell.shape else NumberAnswer(key)
         for step in range(1, plan.steps + 1 if self.numbers else 2):
             if self.numbers:
                 self._forward(step)

@@ -154,6 +154,8 @@ def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], dra
     has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.single_gates)
     is_label_or_mask = node.kind == "input" and all(value.is_binary for value in column) and (node.shape or has_log)
     label = _label_of_softmax(graph, node, column)
+    if is_label_or_mask and not node.shape:
+        label = Given(None, "probability")
     pinned = bool(is_label_or_mask or label or name in spec.fixed)
     givens = [value.given(name + f"@{n}" * bool(n), draw, pinned) for n, value in enumerate(column)]
     return [replace(given, domain=label.domain, axis=label.axis) for given in givens] if label else givens

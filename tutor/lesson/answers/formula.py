@@ -41,7 +41,7 @@ class FormulaAnswer(Answer):
         if size(expr) > MOST_SYMBOLS or "loss" in keys_in(expr) or (shapes and work_of(expr, sheet) > MOST_WORK):
             raise Unreadable("This cannot be worked out from the problem's values. Look for a shorter way to write it.")
         for used in map(sheet.__getitem__, keys_in(expr)):
-            if used.key == self.cell or (cell.name and used.name == cell.name):
+            if cell.inputs != ["upstream"] and (used.key == self.cell or (cell.name and used.name == cell.name)):
                 raise Unreadable("That restates the question. Say what it equals.")
             if cell.role == "local" and used.role != "value":
                 raise Unreadable("Write this gate's derivative from forward values, without other derivatives.")

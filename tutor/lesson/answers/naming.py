@@ -11,7 +11,7 @@ from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.engine.updates import SYMBOLS
 from tutor.lesson.worked import Worked
 
-_EQUALS = re.compile(r"^([^=()]{1,80}|[^=]{1,80}\))(?<![<>])(:?=|←|≈|\\leftarrow|\\gets|\\approx)(?!=)")
+_EQUALS = re.compile(r"^([^=()]{0,80}|[^=]{1,80}\))(?<![<>])(:?=|←|≈|\\leftarrow|\\gets|\\approx)(?!=)")
 
 
 def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
@@ -37,6 +37,9 @@ def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
 
 
 def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
+    for spellings in (("eps", "epsilon"), ("ell", "l")):
+        declared = [key for key in (f"value/{name}" for name in spellings) if key in worked.sheet]
+        yield from ((name, Ref(key)) for key in declared for name in spellings)
     for setting, symbols in SYMBOLS.items():
         if f"setting/{setting}" in worked.sheet:
             yield from ((symbol, Ref(f"setting/{setting}")) for symbol in symbols)
@@ -104,7 +107,8 @@ def with_plain_names(text: str, worked: Worked) -> str:
 
 
 def without_left_side(text: str) -> str:
-    """Students often copy the "dL/dw =" of the question. It is blanked out, so that columns keep their places."""
+    """Blank out a copied "dL/dw =", so that columns keep their places, and drop a closing full stop."""
+    text = re.sub(r"(?<=[\w)])\s*(?:\.{3}|…|(?<!\d)\.)\s*$", "", text)
     match = _EQUALS.match(text)
     is_a_name = match and not re.search(r"[-+*·×]|^\s*[\d.]", match[1]) and text[match.end() :].strip()
     return " " * match.end() + text[match.end() :] if match and is_a_name else text

@@ -1,15 +1,16 @@
 """Name the known mistakes that give a student's answer, and word the feedback."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from dataclasses import replace
 
 from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, keys_in, size, substitute
 from tutor.algebra.operations import row_of
-from tutor.algebra.tidy import tidy
 from tutor.engine.sheet import Cell, Sheet, Values, rerun
 from tutor.engine.solution import sheet_work
+from tutor.engine.textbook import Textbook
 from tutor.lesson.marks import Mark
 from tutor.lesson.notation import display
 from tutor.lesson.worked import Worked
@@ -20,6 +21,9 @@ from tutor.mistakes.mistake import Place
 MOST_SITES = 160
 MOST_CELLS = 700
 MOST_WORK = 3_000_000
+LONGEST_SHOWN = 45
+# These often coincide with a mistake that says more, such as an open ReLU, which is then explained first.
+_GENERAL = ("activation-skipped", "upstream-dropped", "slope-of-another", "value-as-gradient", "added-not-multiplied")
 
 
 def suspects(sheet: Sheet, key: str, answered: Container[str]) -> list[Cell]:
@@ -47,10 +51,12 @@ def named(worked: Worked, found: list[Trial], cells: list[Cell], values: Values 
     by_id: dict[str, Trial] = {}
     for trial in found:
         by_id.setdefault(trial.rule.id, trial)
-    # The most particular explanation first: an open ReLU is also a skipped activation, but says more.
-    first, *others = sorted(
-        by_id.values(), key=lambda trial: trial.rule.id in ("activation-skipped", "upstream-dropped")
-    )
+
+    def unlikeliness(trial: Trial) -> tuple[bool, int]:
+        elsewhere = cells[-1].key not in trial.swapped
+        return elsewhere, _GENERAL.index(trial.rule.id) if trial.rule.id in _GENERAL else -1
+
+    first, *others = sorted(by_id.values(), key=unlikeliness)
     paragraphs = [_message(worked, first), _calculation(worked, first, cells, values)]
     if others:
         paragraphs.append(f"{'Another slip gives' if len(others) == 1 else 'Other slips give'} the same answer:")
@@ -74,34 +80,53 @@ def _ingredient(worked: Worked, place: Place, name: str) -> str:
     if name == "node":
         return f"${worked.graph.latex(place.cell.node)}$" if worked.graph else place.cell.node
     expr = place.gate.args[place.site.position] if name == "source" else place.site.parts[name]
-    return f"${worked.notation.symbols(_without_hidden_gates(worked, expr))}$"
+    return f"${worked.notation.symbols(_spelled_out(worked, expr))}$"
 
 
-def _without_hidden_gates(worked: Worked, expr: Expr) -> Expr:
-    """Where a lesson goes line by line, the gates within a line have no names that the student has seen."""
-    if not worked.graph or not worked.graph.gates_within:
+def _spelled_out(worked: Worked, expr: Expr) -> Expr:
+    """y - f says more than t₁ does, unless it is long."""
+    if worked.graph is None:
         return expr
-    values = [key for key in keys_in(expr) if worked.sheet[key].role == "value" or key.startswith("inner/")]
-    return substitute(expr, {key: worked.textbook.in_full(key) for key in values})
+    nested = [key for key in keys_in(expr) if worked.sheet[key].role == "value" or key.startswith("inner/")]
+    longer = substitute(expr, {key: worked.textbook.in_full(key) for key in nested})
+    return longer if size(longer) <= LONGEST_SHOWN or worked.graph.gates_within else expr
 
 
 def _calculation(worked: Worked, trial: Trial, cells: list[Cell], values: Values | None) -> str:
-    """The student's working, as far as it can be told: the asked formula, opened up down to the slip."""
-    opened: dict[str, Expr] = {}
-    for cell in cells:
-        assert cell.formula is not None
-        if cell.key in trial.swapped or cell.role == "flow" or opened.keys() & set(cell.inputs):
-            formula = substitute(trial.swapped.get(cell.key, cell.formula), opened)
-            if size(formula) > 40:
-                return ""
-            opened[cell.key] = formula
-    target, notation = cells[-1].key, worked.notation
-    formula = tidy(_without_hidden_gates(worked, opened[target]))
+    """The student's working, as far as it can be told: the line with the slip in it, and the line that was asked."""
+    notation, lines = worked.notation, []
     try:
-        sides = [notation.label(target), notation.symbols(formula)]
-        if values is not None and keys_in(formula):
-            theirs = rerun(cells, values, FLOAT, swapped=trial.swapped)
-            sides += [notation.numbers(formula, values), notation.numbers(Ref(target), theirs)]
+        theirs = None if values is None else rerun(cells, values, FLOAT, swapped=trial.swapped)
+        for key, formula in _their_lines(worked, trial, cells).items():
+            sides = [notation.label(key), notation.symbols(formula)]
+            if theirs is not None:
+                sides += [notation.numbers(formula, theirs), notation.numbers(Ref(key), theirs)]
+            lines += [display(*sides)] * (size(formula) <= LONGEST_SHOWN)
     except FormulaError:
         return ""
-    return f"It looks as if you worked out\n\n{display(*sides)}"
+    return "\n\n".join(["It looks as if you worked out", *lines]) if lines else ""
+
+
+def _their_lines(worked: Worked, trial: Trial, cells: list[Cell]) -> dict[str, Expr]:
+    """The solution as a textbook would print it, had it made this mistake."""
+    slipped = {key: replace(worked.sheet[key], formula=wrong, site=None) for key, wrong in trial.swapped.items()}
+    sheet, asked = Sheet({**worked.sheet.cells, **slipped}), cells[-1].key
+    formula_of: Callable[[str], Expr] = sheet.formula
+    if worked.graph:
+        suspected = {cell.key for cell in cells}
+        answered = {key for cell in cells for key in cell.inputs if key not in suspected}
+        book = Textbook(sheet, worked.graph, frozenset({*answered, *worked.nicknames.values()} - suspected))
+
+        def formula_of(key: str) -> Expr:
+            is_joined = bool(worked.plan.rows) and "row" not in key.partition("@")[2]
+            return book.line(key) if sheet[key].role in ("value", "update") or is_joined else book.in_full(key)
+
+    touched = set(trial.swapped)
+    for cell in cells:
+        touched |= {cell.key} if touched.intersection(cell.inputs) else set()
+    lines = {asked: formula_of(asked)}
+    while len(lines) < 3 and (
+        earlier := [key for key in keys_in(next(iter(lines.values()))) if key in touched - set(lines)]
+    ):
+        lines = {earlier[0]: formula_of(earlier[0]), **lines}
+    return lines

@@ -12,6 +12,7 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate, evaluate_constant
 from tutor.algebra.expressions import Expr, Number, Ref, keys_in, walk
 from tutor.algebra.figures import is_whole, numeral_latex, rounded
+from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import describe
 from tutor.engine.sheet import Cell, Values, given_value, rerun
 from tutor.lesson.judging.diagnosis import named, suspects
@@ -143,7 +144,7 @@ class FormulaJudge:
         used = keys_in(self.answer)
         keys = list(dict.fromkeys([*leaves, *used])) if len(leaves) <= 4 or not used else used
         if sheet[self.key].shape or any(sheet[key].shape for key in keys):
-            return "The shape is right, but on random numbers the entries come out differently from the true ones."
+            return self._entry_evidence(difference)
         try:
             values = point.values([self.key, *keys], FLOAT)
             where = ", ".join(f"${notation.label(key)} = {_short(values[key])}$" for key in keys[:8])
@@ -157,6 +158,20 @@ class FormulaJudge:
         if figures is None:
             return f"{opening} is very near the true value, but not equal to it."
         return f"{opening} comes to ${_short(theirs, figures)}$, but it should come to ${_short(ours, figures)}$."
+
+    def _entry_evidence(self, difference: Difference) -> str:
+        point = difference.point
+        sizes = ", ".join(f"${name_latex(name)} = {size}$" for name, size in point.sizes.items())
+        opening = f"The shape is right. But on random numbers{f' with {sizes}' * bool(sizes)}"
+        try:
+            theirs, ours = (np.asarray(point.value(expr, FLOAT)) for expr in (self.answer, Ref(self.key)))
+        except Undefined as error:
+            return f"{opening}, yours has no value: {difference.undefined or error}."
+        at = np.unravel_index(np.argmax(np.abs(theirs - ours)), ours.shape)
+        which = f"entry {list(map(int, at))} of yours" if at else "yours"
+        return (
+            f"{opening}, {which} comes to ${_short(theirs[at], 4)}$, where it should come to ${_short(ours[at], 4)}$."
+        )
 
 
 def _short(value: Value, figures: int = 3) -> str:

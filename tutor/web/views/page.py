@@ -179,7 +179,7 @@ class LessonPage:
     def has_numbers(self) -> bool:
         """Whether there are any to draw anew."""
         parts = (part for part in self.lesson.parts if not part.network and part.worked.solution.has_numbers)
-        return any(
+        return any(part.data.get("varies") for part in self.lesson.parts) or any(
             cell.given and not cell.given.pinned and cell.name
             for part in parts
             for cell in part.worked.sheet.cells.values()
