@@ -56,6 +56,9 @@ class _Outline:
     def write(self) -> None:
         plan = self.worked.plan
         self._draw()
+        for key, cell in self.worked.sheet.cells.items() if self.numbers else ():
+            if cell.given and cell.role == "value":
+                self.script.unasked[key] = TensorAnswer(key) if cell.shape else NumberAnswer(key)
         for step in range(1, plan.steps + 1 if self.numbers else 2):
             if self.numbers:
                 self._forward(step)
@@ -72,7 +75,7 @@ class _Outline:
     @cached_property
     def tensors(self) -> bool:
         """With tensors, a lesson goes line by line. With scalars alone, gate by gate."""
-        return any(node.shape for node in self.graph.nodes.values())
+        return self.graph.has_tensors
 
     @property
     def numbers(self) -> bool:

@@ -144,9 +144,8 @@ def _graph(spec: Backprop) -> Graph:
         if name not in model.nodes:
             raise refuse(_unknown(name, model.nodes, "a name in the model"), "names", name)
     graph = Graph(model.nodes, output, wrt, loss, display_names=spec.names)
-    scalar = not any(node.shape for node in graph.nodes.values())
     large = spec.detail is None and len(graph.gates) > MOST_GATES_ONE_BY_ONE
-    return by_lines(graph) if scalar and (large or spec.detail == "lines") else graph
+    return by_lines(graph) if not graph.has_tensors and (large or spec.detail == "lines") else graph
 
 
 def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
@@ -155,6 +154,8 @@ def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], dra
     has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.single_gates)
     is_label_or_mask = node.kind == "input" and all(value.is_binary for value in column) and (node.shape or has_log)
     label = _label_of_softmax(graph, node, column)
+    if is_label_or_mask and not node.shape:
+        label = Given(None, "probability")
     pinned = bool(is_label_or_mask or label or name in spec.fixed)
     givens = [value.given(name + f"@{n}" * bool(n), draw, pinned) for n, value in enumerate(column)]
     return [replace(given, domain=label.domain, axis=label.axis) for given in givens] if label else givens
