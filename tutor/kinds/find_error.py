@@ -96,7 +96,11 @@ def can_plant(worked: Worked) -> bool:
     if worked.graph is None or not worked.solution.has_numbers or len(worked.sheet.cells) > 10 * MOST_CELLS:
         return False
     solution = _Solution(worked)
-    return len(solution.cells) <= MOST_CELLS and len(solution.lines) > 2 and all(map(worked.notation.result, solution.lines))
+    return (
+        len(solution.cells) <= MOST_CELLS
+        and len(solution.lines) > 2
+        and all(map(worked.notation.result, solution.lines))
+    )
 
 
 def plant(worked: Worked, rng: random.Random, mistake: str | None = None) -> Part | None:
@@ -105,19 +109,26 @@ def plant(worked: Worked, rng: random.Random, mistake: str | None = None) -> Par
         return None
     solution = _Solution(worked)
     fitting = [
-        trial for trial in trials(worked.sheet, solution.cells) if len(trial.places) == 1 and mistake in (None, trial.rule.id)
+        trial
+        for trial in trials(worked.sheet, solution.cells)
+        if len(trial.places) == 1 and mistake in (None, trial.rule.id)
     ]
     rng.shuffle(fitting)
     turn = {id: rng.random() for id in MISTAKE_IDS}
     for trial in sorted(fitting, key=lambda trial: turn[trial.rule.id]):
         if outcome := solution.with_mistake(trial):
             steps = _steps(solution, trial, *outcome, rng)
-            note = f"The numbers are rounded to {worked.notation.figures} significant figures, and rounding is not the error."
+            note = (
+                f"The numbers are rounded to {worked.notation.figures} significant figures, "
+                "and rounding is not the error."
+            )
             return Part(worked, steps, conventions=(note,), figures=("graph",))
     return None
 
 
-def _steps(solution: _Solution, trial: Trial, values: Values, changed: list[str], rng: random.Random) -> tuple[Step, ...]:
+def _steps(
+    solution: _Solution, trial: Trial, values: Values, changed: list[str], rng: random.Random
+) -> tuple[Step, ...]:
     worked, lines, faulty = solution.worked, solution.lines, changed[0]
     at = lines.index(faulty)
     start = rng.randint(max(at - MOST_LINES + 1, 0), min(at, max(len(lines) - MOST_LINES, 0)))
@@ -127,15 +138,29 @@ def _steps(solution: _Solution, trial: Trial, values: Values, changed: list[str]
         Option(text, key == faulty, "" if key == faulty else knock_on if key in changed else "That line is right.")
         for key, text in written.items()
     ]
-    cause = named(worked, [trial], worked.sheet.feeding([faulty], known=[k for k, c in worked.sheet.cells.items() if c.given]), None)
+    cause = named(
+        worked,
+        [trial],
+        worked.sheet.feeding([faulty], known=[k for k, c in worked.sheet.cells.items() if c.given]),
+        None,
+    )
     slip = cause.feedback.split("\n\n")[0]
-    side = "forward pass" if worked.sheet[faulty].role == "value" else "update" if worked.sheet[faulty].role == "update" else "backward pass"
+    side = (
+        "forward pass"
+        if worked.sheet[faulty].role == "value"
+        else "update"
+        if worked.sheet[faulty].role == "update"
+        else "backward pass"
+    )
     find = Step(
         "line",
         "find",
         ChoiceAnswer(tuple(options)),
         "One line of this solution has a mistake in it, and the lines after it carry on from there. Which line?",
-        hints=("Do not redo the arithmetic. Check each line's formula against the gate that it is about.", f"It is in the {side}."),
+        hints=(
+            "Do not redo the arithmetic. Check each line's formula against the gate that it is about.",
+            f"It is in the {side}.",
+        ),
         working=f"{written[faulty]}\n\n{slip}",
         shows=tuple(lines[:start]),
         earns=tuple(lines[:at]),
@@ -173,9 +198,13 @@ def _mending(solution: _Solution, key: str, cell: str, prompt: str, idea: str) -
 
 def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
     if spec.mistake not in (None, *MISTAKE_IDS):
-        raise refuse(f"“{str(spec.mistake)[:40]}” is not a known mistake. They are {', '.join(MISTAKE_IDS)}.", "mistake")
+        raise refuse(
+            f"“{str(spec.mistake)[:40]}” is not a known mistake. They are {', '.join(MISTAKE_IDS)}.", "mistake"
+        )
     if not can_plant(worked):
-        raise refuse("To hide a mistake, a solution needs 3 lines or more, in numbers, with at most 16 entries each.", "model")
+        raise refuse(
+            "To hide a mistake, a solution needs 3 lines or more, in numbers, with at most 16 entries each.", "model"
+        )
     if part := plant(worked, draw.rng(f"mistake/{spec.id}"), spec.mistake):
         return part
     raise refuse("No such mistake changes just one line of this solution. Try other numbers.", "mistake")

@@ -80,7 +80,9 @@ def work(spec: Sequence, draw: Draw) -> Worked:
         entries = (number(int(each == word)) for each in text.vocabulary)
         sheet.derive(f"onehot/{n}", "value", f"x_{{{as_maths(word)}}}", call("join", *entries))
     if spec.embedding:
-        matrix = sheet.add(Cell("value/E", "value", "E", spec.embedding.shape, None, spec.embedding.given("E", draw), "E"))
+        matrix = sheet.add(
+            Cell("value/E", "value", "E", spec.embedding.shape, None, spec.embedding.given("E", draw), "E")
+        )
         for n, word in enumerate(text.asked, 1):
             product = call("matmul", call("transpose", matrix), Ref(f"onehot/{n}"))
             site = Site("forward", {"gate": product})
@@ -101,7 +103,9 @@ def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
     if spec.embedding:
         _embedding_steps(script, worked, text)
     idea = "Each pair needs a full window, and one more word after it to be the target."
-    prompt = f"A network reads a window of {k} and predicts the next word. How many training pairs does the sentence give?"
+    prompt = (
+        f"A network reads a window of {k} and predicts the next word. How many training pairs does the sentence give?"
+    )
     one_over = Foreseen(str(len(words) - k + 1), "That counts the windows. The last one has no word after it.")
     script.offer(
         "count",
@@ -120,7 +124,9 @@ def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
         "Write the sequence of its inputs and the sequence of its targets."
     )
     shift = "The targets are the inputs moved on by one. The last word is never an input, nor the first a target."
-    script.offer("pairs/recurrent", "recurrent", PairsAnswer(shifted, words), partial(_pairs, shifted, prompt_one, shift))
+    script.offer(
+        "pairs/recurrent", "recurrent", PairsAnswer(shifted, words), partial(_pairs, shifted, prompt_one, shift)
+    )
     given = f"The sentence is **{literal(' '.join(words))}**."
     if {"encode", "embed"} & set(spec.stages):
         given += f" Its vocabulary, in alphabetical order, is: {literal(', '.join(text.vocabulary))}."

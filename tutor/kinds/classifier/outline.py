@@ -36,7 +36,9 @@ def teach(spec: Classifier, worked: Worked, draw: Draw) -> Part:
     script.offer("explore", "explore", None, words.explore)
     conventions = ["A point is called positive when its score is at or above the threshold."]
     if set(numbers[HIGH.key]) & set(numbers[LOW.key]):
-        conventions.append("Points with the same score cross a threshold together, and a tied pair counts as half a win.")
+        conventions.append(
+            "Points with the same score cross a threshold together, and a tied pair counts as half a win."
+        )
     return Part(
         worked,
         script.finish(),

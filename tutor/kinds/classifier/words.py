@@ -50,7 +50,9 @@ class Words:
         notation, opening = self.worked.notation, "A classifier gave these scores."
         if self.spec.score:
             features = ", ".join(notation.label(f"positives/{feature}") for feature in self.spec.features)
-            opening = f"A point $({features})$ gets the score $f = {notation.symbols(self.worked.sheet.formula(HIGH.key))}$."
+            opening = (
+                f"A point $({features})$ gets the score $f = {notation.symbols(self.worked.sheet.formula(HIGH.key))}$."
+            )
         lines = [
             f"- {name.capitalize()}: {', '.join(f'${point}$' for point in self._points(name))}"
             for name in ("positives", "negatives")
@@ -60,7 +62,10 @@ class Words:
     def scores(self, step: Step) -> Step:
         notation, name = self.worked.notation, step.cell.partition("/")[2]
         formula = self.worked.sheet.formula(step.cell)
-        rows = [(f"${point}$", f"${score}$") for point, score in zip(self._points(name), self._entries(step.cell), strict=True)]
+        rows = [
+            (f"${point}$", f"${score}$")
+            for point, score in zip(self._points(name), self._entries(step.cell), strict=True)
+        ]
         return replace(
             step,
             prompt=f"Work out the score of each of the {name}, in order.",
@@ -81,7 +86,10 @@ class Words:
                 "So a false negative is a positive that scored too low.",
             ),
             working=f"Of the positives, {tp} reach {at}. Of the negatives, {fp} do.\n\n"
-            + table(["Really", "Called positive", "Called negative"], [("positive", f"TP {tp}", f"FN {fn}"), ("negative", f"FP {fp}", f"TN {tn}")]),
+            + table(
+                ["Really", "Called positive", "Called negative"],
+                [("positive", f"TP {tp}", f"FN {fn}"), ("negative", f"FP {fp}", f"TN {tn}")],
+            ),
             summary=rf"\text{{TP, FN, FP, TN at {at}}} = {tp}, {fn}, {fp}, {tn}",
         )
 
@@ -90,7 +98,9 @@ class Words:
         if name == "f1" and not self.worked.solution.numbers[f"tp/{at}"]:
             idea += " With no true positive that mean is 0/0, so it is written from the counts instead."
         step = calculation(self.worked, f"What is the {'$F_1$ score' if name == 'f1' else name} at {at}?", idea, step)
-        counts = ", ".join(f"${inline(notation.label(key), notation.value(key))}$" for key in (f"{count}/{at}" for count in COUNTS))
+        counts = ", ".join(
+            f"${inline(notation.label(key), notation.value(key))}$" for key in (f"{count}/{at}" for count in COUNTS)
+        )
         summary = inline(rf"{step.label}\text{{ at {at}}}", notation.result(step.cell))
         return replace(step, recap=f"So far: {counts}.", summary=summary)
 
@@ -103,14 +113,22 @@ class Words:
         swapped = "; ".join(f"{tpr}, {fpr}" for _, fpr, tpr in rows)
         return replace(
             step,
-            prompt=f"Plot the ROC point, (false positive rate, true positive rate), for each threshold: {', '.join(along)}.",
+            prompt=(
+                "Plot the ROC point, (false positive rate, true positive rate), for each threshold: "
+                f"{', '.join(along)}."
+            ),
             hints=(
-                "Across goes the share of the negatives that reach the threshold. Up goes the share of the positives that do.",
+                (
+                    "Across goes the share of the negatives that reach the threshold. "
+                    "Up goes the share of the positives that do."
+                ),
                 "At {} the point is ({}, {}).".format(*rows[len(rows) // 2]),
             ),
             working="As the threshold rises, fewer points of each class reach it, so both rates can only fall.\n\n"
             + table(["Threshold", "FP rate", "TP rate"], rows),
-            foreseen=(Foreseen(swapped, "These have the axes swapped. The false positive rate comes first, and goes across."),),
+            foreseen=(
+                Foreseen(swapped, "These have the axes swapped. The false positive rate comes first, and goes across."),
+            ),
         )
 
     def area(self, method: str, step: Step) -> Step:
@@ -133,7 +151,10 @@ class Words:
         corners = [(0, 0), *self.worked.solution.numbers["roc"][::-1], (1, 1)]
         strips = [(right - left, a, b) for (left, a), (right, b) in pairwise(corners) if right > left]
         return (
-            "Join the points that you plotted with straight lines, from (0, 0) to (1, 1). What is the area under them, by trapezoids?",
+            (
+                "Join the points that you plotted with straight lines, from (0, 0) to (1, 1). "
+                "What is the area under them, by trapezoids?"
+            ),
             "Each strip's area is its width times the mean of its two heights. An upright stretch adds nothing.",
             table(["Width", "Left height", "Right height"], ([_short(size) for size in strip] for strip in strips)),
             " + ".join(_short(width * (a + b) / 2) for width, a, b in strips),
@@ -143,7 +164,10 @@ class Words:
         wins, negatives = self._entries("wins"), len(self._entries(LOW.key))
         return (
             "What is the area under the full curve, with a threshold at every score? Find it by ranking.",
-            "That area is the share of all (positive, negative) pairs in which the positive scores higher. A tie counts as a half.",
+            (
+                "That area is the share of all (positive, negative) pairs in which the positive scores higher. "
+                "A tie counts as a half."
+            ),
             f"Taken in order, the positives outscore this many negatives: {', '.join(wins)}.",
             rf"\frac{{{' + '.join(wins)}}}{{{len(wins)} \times {negatives}}}",
         )
@@ -152,7 +176,8 @@ class Words:
         return replace(
             step,
             prompt="Slide the threshold, and watch the points, the matrix and the curve move together.",
-            working="Each time the threshold falls past a positive, the curve steps up. Past a negative, it steps right. "
+            working="Each time the threshold falls past a positive, the curve steps up. Past a negative, "
+            "it steps right. "
             "Past a tie between the two, it does both at once, along a slope.",
             shows=(*step.shows, "sweep"),
         )

@@ -50,14 +50,19 @@ class Fit:
     def _tree(self, x: np.ndarray) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
-        return DecisionTreeClassifier(criterion="entropy", max_depth=self.spec.depth, random_state=self.seed).fit(x, self.y)
+        return DecisionTreeClassifier(criterion="entropy", max_depth=self.spec.depth, random_state=self.seed).fit(
+            x, self.y
+        )
 
     def reports(self) -> list[Report]:
         from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
         ensemble = RandomForestClassifier if self.spec.ensemble == "forest" else GradientBoostingClassifier
         many = ensemble(n_estimators=self.spec.trees, random_state=self.seed).fit(self.x, self.y)
-        return [self._report("tree", self.tree), self._report("forest" if self.spec.ensemble == "forest" else "ensemble", many)]
+        return [
+            self._report("tree", self.tree),
+            self._report("forest" if self.spec.ensemble == "forest" else "ensemble", many),
+        ]
 
     def _report(self, name: str, model: Any) -> Report:
         from sklearn.metrics import auc, confusion_matrix, roc_curve

@@ -88,9 +88,10 @@ def _looking(worked: Worked, fit: Fit) -> Iterator[Step]:
         "look",
         None,
         "Look at each feature's distribution in the two classes. Where would one cut part them best?",
-        working=f"There are {positives} positives and {len(data.features) - positives} negatives. A feature helps where "
-        "its two histograms pull apart. Look out for impossible values too, such as a zero that stands for “not measured”.\n\n"
-        + table(["Median of", *map(literal, data.classes)], rows),
+        working=f"There are {positives} positives and {len(data.features) - positives} negatives. "
+        "A feature helps where "
+        "its two histograms pull apart. Look out for impossible values too, "
+        "such as a zero that stands for “not measured”.\n\n" + table(["Median of", *map(literal, data.classes)], rows),
     )
     prompt = (
         f"Hold out {fit.spec.hold_out:g} of the {len(data.features)} rows for testing, rounded up to a whole row. "
@@ -108,9 +109,15 @@ def _one_tree(worked: Worked, fit: Fit) -> Iterator[Step]:
     )
     yield entropy_step(worked, prompt, classes, fit.counts(0), _asking("entropy/root", "tree", shows=("leaves",)))
     counts = table(["Answer", *map(literal, classes)], ((answer, *each) for answer, each in branches.items()))
-    prompt = f"Of every cut in every feature, the best was **{literal(fit.question(0))}**. What is its information gain?\n\n{counts}"
+    prompt = (
+        f"Of every cut in every feature, the best was **{literal(fit.question(0))}**. "
+        f"What is its information gain?\n\n{counts}"
+    )
     yield split_step(worked, prompt, fit.question(0), classes, branches, _asking("gain/root", "tree"))
-    prompt = f"Give a tree of depth {fit.spec.depth} just two features. Into how many boxes, at most, can it cut their plane?"
+    prompt = (
+        f"Give a tree of depth {fit.spec.depth} just two features. Into how many boxes, at most, "
+        "can it cut their plane?"
+    )
     yield calculation(worked, prompt, "Each level cuts every box in two, once.", _asking("boxes", "cuts", count=True))
     yield Step(
         "cuts",
@@ -127,7 +134,9 @@ def _comparing(worked: Worked, fit: Fit, reports: list[Report]) -> Iterator[Step
     for report, opening in zip(reports, ("", _ENSEMBLES[fit.spec.ensemble].format(fit.spec.trees)), strict=True):
         counts = table([name.upper() for name in COUNTS], [report.counts])
         for name in ("accuracy", "recall"):
-            prompt = f"{opening} On the held-out rows, the {report.name} gets these counts. What is its {name}?\n\n{counts}"
+            prompt = (
+                f"{opening} On the held-out rows, the {report.name} gets these counts. What is its {name}?\n\n{counts}"
+            )
             step = calculation(worked, prompt.strip(), IDEAS[name], _asking(f"{name}/{report.name}", "compare"))
             yield replace(step, summary=rf"\text{{the {report.name}'s }}{step.summary}")
             opening = ""
@@ -135,7 +144,11 @@ def _comparing(worked: Worked, fit: Fit, reports: list[Report]) -> Iterator[Step
         ["Accuracy on training rows", *(f"{report.training_accuracy:.3f}" for report in reports)],
         *(
             [title, *(f"{float(notation.solution.numbers[f'{key}/{report.name}']):.3f}" for report in reports)]
-            for key, title in (("accuracy", "Held-out accuracy"), ("recall", "Held-out recall"), ("area", "Area under the curve"))
+            for key, title in (
+                ("accuracy", "Held-out accuracy"),
+                ("recall", "Held-out recall"),
+                ("area", "Area under the curve"),
+            )
         ),
     ]
     yield Step(

@@ -48,7 +48,9 @@ def read_data(spec: Table, folder: Path | None) -> Data:
     features = np.array([[_number(row[at], header[at], line) for at in places] for line, row in rows])
     labels = [(line, _class_name(row[header.index(label)])) for line, row in rows]
     classes = _classes(spec, label, labels)
-    description = f"The table has {len(rows):,} rows. A row is positive when its {literal(label)} is {literal(classes[0])}."
+    description = (
+        f"The table has {len(rows):,} rows. A row is positive when its {literal(label)} is {literal(classes[0])}."
+    )
     return Data(names, features, np.array([name == classes[0] for _, name in labels]), classes, description)
 
 
@@ -58,10 +60,12 @@ def _diabetes(spec: Table) -> Data:
     bunch = load_diabetes(scaled=False)
     names, median = _chosen(spec, list(bunch.feature_names)), np.median(bunch.target)
     description = (
-        f"This is scikit-learn's diabetes table (Efron, Hastie, Johnstone and Tibshirani, 2004). All {len(bunch.target)} "
+        "This is scikit-learn's diabetes table (Efron, Hastie, Johnstone and Tibshirani, 2004). "
+        f"All {len(bunch.target)} "
         "patients have diabetes. Each has an age, a sex, a body mass index (bmi), a blood pressure (bp) and six blood "
         "measurements (s1 to s6). The table records how far the disease had progressed a year later. We call a patient "
-        f"positive, or “high”, if that is above the median, {median:g}. It is a label made for this exercise, not a diagnosis."
+        f"positive, or “high”, if that is above the median, {median:g}. It is a label made for this exercise, "
+        "not a diagnosis."
     )
     features = bunch.data[:, [bunch.feature_names.index(name) for name in names]]
     return Data(names, features, bunch.target > median, ("high", "low"), description)
@@ -73,7 +77,9 @@ def _chosen(spec: Table, columns: list[str]) -> list[str]:
         if unknown := [name for name in wanted if name not in known]:
             raise refuse(f"“{unknown[0]}” is not a feature. They are {', '.join(known[:30])[:600]}.", key)
     if not 2 <= len(names) <= MOST_FEATURES:
-        raise refuse(f"There must be 2 to {MOST_FEATURES} features, not {len(names)}. List them under features.", "features")
+        raise refuse(
+            f"There must be 2 to {MOST_FEATURES} features, not {len(names)}. List them under features.", "features"
+        )
     if spec.plane and spec.plane[0] == spec.plane[1]:
         raise refuse("The plane needs two different features.", "plane")
     return names
@@ -141,7 +147,9 @@ def _classes(spec: Table, label: str, labels: list[tuple[int, str]]) -> tuple[st
     for line, name in labels:
         found[name] = found.get(name, 0) + 1
         if not name or len(found) > 2:
-            raise _at(line, f"{label} is {f'“{name[:30]}”' if name else 'empty'}. Each row needs one of just two classes.")
+            raise _at(
+                line, f"{label} is {f'“{name[:30]}”' if name else 'empty'}. Each row needs one of just two classes."
+            )
     if len(found) < 2 or min(found.values()) < FEWEST_OF_A_CLASS:
         raise refuse(f"The table needs two classes, with at least {FEWEST_OF_A_CLASS} rows of each.", "label")
     wanted = ("1", "yes", "true") if spec.positive is None else (_class_name(str(spec.positive)),)

@@ -74,7 +74,9 @@ def split_step(
     ]
     sorted_out = table([literal(name), *map(literal, classes), "Entropy"], rows)
     keys = dict.fromkeys([f"remainder/{split}", step.cell])
-    lines = [display(notation.label(key), notation.numbers(worked.sheet.formula(key)), notation.result(key)) for key in keys]
+    lines = [
+        display(notation.label(key), notation.numbers(worked.sheet.formula(key)), notation.result(key)) for key in keys
+    ]
     idea = "Sort the rows into branches, and find each branch's entropy. Weight each by its share of the rows, and add."
     label = notation.label(step.cell)
     return replace(

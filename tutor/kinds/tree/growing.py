@@ -66,7 +66,10 @@ class Growth:
 
     def _parted(self, node: Node, column: str) -> dict[str, list[Row]]:
         at = self.spec.columns.index(column)
-        return {value: [row for row in node.rows if row[at] == value] for value in dict.fromkeys(row[at] for row in node.rows)}
+        return {
+            value: [row for row in node.rows if row[at] == value]
+            for value in dict.fromkeys(row[at] for row in node.rows)
+        }
 
     def _split(self, node: Node) -> None:
         parted = {column: self._parted(node, column) for column in self.spec.columns[:-1]}
@@ -80,7 +83,9 @@ class Growth:
         for column, branches in parted.items():
             node.candidates[column] = {value: self.counts(rows) for value, rows in branches.items()}
             gains[column] = add_gain(self.sheet, f"{node.number}/{column}", before, node.candidates[column])
-        best = self.sheet.derive(f"best/{node.number}", "value", r"\text{gain}", reduce(partial(call, "max"), gains.values()))
+        best = self.sheet.derive(
+            f"best/{node.number}", "value", r"\text{gain}", reduce(partial(call, "max"), gains.values())
+        )
         # Worked to 400 digits and then rounded, so gains that tie are the very same float.
         own = Sheet({cell.key: cell for cell in Sheet(dict(self.sheet.cells)).feeding([best.key])})
         numbers = Worked(own).solution.numbers
@@ -94,7 +99,9 @@ def grow(spec: Tree, draw: Draw) -> Growth:
         raise refuse("Two columns have the same name.", "columns")
     for position, row in enumerate(spec.rows):
         if len(row) != len(spec.columns):
-            raise refuse(f"This row has {len(row)} entries, and there are {len(spec.columns)} columns.", "rows", position)
+            raise refuse(
+                f"This row has {len(row)} entries, and there are {len(spec.columns)} columns.", "rows", position
+            )
     original = Growth(spec, spec.rows)
     if not original.splits:
         raise refuse("There is nothing to split: the rows need two classes, and a column that varies.", "rows")

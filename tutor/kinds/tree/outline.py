@@ -24,7 +24,10 @@ def teach(spec: Tree, worked: Worked, draw: Draw) -> Part:
     return Part(
         worked,
         tuple(steps),
-        text=table([*map(literal, spec.columns[:-1]), f"→ {literal(spec.columns[-1])}"], (list(map(literal, row)) for row in growth.rows)),
+        text=table(
+            [*map(literal, spec.columns[:-1]), f"→ {literal(spec.columns[-1])}"],
+            (list(map(literal, row)) for row in growth.rows),
+        ),
         conventions=(CONVENTION,),
         unasked=script.unasked,
         figures=("tree",),
@@ -39,24 +42,38 @@ def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> N
     write = partial(entropy_step, worked, prompt, growth.classes, growth.counts(node.rows))
     script.offer(key, "entropy", NumberAnswer(key), write, [key])
     for position, (column, branches) in enumerate(node.candidates.items()):
-        for what, question in (("remainder", "How much entropy is left, on average?"), ("gain", "What is the information gain?")):
+        for what, question in (
+            ("remainder", "How much entropy is left, on average?"),
+            ("gain", "What is the information gain?"),
+        ):
             key, prompt = f"{what}/{node.number}/{column}", f"Split {rows} by **{literal(column)}**. {question}"
             write = partial(split_step, worked, prompt, column, growth.classes, branches)
             # The very first gain is taken in two steps.
-            script.offer(key, "gain", NumberAnswer(key), write, [key], what == "gain" or (node.number, position) == (1, 0))
+            script.offer(
+                key, "gain", NumberAnswer(key), write, [key], what == "gain" or (node.number, position) == (1, 0)
+            )
     why = "Another column has a higher gain, so it leaves its branches less mixed."
     answer = BestAnswer(
         tuple(Option(literal(column), column in node.best, why) for column in node.candidates),
         cells=tuple(f"gain/{node.number}/{column}" for column in node.candidates),
     )
-    script.offer(f"split/{node.number}", "split", answer, partial(_choice, worked, node, rows), [f"best/{node.number}"])
+    script.offer(
+        f"split/{node.number}",
+        "split",
+        answer,
+        partial(_choice, worked, node, rows),
+        [f"best/{node.number}"],
+        len(answer.options) > 1,
+    )
 
 
 def _choice(worked: Worked, node: Node, rows: str, step: Step) -> Step:
     best, gain = [f"**{literal(column)}**" for column in node.best], worked.notation.text(f"best/{node.number}")
     working = f"The highest gain, {gain} bits, is that of {best[0]}."
     if len(best) > 1:
-        working = f"There is a tie at {gain} bits between {listed(best)}, and each is right. The tree goes on with {best[0]}."
+        working = (
+            f"There is a tie at {gain} bits between {listed(best)}, and each is right. The tree goes on with {best[0]}."
+        )
     if not worked.solution.numbers[f"best/{node.number}"]:
         working += " It gains nothing yet, but it may let a later split part the classes."
     if not any(child.number for child in node.children):

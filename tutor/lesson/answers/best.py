@@ -23,7 +23,8 @@ class BestAnswer(ChoiceAnswer):
         position = list(self.lettered).index(reading.value[0])
         if self.options[position].right:
             return Mark("correct")
-        theirs = [work.errors.get(key, worked.solution.numbers[key]) for key in self.cells]
+        numbers = {**worked.solution.numbers, **work.errors}
+        theirs = [numbers[key] for key in self.cells]
         if work.errors.keys() & set(self.cells) and theirs[position] == max(theirs):
             return Mark("follows", "This is not the best choice, but it is the best by the numbers that you found.")
         return Mark("wrong", self.options[position].why)

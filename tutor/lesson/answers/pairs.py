@@ -69,4 +69,6 @@ class PairsAnswer(Answer):
         return "; ".join(map(spelt, self.pairs))
 
     def guidance(self, worked: Worked) -> str:
-        return "As `input -> target`." if len(self.pairs) == 1 else "One pair a line, as `input -> target`, in any order."
+        return (
+            "As `input -> target`." if len(self.pairs) == 1 else "One pair a line, as `input -> target`, in any order."
+        )

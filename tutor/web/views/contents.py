@@ -1,7 +1,9 @@
-"""The home page's list of problems, with the student's progress."""
+"""The home page's list of problems and skills, with the student's progress."""
 
 from dataclasses import dataclass, field
 
+from tutor.course.mastery import Level, mastery_of, weakest
+from tutor.course.practice import MODE
 from tutor.resources import PROBLEMS
 from tutor.store.tables import Attempt
 from tutor.web.context import Services
@@ -27,14 +29,25 @@ class Listing:
 
 @dataclass
 class Contents:
+    skills: dict[str, Level]
     units: dict[str, list[Listing]] = field(default_factory=dict)
     # The attempt to carry on with, and its count of finished steps.
     resume: tuple[Attempt, int] | None = None
+    # Once a problem is finished: the next in the course that is not.
+    next_up: Listing | None = None
+
+    @property
+    def weakest(self) -> Level:
+        return weakest(self.skills)
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(level.steps for level in self.skills.values())
 
 
 def contents(services: Services, student: str) -> Contents:
     library, attempts = services.library, services.store.attempts(student)
-    result, listings = Contents(), {}
+    result, listings = Contents(mastery_of(services.store, student)), {}
     for id, shelved in library.shelves().items():
         problem, bundled = shelved.problem, shelved.path.is_relative_to(PROBLEMS)
         # A bundled unit is a folder named like 1-gradients-by-hand.
@@ -52,13 +65,21 @@ def contents(services: Services, student: str) -> Contents:
             [message.at(shelved.path.name) for message in shelved.error.messages] if shelved.error else []
         )
         result.units.setdefault(unit, []).append(listings[id])
+    course = list(listings.values())
     for attempt, done in attempts:
+        if attempt.mode == MODE:
+            continue
         if attempt.problem not in listings:
             listings[attempt.problem] = Listing(attempt.problem, attempt.title)
             result.units.setdefault("Your own and shared", []).append(listings[attempt.problem])
         listings[attempt.problem].attempts.append((attempt, done))
-    under_way = (
-        pair for pair in attempts if pair == listings[pair[0].problem].latest and 0 < pair[1] < pair[0].step_count
+    # Practice that was left behind for something newer is not worth going back to.
+    current = (
+        pair for pair in attempts if pair == (attempts[0] if pair[0].mode == MODE else listings[pair[0].problem].latest)
     )
-    result.resume = next(under_way, None)
+    result.resume = next((pair for pair in current if 0 < pair[1] < pair[0].step_count), None)
+    finished = (listings.get(attempt.problem) for attempt, _ in attempts)
+    if last := next((listing for listing in finished if listing and listing.finished and listing in course), None):
+        onward = course[course.index(last) :] + course
+        result.next_up = next((listing for listing in onward if not listing.finished and not listing.faults), None)
     return result

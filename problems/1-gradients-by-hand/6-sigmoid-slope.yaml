@@ -11,6 +11,7 @@ parts:
     variables: {u: real}
     answer: exp(-u) / (1 + exp(-u))^2
     form: [u, exp]
+    plot: {curves: [sigmoid(x)], between: [-6, 6]}
     hints:
       - Write the sigmoid as a power, $(1 + e^{-u})^{-1}$, and use the chain rule.
       - The outer power gives $-(1 + e^{-u})^{-2}$. The inside has slope $-e^{-u}$.

@@ -34,7 +34,8 @@ parts:
       - dense(500)
       - relu
       - dense(10)
+    vary: [units]
     ask: [shape/4, shape/7, params/*, field/6]
 explanation: |
   The convolutions do most of the arithmetic with few weights, because they use the same ones at every position.
-  More than nine tenths of the parameters sit in the first dense layer.
+  Most of the parameters sit in the first dense layer.

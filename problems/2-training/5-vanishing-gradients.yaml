@@ -1,0 +1,50 @@
+id: vanishing-gradients
+title: Vanishing gradients
+text: |
+  A gradient is multiplied by one slope after another on its way back. If each is well under 1, little is left by the time it reaches the first layer.
+parts:
+  - id: chain
+    title: Four layers
+    text: The forward values are filled in. Watch the size of the gradient as you carry it back.
+    model: |
+      h1 = sigmoid(w1 * x)
+      h2 = sigmoid(w2 * h1)
+      h3 = sigmoid(w3 * h2)
+      h4 = sigmoid(w4 * h3)
+    inputs:
+      x: {default: 1.2, random: [1.1, 1.6], step: 0.1}
+    parameters:
+      w1: {default: 0.8, random: [0.6, 0.9], step: 0.1}
+      w2: {default: 1.3, random: [1.1, 1.5], step: 0.1}
+      w3: {default: -1.4, random: [-1.5, -1.1], step: 0.1}
+      w4: {default: -1.6, random: [-1.8, -1.2], step: 0.1}
+    detail: lines
+    ask: [grad/w4, grad/h3, grad/h2, grad/h1, grad/w1]
+  - id: bound
+    title: Many layers
+    kind: question
+    prompt: Every weight in a chain of $n$ such layers is $w > 0$. At most, by what factor is a gradient multiplied on its way through them all?
+    label: \text{factor}
+    variables: {w: positive, n: positive}
+    answer: (w / 4)^n
+    plot: {curves: [sigmoid(x), sigmoid(x) * (1 - sigmoid(x))], between: [-6, 6]}
+    hints:
+      - Each layer multiplies by its weight and by the sigmoid's slope. How steep does the sigmoid ever get?
+  - id: cure
+    title: What helps
+    kind: question
+    prompt: Which of these help a gradient to reach the early layers?
+    choices:
+      - text: ReLUs in place of the sigmoids.
+        right: true
+        why: An open ReLU has slope 1, so it passes the gradient on whole.
+      - text: A short cut that adds each layer's input to its output.
+        right: true
+        why: The sum copies the gradient down a path with no small factors on it.
+      - text: Very large weights.
+        why: They push each sigmoid out to where it is flat, and its slope falls faster than the weight grows.
+      - text: More training data.
+        why: Every example's gradient goes through the same chain of small slopes.
+explanation: |
+  The trouble is the product, not any one factor. With factors above 1 the gradient explodes instead. Much of the design
+  of deep networks, from ReLUs to short cuts to the scale of the first weights, is about keeping each factor near 1.

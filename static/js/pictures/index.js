@@ -1,0 +1,2 @@
+import "./plotting.js";
+import "./threshold.js";

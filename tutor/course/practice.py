@@ -1,0 +1,122 @@
+"""The next exercise for a skill: generated or picked, cut down to that skill's steps, and faded."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from tutor.authoring.building import build_lesson
+from tutor.authoring.document import ProblemError
+from tutor.authoring.library import Library
+from tutor.authoring.lint import awkwardness
+from tutor.authoring.own import FormError, own_problem
+from tutor.authoring.problem import Problem
+from tutor.course.attempts import start_attempt
+from tutor.course.generating import GENERATED, generate
+from tutor.course.mastery import Level
+from tutor.course.skills import part_skills
+from tutor.kinds.find_error import plant
+from tutor.lesson.lesson import Lesson, Part, Step
+from tutor.mistakes import trials
+from tutor.store.tables import Attempt
+from tutor.store.work import WorkStore
+
+MODE = "practice"
+MOST_STEPS = 6
+CANDIDATES = 3
+MOST_TRIES = 30
+# Below each estimate, this share of the steps is worked for the student. At or above the last, none is.
+FADING = ((0.3, 1 / 2), (0.6, 1 / 4))
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    part: Part
+    # A bundled problem's id, or the fields that a generated one is kept as.
+    source: str | dict[str, str]
+
+
+def start_practice(store: WorkStore, student: str, level: Level, rng: random.Random) -> Attempt:
+    skill = level.skill
+    candidates = list(_generated(skill.id, rng) if skill.id in GENERATED else _picked(level, rng))
+    chosen = max(candidates, key=lambda candidate: _fitness(candidate.part, level))
+    part = _faded(chosen.part, level)
+    text = skill.idea
+    if part.steps[0].answer is None:
+        text += " The first steps are worked for you, and then it is your turn."
+    if _invited(chosen.part, level):
+        text += " A slip that you made lately can be made here too, so look out for it."
+    problem = chosen.source if isinstance(chosen.source, str) else store.keep_own_function(chosen.source)
+    return start_attempt(store, student, problem, Lesson(problem, f"Practice: {skill.name}", (part,), text), MODE)
+
+
+def start_error_hunt(store: WorkStore, attempt: Attempt, rng: random.Random) -> Attempt | None:
+    """One of the attempt's own graphs, with a mistake planted in its solution. None if there is no room for one."""
+    lesson = store.lesson(attempt.snapshot)
+    for part in rng.sample(lesson.parts, len(lesson.parts)):
+        if planted := plant(part.worked, rng):
+            title = f"Find the error: {lesson.title.removeprefix('Find the error: ')}"
+            return start_attempt(store, attempt.student, attempt.problem, Lesson(lesson.id, title, (planted,)), MODE)
+    return None
+
+
+def _generated(skill: str, rng: random.Random) -> Iterator[_Candidate]:
+    found = 0
+    for _ in range(MOST_TRIES):
+        fields = generate(skill, rng)
+        try:
+            lesson = build_lesson(own_problem(fields), rng.randrange(1, 10**9), fresh=True)
+        except (FormError, ProblemError):  # Such as the log of a negative number.
+            continue
+        yield _Candidate(lesson.parts[0], fields)
+        if (found := found + 1) == CANDIDATES:
+            return
+
+
+@cache
+def _bundled() -> dict[str, Problem]:
+    return {id: shelved.problem for id, shelved in Library().shelves().items() if shelved.problem}
+
+
+def _picked(level: Level, rng: random.Random) -> Iterator[_Candidate]:
+    id = rng.choice(level.skill.problems)
+    parts = build_lesson(_bundled()[id], rng.randrange(1, 10**9), fresh=True).parts
+    for part in rng.sample(parts, len(parts)):
+        if _own_steps(part, level) and part.worked.solution.has_numbers:
+            yield _Candidate(part, id)
+
+
+def _own_steps(part: Part, level: Level) -> list[str]:
+    return [key for key, skills in part_skills(part).items() if level.skill.id in skills]
+
+
+def _invited(part: Part, level: Level) -> int:
+    """How many of the student's recent mistakes can be made here."""
+    sheet = part.worked.sheet
+    possible = {trial.rule.id for trial in trials(sheet, sheet.cells.values())} if level.recent_mistakes else set()
+    return len(possible.intersection(level.recent_mistakes))
+
+
+def _fitness(part: Part, level: Level) -> tuple[int, ...]:
+    count = len(_own_steps(part, level))
+    return min(count, 2), _invited(part, level), -(awkwardness(part.worked) // 3), min(count, 4)
+
+
+def _faded(part: Part, level: Level) -> Part:
+    """Other skills' steps are filled in. Of this skill's, the first few are worked and the rest are asked."""
+    own = _own_steps(part, level)[:MOST_STEPS]
+    share = next((share for below, share in FADING if level.estimate < below), 0)
+    worked_through = own[: min(max(int(len(own) * share), share > 0), len(own) - 1)]
+    steps: list[Step] = []
+    filled_in: list[str] = []
+    for step in part.steps:
+        filled_in += step.shows
+        if step.key not in own:
+            filled_in += step.earns
+            continue
+        if step.key in worked_through:
+            filled_in += step.earns
+            step = replace(step, answer=None, prompt=f"**Worked for you.** {step.prompt}")
+        steps.append(replace(step, shows=tuple(filled_in), stage="worked" if step.answer is None else "your turn"))
+        filled_in = []
+    return replace(part, steps=tuple(steps), id="", title="", explanation="", unasked={})
