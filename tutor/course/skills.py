@@ -110,7 +110,7 @@ _SKILLS = [
     ),
     _skill(
         "optimisers",
-        "Momentum, RMSProp and Adam",
+        "Optimisers",
         "Each keeps running totals from step to step. Bring those up to date first, and then move the weight.",
         "optimisers-by-hand when-momentum-helps",
         "state correction",
@@ -134,7 +134,7 @@ _SKILLS = [
     ),
     _skill(
         "batches",
-        "Batches and broadcasting",
+        "Batches",
         "Whatever the rows of a batch share collects a gradient from every row.",
         "broadcast-bias sigmoid-chain",
         "broadcast rows-sum rows-mean flow:mean",
@@ -182,7 +182,7 @@ _SKILLS = [
     ),
     _skill(
         "metrics",
-        "Precision, recall and ROC",
+        "Classifier metrics",
         "Every one of these is a share. Ask first what it is a share of.",
         "roc-by-hand",
         "confusion accuracy precision recall f1 roc",

@@ -135,8 +135,8 @@ def _steps(
     written = {key: solution.written(key, trial.swapped, values) for key in lines[start : start + MOST_LINES]}
     knock_on = "Its number is off, but only because of a line above it. Its own working is sound."
     options = [
-        Option(text, key == faulty, "" if key == faulty else knock_on if key in changed else "That line is right.")
-        for key, text in written.items()
+        Option(f"**{n}.** {text}", key == faulty, "" if key == faulty else knock_on if key in changed else "That line is right.")
+        for n, (key, text) in enumerate(written.items(), 1)
     ]
     cause = named(
         worked,
@@ -163,10 +163,10 @@ def _steps(
         ),
         working=f"{written[faulty]}\n\n{slip}",
         shows=tuple(lines[:start]),
-        earns=tuple(lines[:at]),
     )
     mend = _mending(solution, "mend", faulty, "Mend the faulty line. What should it come to?", slip)
-    steps = [find, replace(mend, recap=f"It read: {written[faulty]}")]
+    # Were the first step to earn the lines above the fault, the graph's question marks would point to it.
+    steps = [find, replace(mend, recap=f"It read: {written[faulty]}", shows=tuple(lines[start:at]))]
     if len(changed) > 1:
         prompt = f"Now carry the repair forward. What should ${worked.notation.label(changed[-1])}$ be?"
         idea = "Redo each line that used the faulty one. All the others stand."

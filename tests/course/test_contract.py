@@ -1,0 +1,72 @@
+"""What every bundled problem promises, whatever its kind and its numbers."""
+
+import pytest
+
+from tests.course.playing import UNREADABLE, right_answer, wrong_answer
+from tests.support import bundled, shelves
+from tutor.authoring.building import build_lesson
+from tutor.authoring.checking import check_problem
+from tutor.drawing.prose import maths_faults
+from tutor.lesson.answers import ChoiceAnswer
+from tutor.lesson.marking import Marker
+from tutor.lesson.snapshots import FORMAT, freeze, thaw
+
+SEEDS = 20
+# Diagnosis is the slow part, so on fresh numbers each step is answered wrongly at one seed in this many.
+WRONG_EVERY = 4
+# Their default numbers are classics, which happen to hide a mistake.
+FIXED_NUMBERS = {"descent-by-hand", "two-layer-relu", "conv-by-hand", "sequence-filters"}
+
+every_problem = pytest.mark.parametrize("id", shelves())
+
+
+def play(lesson, seed):
+    marker = Marker(lesson)
+    for placed in (placed for placed in lesson.steps if placed.step.answer):
+        where, right = (seed, placed.key), right_answer(placed)
+        unreadable = marker.mark(placed.key, UNREADABLE if right else "")
+        assert unreadable.verdict == "invalid" and unreadable.feedback, where
+        if not right:
+            continue
+        if (seed == 0 or (seed + placed.index) % WRONG_EVERY == 0) and (wrong := wrong_answer(placed)):
+            mark = marker.mark(placed.key, wrong)
+            assert mark.verdict == "wrong" and mark.feedback, (*where, wrong, mark)
+        assert marker.mark(placed.key, right).verdict == "correct", (*where, right)
+
+
+@every_problem
+def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
+    played = set()
+    for seed in range(SEEDS):
+        snapshot = freeze(build_lesson(shelves()[id].sound(), seed, fresh=seed > 0))
+        if snapshot not in played:
+            played.add(snapshot)
+            play(thaw(snapshot, FORMAT), seed)
+
+
+@every_problem
+def test_check_finds_nothing_but_hidden_mistakes_in_fixed_numbers(id):
+    messages = check_problem(shelves()[id].sound())
+    assert [each for each in messages if not (each.warning and id in FIXED_NUMBERS and "despite" in each.text)] == []
+
+
+@every_problem
+def test_it_has_an_idea_an_explanation_and_maths_that_can_be_set(id):
+    lesson = bundled(id)
+    assert lesson.text.strip() and lesson.explanation.strip()
+    for placed in lesson.steps:
+        step = placed.step
+        assert step.prompt, placed.key
+        prose = [placed.part.text, step.prompt, step.working, step.recap, *step.hints]
+        if isinstance(step.answer, ChoiceAnswer):
+            assert all(option.why for option in step.answer.options if not option.right), placed.key
+            prose += [option.text for option in step.answer.options]
+        assert [fault for text in prose for fault in maths_faults(text)] == [], placed.key
+
+
+@every_problem
+def test_its_first_page_its_last_and_each_part_can_be_shown(id, student):
+    attempt, steps = student.open(id), bundled(id).steps
+    closing = [placed.index + 1 for placed in steps if placed.step is placed.part.steps[-1]]
+    for url in (attempt, *(f"{attempt}/watch?step={number}" for number in (*closing, len(steps) + 1))):
+        assert student.get(url).status_code == 200

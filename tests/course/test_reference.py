@@ -1,0 +1,16 @@
+from tutor.algebra.operations import OPERATIONS
+from tutor.drawing.plain import plain
+from tutor.web.views.gates import scalar_gates, tensor_gates
+
+
+def test_the_page_has_every_activation_with_its_plot(student):
+    page = student.get("/gates").text
+    assert all(f'id="{name}"' in page for name, row in OPERATIONS.items() if row.activation)
+    assert page.count('class="slope"') == len(scalar_gates())
+
+
+def test_each_input_has_its_own_slope():
+    slopes = {card.id: ["".join(plain(slope).split()) for slope in card.slopes] for card in scalar_gates() + tensor_gates()}
+    assert slopes["multiply"] == ["∂y/∂a=b", "∂y/∂b=a"]
+    assert slopes["sigmoid"] == ["∂y/∂a=y(1−y)"]
+    assert slopes["matmul"] == ["∂L/∂a=gbᵀ", "∂L/∂b=aᵀg"]
