@@ -83,9 +83,9 @@ def test_work_survives_a_restart_and_an_edit_to_the_problem(app, student, data_h
     student.respond(1, "1.02")
     student.post(f"{student.attempt}/steps/2/draft", **{"answer-1": "1.02 -"})
     (problems / "neuron.yaml").write_text("title: Broken now\nmodel: f = (")
-    cookie = student.client.get_cookie("backprop_tutor").value
+    cookie = student.client.get_cookie(app.config["SESSION_COOKIE_NAME"]).value
     student.client = create_app(data_home, (problems,)).test_client()
-    student.client.set_cookie("backprop_tutor", cookie)
+    student.client.set_cookie(app.config["SESSION_COOKIE_NAME"], cookie)
     assert 'value="1.02 -"' in student.get("/problems/neuron").text
     assert "Right" in student.respond(2, "1.02 - 0.3").text
 

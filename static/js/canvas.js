@@ -1,6 +1,7 @@
 // Size each graph to its frame, and keep the part that matters in view.
 
 import { all, on, whenShown } from "./events.js";
+import "./wide.js";
 
 // Below this the numbers would be too small to read, so the graph scrolls instead.
 const SMALLEST = matchMedia("(max-width: 60rem)").matches ? 0.95 : 0.8;
@@ -49,10 +50,6 @@ whenShown((event) => {
     if (event.detail) canvas.scrollTo(event.detail);
     follow(canvas);
   }
-  // Wide maths scrolls sideways, and a keyboard needs a way to do that.
-  document.fonts.ready.then(() => {
-    for (const wide of all(".display, .line, .preview")) if (wide.scrollWidth > wide.clientWidth + 1) wide.tabIndex = 0;
-  });
 });
 
 on("click", "[data-fit]", () => {

@@ -2,6 +2,7 @@
 
 import { all, on } from "./events.js";
 import { announce } from "./status.js";
+import { fit } from "./wide.js";
 
 let latest = null;
 
@@ -20,7 +21,7 @@ async function open(cell, withWorking) {
   if (!withWorking) return;
   const working = board.querySelector(".opened");
   working.innerHTML = opened.working;
-  for (const wide of all(".display", working)) wide.tabIndex = 0;
+  fit(working);
   announce(working.textContent);
 }
 

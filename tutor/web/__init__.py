@@ -1,5 +1,6 @@
 """The web app: a factory and thin blueprints."""
 
+import hashlib
 from datetime import timedelta
 from pathlib import Path
 
@@ -27,9 +28,11 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
     library = Library(settings.problem_folders() if problem_folders is None else problem_folders)
     app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC)
     app.extensions["tutor"] = Services(data_home, WorkStore(open_database(data_home)), library)
+    secret = settings.secret_key(data_home)
     app.config.update(
-        SECRET_KEY=settings.secret_key(data_home),
-        SESSION_COOKIE_NAME="backprop_tutor",
+        SECRET_KEY=secret,
+        # Cookies ignore ports, so two installations on one host would otherwise overwrite each other's.
+        SESSION_COOKIE_NAME=f"backprop_tutor_{hashlib.sha256(secret.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         # The cookie is all that ties a guest to their work, so it lasts as long as browsers allow.
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),
