@@ -74,6 +74,10 @@ def _function(expr: Call, args: list[Typeset]) -> Typeset:
         template = template.replace("(", "'(", 1)
     if (axis := dict(expr.options).get("axis")) is not None:
         template = template.replace("(", rf"_{{\text{{axis {_axes(axis)}}}}}(", 1)
+    if settings := [f"{key} {value}".replace("flip True", "flipped") for key, value in expr.options if key != "axis"]:
+        template = (
+            template.removesuffix(")") + rf";\ \text{{{', '.join(settings)}}})" if row_of(expr).written else template
+        )
     latex = re.sub(r"#(\d+)", lambda match: args[int(match[1]) - 1].latex, template)
     if template.endswith(")") and r"\right)" not in template:
         opening = template.index("(")

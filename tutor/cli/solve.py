@@ -97,7 +97,7 @@ def _line(part: Part, step: Step) -> str:
     if not step.summary:
         return to_text(step.working) if step.key.startswith(("wiring", "paths")) else ""
     key = step.board[-1] if step.board else None
-    grid = f" =\n{_grid(part, key)}" if key and np.size(part.worked.solution.numbers[key]) > 6 else ""
+    grid = f" =\n{_grid(part, key)}" if key and (part.worked.notation.result(key) or "?") not in step.summary else ""
     scope = scope_title(step.cell)
     return f"{scope}:  " * bool(scope) + plain(step.summary) + grid
 

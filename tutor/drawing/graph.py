@@ -15,7 +15,7 @@ from tutor.engine.graph import Graph, Node, node_of
 
 RADIUS = 17
 MARGIN = (34, 6)
-_HEIGHT, _GAP = 74, 50
+_HEIGHT, _GAP = 74, 54
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ def _measured(node: Node, shown: str | None) -> NodeShape:
     glyph = glyph_of(node.gate) if node.gate else ""
     gate_width = max(2 * RADIUS, 7.5 * len(glyph) + 12) if glyph else 0
     name_width = max(
-        30 if glyph else 38, 9 * len(parts.base) + 7 * max(len(parts.subscript), len(parts.superscript)) + 12
+        30 if glyph else 38,
+        9 * len(parts.base) + 7 * parts.base.isupper() + 7 * max(len(parts.subscript), len(parts.superscript)) + 12,
     )
     base = italic(parts.base) + parts.accented[len(parts.base) :]
     return NodeShape(
@@ -110,7 +111,9 @@ def draw_graph(graph: Graph) -> Picture:
     index = {name: n for n, name in enumerate(graph.nodes)}
     wires = [(source, node.name, position) for node in graph.gates for position, source in node.wires]
     links = tuple((index[source], index[target], 8 if graph[source].gate else 1) for source, target, _ in wires)
-    layout = lay_out(tuple((shape.width + 4, _HEIGHT) for shape in shapes), links, _GAP)
+    # Where many edges meet, they need more room to fan out.
+    gap = _GAP + 22 * min(max(max(len(node.wires) for node in graph.gates) - 2, 0), 3)
+    layout = lay_out(tuple((shape.width + 4, _HEIGHT) for shape in shapes), links, gap)
     nodes = {
         shape.name: replace(shape, left=x + MARGIN[0] - shape.width / 2, y=y + MARGIN[1])
         for shape, (x, y) in zip(shapes, layout.centres, strict=True)

@@ -13,7 +13,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Expr
 from tutor.algebra.figures import magnitude, numeral_latex, rounded
-from tutor.algebra.latex import Level, Typeset, numeral, typeset
+from tutor.algebra.latex import Level, Typeset, bracketed, numeral, typeset
 from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import dimensions, entries, in_numbers
 from tutor.algebra.source import to_source
@@ -23,6 +23,7 @@ from tutor.engine.tracing import entry_key, split_entry_key
 
 # Larger tensors are left to the grids beside the lesson.
 MOST_TYPESET_ENTRIES = 16
+LONGEST_COLUMN = 4
 _COLOURS = {"local": "gradient", "flow": "gradient", "setting": "update"}
 
 
@@ -57,6 +58,11 @@ class Notation:
     solution: Solution
     figures: int
     nicknames: Mapping[str, str]
+    # Whether vectors are signals that a window slides along, and so read best from left to right.
+    signals: bool = False
+
+    def is_row(self, length: int) -> bool:
+        return self.signals or length > LONGEST_COLUMN
 
     def label(self, key: str) -> str:
         cell = self.solution.sheet[key]
@@ -141,6 +147,8 @@ class Notation:
             return replace(plain, latex=tagged(cell, plain.latex))
         sizes = in_numbers(shape)
         grid = np.reshape([numeral_latex(text(index)) for index in np.ndindex(sizes)], (sizes[0], -1))
+        if len(sizes) == 1 and self.is_row(sizes[0]):
+            return Typeset(tagged(cell, bracketed(", ".join(f"{{{entry}}}" for entry in grid[:, 0]))), shape=shape)
         rows = r" \\ ".join(" & ".join(row) for row in grid)
         return Typeset(tagged(cell, rf"\begin{{bmatrix}}{rows}\end{{bmatrix}}"), shape=shape)
 

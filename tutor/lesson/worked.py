@@ -31,7 +31,8 @@ class Worked:
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation(self.solution, self.figures + 1, {key: name for name, key in self.nicknames.items()})
+        signals = self.graph is not None and any(node.gate and "1d" in node.gate.op for node in self.graph.gates)
+        return Notation(self.solution, self.figures + 1, {key: name for name, key in self.nicknames.items()}, signals)
 
     @cached_property
     def textbook(self) -> Textbook:

@@ -8,6 +8,7 @@ from jinja2 import StrictUndefined
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
+from tutor.engine.working import scope_title
 
 
 def install(app: Flask) -> None:
@@ -21,5 +22,6 @@ def install(app: Flask) -> None:
         spoken=to_text,
         maths=mathml,
         plain=plain,
+        scope_title=scope_title,
         latex_in=lambda name, graph: graph.latex(name),
     )

@@ -144,11 +144,12 @@ def _back(name: str, axes: int, transposed: bool, x: Shape, w: Shape, b: Shape =
     return f"{name}_input(g, a, b, {same})", f"{name}_kernel(g, a, b, {same})", bias
 
 
-def _convention(stride: Option, padding: Option, dilation: Option, flip: Option) -> str:
+def _convention(flip: Option, **others: Option) -> str:
     turned = "is flipped (a true convolution)" if flip else "is not flipped (cross-correlation)"
-    edges = f"padding {padding} on each side" if padding else "no padding"
-    gaps = f", dilation {dilation}" if dilation != 1 else ""
-    return f"The kernel {turned}: stride {stride}, {edges}{gaps}. Channels come first, and sizes are rounded down."
+    return (
+        f"The kernel {turned}. Unless stated, the stride is 1 and there is no padding. "
+        "Padding is zeros on each side, channels come first, and sizes are rounded down."
+    )
 
 
 def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:

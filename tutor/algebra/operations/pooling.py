@@ -89,7 +89,7 @@ def _rows(kind: str, axes: int) -> list[Operation]:
             if largest
             else "Every entry of a window counted equally, so they share its gradient equally.",
             convention=lambda size, stride: (
-                f"The pool has size {size} and stride {stride or size}. A window that does not fit is dropped.{ties}"
+                f"A pool's stride is its size unless stated, and a window that does not fit is dropped.{ties}"
             ),
         ),
         Operation(

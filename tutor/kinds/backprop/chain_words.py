@@ -127,7 +127,7 @@ def entries(words: Words, name: str, step: Step) -> Step:
     """A graph with tensors in it."""
     key = f"grad/{name}{words.scope}"
     formula, label = words.worked.textbook.in_one_step(key), words.notation.label(key)
-    prompt = f"Now in numbers. What {'are the entries of' if words.cell(key).shape else 'is'} ${label}$?"
+    prompt = f"In numbers, what {'are the entries of' if words.cell(key).shape else 'is'} ${label}$?"
     step = words.in_numbers(step, key, formula, prompt, _tensor_idea(words, name))
     recap = f"In symbols, ${inline(label, words.notation.symbols(formula))}$." if writable_formula(words, key) else ""
     # With no formula to write, this step is where the idea is met.

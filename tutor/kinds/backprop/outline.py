@@ -34,7 +34,7 @@ def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
         part for node in worked.graph.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call)
     ]
     conventions = [row.convention(**options_of(gate)) for gate in gates if (row := row_of(gate)).convention]
-    conventions += ["A gradient has the shape of its variable, and a vector is a column."] * (
+    conventions += ["A gradient has the shape of its variable, and a vector counts as a column."] * (
         outline.tensors and bool(worked.graph.wrt)
     )
     return Part(

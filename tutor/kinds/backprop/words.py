@@ -74,7 +74,9 @@ class Words:
             label=label,
             hints=tuple(dict.fromkeys([idea, display(label, notation.symbols(formula)), numbers])),
             working=working,
-            summary=inline(label, notation.symbols(formula), notation.result(key) if entries(shape) <= 6 else ""),
+            summary=inline(
+                label, notation.symbols(formula), notation.result(key) if len(shape) < 2 or entries(shape) <= 9 else ""
+            ),
             scope=self.scope,
             board=(*tensors, key) if tensors or shape else (),
         )

@@ -43,6 +43,9 @@ class Figure:
     unwired: Container[str] = ()
     # Cells that are still to be found, which are shown as question marks.
     awaited: Container[str] = ()
+    # At a step about all the rows of data together, only the weights and the loss have numbers.
+    joined: bool = False
+    with_slopes: bool = True
 
     @cached_property
     def statement(self) -> Statement:
@@ -59,11 +62,20 @@ class Figure:
 
     @property
     def title(self) -> str:
-        return scope_title(self.scope)
+        return scope_title(self._suffix) + (", all rows" if self._suffix else "All rows") * self.joined
+
+    @property
+    def _suffix(self) -> str:
+        return re.sub(r"[@.]row\d+", "", self.scope) if self.joined else self.scope
 
     @property
     def edges(self) -> list[EdgeShape]:
         return [edge for edge in self.picture.edges if edge.target not in self.unwired]
+
+    @property
+    def crowded(self) -> bool:
+        """Then a local gradient shows only while its edge is lit or pointed at."""
+        return any(len(node.wires) > 3 for node in self.graph.gates)
 
     def state(self, place: str) -> str:
         return "fault" if place in self.faults else "lit" if place in self.lit else ""
@@ -82,6 +94,9 @@ class Figure:
                 for key in keys_in(self.part.worked.textbook.line(keys[node.name]))
                 if sheet[key].node
             }
+        if self.joined:
+            keys = {name: "" if "row" in key.partition("@")[2] else key for name, key in keys.items()}
+            keys[self.graph.output] = f"value/{self.graph.output}{self._suffix}"
         return keys
 
     def _text(self, key: str, at: tuple[int, ...] = ()) -> str:
@@ -102,7 +117,7 @@ class Figure:
         return self._value_keys[name] in self.visible and self.part.worked.solution.has_numbers
 
     def gradient(self, name: str) -> str:
-        key = f"grad/{name}{self.scope}"
+        key = f"grad/{name}{self._suffix}"
         if name == self.graph.output and not any(
             f"grad/{source}{self.scope}" in self.awaited or f"grad/{source}{self.scope}" in self.visible
             for source in self.graph[name].sources
@@ -112,6 +127,8 @@ class Figure:
         return f"∇ {text}" if self.graph[name].shape and text not in ("", "?") else text
 
     def local(self, edge: EdgeShape) -> str:
+        if not self.with_slopes or self.joined:
+            return ""
         keys = [f"local/{edge.target}/{edge.source}{end}{self.scope}" for end in (f".{edge.position + 1}", "")]
         own = next((key for key in keys if key in self.part.worked.sheet), "")
         if keys[1] not in self.visible or self.graph.has_tensors or not self.part.worked.solution.has_numbers:

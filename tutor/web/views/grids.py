@@ -15,7 +15,6 @@ from tutor.lesson.notation import colour_of
 from tutor.lesson.worked import Worked
 
 MOST_ROWS, MOST_COLUMNS, MOST_SLICES = 12, 12, 8
-LONGEST_COLUMN = 5
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,8 @@ class Grid:
 def _places(worked: Worked, key: str) -> dict[str, list[list[tuple[int, ...]]]]:
     shape = in_numbers(worked.sheet[key].shape)
     if len(shape) == 1:
-        # A vector is a column, but a signal that a window slides along reads best as a row.
-        slides = worked.graph and any(node.gate and "1d" in node.gate.op for node in worked.graph.gates)
         places: list[tuple[int, ...]] = [(i,) for i in range(min(shape[0], 2 * MOST_COLUMNS))]
-        return {"": [places] if slides or shape[0] > LONGEST_COLUMN else [[place] for place in places]}
+        return {"": [places] if worked.notation.is_row(shape[0]) else [[place] for place in places]}
     return {
         f"[{', '.join(map(str, lead))}]" * bool(lead): [
             [(*lead, i, j) for j in range(min(shape[-1], MOST_COLUMNS))] for i in range(min(shape[-2], MOST_ROWS))

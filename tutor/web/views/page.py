@@ -125,7 +125,11 @@ class LessonPage:
             lit |= set(map(">".join, part.worked.graph.edges_from(step.answer.start)))
         awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
         scope = step.scope or part.worked.first_pass
-        return Figure(part, self.visible, scope, lit, self.mark.places if self.mark else (), unwired, awaited)
+        joined = bool(part.worked.plan.rows) and bool(step.cell) and "row" not in step.cell.partition("@")[2]
+        faults = self.mark.places if self.mark else ()
+        return Figure(
+            part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes=step.stage != "update"
+        )
 
     @property
     def board(self) -> list[Grid]:
