@@ -14,7 +14,7 @@ parts:
       b: {default: -2, random: [-2.5, -1.5], step: 0.5}
       c: {default: -4, random: [-6, -2], step: 1}
       d: {default: -1.5, random: [-5.5, -1.5], step: 1}
-    ask: [wiring/*, value/s, value/m, value/f, grad/m, grad/s, grad/a, grad/b, grad/c, grad/d, result]
+    ask: [wiring/*, value/s, value/m, value/f, local/*, slope/s/a, grad/a, grad/b, grad/c, grad/d, result]
   - id: loser
     title: The input that lost
     kind: question

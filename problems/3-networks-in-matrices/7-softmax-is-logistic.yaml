@@ -17,7 +17,7 @@ parts:
     title: The log-odds
     kind: question
     text: The scores are $a_1 = w_1^\top x + b_1$ and $a_2 = w_2^\top x + b_2$.
-    prompt: Write $\log(p_1/p_2)$ from the weights, the biases and $x$, with no exp or log left in it.
+    prompt: Write $\log(p_1/p_2)$ from the weights, the biases and $x$, as simply as you can.
     label: \log\frac{p_1}{p_2}
     variables: {w1: {shape: [D]}, w2: {shape: [D]}, b1: real, b2: real, x: {shape: [D]}}
     answer: (w1 - w2) @ x + b1 - b2

@@ -10,14 +10,15 @@ parts:
       mu = mean(x)
       c = x - mu
       v = mean(c^2)
-      xhat = c / sqrt(v)
+      s = sqrt(v)
+      xhat = c / s
       y = gamma * xhat + beta
     inputs:
       x: [2, 3, 7]
     parameters: {gamma: 1.5, beta: 0.4}
     wrt: [x]
     upstream: [3, -2, 4]
-    ask: [value/mu, value/c, value/v, value/xhat, value/y, grad/beta, grad/gamma, grad/xhat, grad/v, grad/c, grad/x]
+    ask: [value/mu, value/c, value/v, value/xhat, value/y, grad/beta, grad/gamma, grad/xhat, grad/s, grad/v, grad/c, grad/mu, grad/x]
   - id: sum
     title: A check
     kind: question

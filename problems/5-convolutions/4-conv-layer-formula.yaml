@@ -30,6 +30,7 @@ parts:
       K: [[[1, 0, -1], [2, 0, -2], [1, 0, -1]], [[1, 2, 1], [0, 0, 0], [-1, -1, 3]]]
       b: 3
     fixed: [K]
+    stages: [forward]
 explanation: |
   It is an ordinary neuron: weights times inputs, a bias, an activation. What makes the layer a convolution is only that
   the neuron sees a small window, and that the one next to it uses the same 19 numbers.

@@ -24,6 +24,10 @@ parts:
     view: connections
     vary: [input]
     ask: [shape/1, params/total]
+    steps:
+      params/total:
+        prompt: How many parameters has this layer?
+        hints: [A parameter is a number that training changes. Is there anything here to change?]
 explanation: |
   Both layers slide a window. The convolution's windows overlap, and it learns what to do with them. The pool's do not,
   and what it does is fixed: it is a convolution whose weights are all $1/3$ and are never trained.

@@ -1,5 +1,7 @@
 """What every bundled problem promises, whatever its kind and its numbers."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
@@ -12,8 +14,6 @@ from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
 
 SEEDS = 20
-# Diagnosis is the slow part, so on fresh numbers each step is answered wrongly at one seed in this many.
-WRONG_EVERY = 4
 # Their default numbers are classics, which happen to hide a mistake.
 FIXED_NUMBERS = {"descent-by-hand", "two-layer-relu", "conv-by-hand", "sequence-filters"}
 
@@ -28,7 +28,7 @@ def play(lesson, seed):
         assert unreadable.verdict == "invalid" and unreadable.feedback, where
         if not right:
             continue
-        if (seed == 0 or (seed + placed.index) % WRONG_EVERY == 0) and (wrong := wrong_answer(placed)):
+        if wrong := wrong_answer(placed):
             mark = marker.mark(placed.key, wrong)
             assert mark.verdict == "wrong" and mark.feedback, (*where, wrong, mark)
         assert marker.mark(placed.key, right).verdict == "correct", (*where, right)
@@ -38,8 +38,9 @@ def play(lesson, seed):
 def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
     played = set()
     for seed in range(SEEDS):
-        snapshot = freeze(build_lesson(shelves()[id].sound(), seed, fresh=seed > 0))
-        if snapshot not in played:
+        # An even seed draws only what the file leaves to chance. An odd one is "New numbers".
+        lesson = build_lesson(shelves()[id].sound(), seed, fresh=seed % 2 == 1)
+        for snapshot in {freeze(replace(lesson, parts=(part,))) for part in lesson.parts} - played:
             played.add(snapshot)
             play(thaw(snapshot, FORMAT), seed)
 

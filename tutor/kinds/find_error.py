@@ -92,6 +92,10 @@ class _Solution:
 
 
 def can_plant(worked: Worked) -> bool:
+    return plant(worked, random.Random(0)) is not None
+
+
+def _can_be_written_out(worked: Worked) -> bool:
     """Whether the solution is a graph's, in numbers that fit on a line."""
     if worked.graph is None or not worked.solution.has_numbers or len(worked.sheet.cells) > 10 * MOST_CELLS:
         return False
@@ -105,7 +109,7 @@ def can_plant(worked: Worked) -> bool:
 
 def plant(worked: Worked, rng: random.Random, mistake: str | None = None) -> Part | None:
     """Each mistake that fits is as likely as any other. None if none does."""
-    if not can_plant(worked):
+    if not _can_be_written_out(worked):
         return None
     solution = _Solution(worked)
     fitting = [
@@ -201,7 +205,7 @@ def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
         raise refuse(
             f"“{str(spec.mistake)[:40]}” is not a known mistake. They are {', '.join(MISTAKE_IDS)}.", "mistake"
         )
-    if not can_plant(worked):
+    if not _can_be_written_out(worked):
         raise refuse(
             "To hide a mistake, a solution needs 3 lines or more, in numbers, with at most 16 entries each.", "model"
         )
@@ -210,4 +214,11 @@ def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
     raise refuse("No such mistake changes just one line of this solution. Try other numbers.", "mistake")
 
 
-KIND = Kind(FindError, backprop.KIND.work, teach)
+def work(spec: FindError, draw: Draw) -> Worked:
+    """A draw of numbers that hides the mistake is refused here, where another can still be tried."""
+    worked = backprop.KIND.work(spec, draw)
+    teach(spec, worked, draw)
+    return worked
+
+
+KIND = Kind(FindError, work, teach)

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
-from tutor.algebra.figures import exactly
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
 from tutor.lesson.worked import Worked
@@ -33,11 +31,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
 
 def as_maths(words: str) -> str:
     """Someone's own words, as LaTeX that can only be text."""
-    return r"\text{" + re.sub(r"[^\w .,:;=<>()/+?!-]|_", " ", words) + "}"
-
-
-def decimal(value: Fraction) -> str:
-    return exactly(value).replace("-", "−")
+    return r"\text{" + re.sub(r"[^\w .,:;=<>≤()/+?!-]|_", " ", words) + "}"
 
 
 def listed(items: Sequence[str]) -> str:

@@ -72,7 +72,7 @@ def split_step(
         (literal(branch), *counts, notation.text(f"branch/{split}/{n}"))
         for n, (branch, counts) in enumerate(branches.items(), 1)
     ]
-    sorted_out = table([literal(name), *map(literal, classes), "Entropy"], rows)
+    sorted_out = table([literal(name), *(f"→ {literal(each)}" for each in classes), "Entropy"], rows)
     keys = dict.fromkeys([f"remainder/{split}", step.cell])
     lines = [
         display(notation.label(key), notation.numbers(worked.sheet.formula(key)), notation.result(key)) for key in keys

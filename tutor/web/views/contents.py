@@ -78,7 +78,7 @@ def contents(services: Services, student: str) -> Contents:
         pair for pair in attempts if pair == (attempts[0] if pair[0].mode == MODE else listings[pair[0].problem].latest)
     )
     result.resume = next((pair for pair in current if 0 < pair[1] < pair[0].step_count), None)
-    finished = (listings.get(attempt.problem) for attempt, _ in attempts)
+    finished = (listings.get(attempt.problem) for attempt, _ in attempts if attempt.mode != MODE)
     if last := next((listing for listing in finished if listing and listing.finished and listing in course), None):
         onward = course[course.index(last) :] + course
         result.next_up = next((listing for listing in onward if not listing.finished and not listing.faults), None)
