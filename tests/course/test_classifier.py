@@ -16,10 +16,14 @@ def test_metrics_agree_with_scikit_learn(seed):
     # In tenths, so that scores tie with each other and with thresholds.
     high, low = ([rng.randint(1, 9) / 10 for _ in range(rng.randint(1, 8))] for _ in range(2))
     at, along = rng.randint(1, 9) / 10, [n / 10 for n in range(11)]
-    numbers = numbers_of(f"title: T\nkind: classifier\npositives: {high}\nnegatives: {low}\nthresholds: [{at}]\nroc: {along}")
+    numbers = numbers_of(
+        f"title: T\nkind: classifier\npositives: {high}\nnegatives: {low}\nthresholds: [{at}]\nroc: {along}"
+    )
     truth, scores = [1] * len(high) + [0] * len(low), np.array(high + low)
     called = scores >= at
-    assert numbers[f"confusion/{at}"].tolist() == metrics.confusion_matrix(truth, called, labels=[1, 0]).ravel().tolist()
+    assert (
+        numbers[f"confusion/{at}"].tolist() == metrics.confusion_matrix(truth, called, labels=[1, 0]).ravel().tolist()
+    )
     assert numbers[f"accuracy/{at}"] == pytest.approx(metrics.accuracy_score(truth, called))
     assert numbers[f"recall/{at}"] == pytest.approx(metrics.recall_score(truth, called))
     assert numbers[f"f1/{at}"] == pytest.approx(metrics.f1_score(truth, called))

@@ -86,7 +86,9 @@ def test_a_student_who_is_always_right_masters_every_skill_and_keeps_it(store):
     assert all(level.known for level in mastery_of(store, "ada").values())
 
 
-@pytest.mark.parametrize(("first", "unaided"), [("hint", 0), ("reveal", 0), ("wrong", 0), ("unreadable", 1), ("right", 1)])
+@pytest.mark.parametrize(
+    ("first", "unaided"), [("hint", 0), ("reveal", 0), ("wrong", 0), ("unreadable", 1), ("right", 1)]
+)
 def test_only_an_unaided_answer_counts_and_only_once(store, first, unaided):
     lesson = lesson_of(NEURON)
     placed = lesson.by_key["slope/h/z"]
@@ -105,7 +107,12 @@ def test_only_an_unaided_answer_counts_and_only_once(store, first, unaided):
 
 
 def test_a_recognised_slip_counts_against_its_own_skill_alone_and_comes_first():
-    levels = mastery([Evidence(frozenset({"pooling"}), False), Evidence(frozenset({"chain-rule", "switches"}), False, ("relu-open",))])
+    levels = mastery(
+        [
+            Evidence(frozenset({"pooling"}), False),
+            Evidence(frozenset({"chain-rule", "switches"}), False, ("relu-open",)),
+        ]
+    )
     assert levels["chain-rule"].steps == 0
     assert weakest(levels).skill.id == "switches"
 

@@ -1,6 +1,14 @@
+import re
+
+import pytest
+
+from tests.server import ROOT
+from tests.support import messages_of
 from tutor.algebra.operations import OPERATIONS
 from tutor.drawing.plain import plain
 from tutor.web.views.gates import scalar_gates, tensor_gates
+
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "more-kinds.md").read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_page_has_every_activation_with_its_plot(student):
@@ -10,7 +18,14 @@ def test_the_page_has_every_activation_with_its_plot(student):
 
 
 def test_each_input_has_its_own_slope():
-    slopes = {card.id: ["".join(plain(slope).split()) for slope in card.slopes] for card in scalar_gates() + tensor_gates()}
+    slopes = {
+        card.id: ["".join(plain(slope).split()) for slope in card.slopes] for card in scalar_gates() + tensor_gates()
+    }
     assert slopes["multiply"] == ["∂y/∂a=b", "∂y/∂b=a"]
     assert slopes["sigmoid"] == ["∂y/∂a=y(1−y)"]
     assert slopes["matmul"] == ["∂L/∂a=gbᵀ", "∂L/∂b=aᵀg"]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.splitlines()[1])
+def test_the_manuals_examples_are_sound(example):
+    assert messages_of(example) == []

@@ -56,7 +56,10 @@ def test_any_family_that_works_is_right(text, verdict):
     [
         (SENTENCE.replace(", [7, 8]", ""), "4 different words"),
         (SENTENCE + "window: 6", "more words than the window"),
-        ("title: T\nkind: family\nparameters: [a]\nmembers: [x, 2x]\nexample: {family: a x, settings: [[1], [3]]}", "exactly"),
+        (
+            "title: T\nkind: family\nparameters: [a]\nmembers: [x, 2x]\nexample: {family: a x, settings: [[1], [3]]}",
+            "exactly",
+        ),
         ("title: T\nkind: question\nanswer: 1\nplot: {curves: [y]}", "“y”"),
         ("title: T\nkind: question\nanswer: 1\nplot: {curves: [x], between: [2, 2]}", "lowest"),
         ("title: T\nkind: architecture\ninput: [4]\nlayers: [dense(2)]\nview: connections", "slides"),
@@ -67,7 +70,10 @@ def test_faulty_files_are_refused(text, words):
 
 
 def test_a_resized_network_keeps_its_channels_and_its_classes():
-    text = "title: T\nkind: architecture\ninput: [3, 8, 8]\nlayers: ['conv2d(4, 3)', flatten, dense(10)]\nvary: [input, units]"
+    text = (
+        "title: T\nkind: architecture\ninput: [3, 8, 8]\nlayers: ['conv2d(4, 3)', flatten, dense(10)]\nvary: "
+        "[input, units]"
+    )
     networks = [lesson_of(text, seed, fresh=True).parts[0].network for seed in range(1, 9)]
     assert {(network.input[0], network.layers[-1].units) for network in networks} == {(3, 10)}
     assert len({network.input for network in networks}) > 1 < len({network.layers[0].units for network in networks})

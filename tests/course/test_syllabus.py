@@ -51,11 +51,16 @@ def test_known_answers_are_right(id):
 
 
 @pytest.mark.parametrize(
-    "id", [id for id in (*ANSWERS, "one-hot-and-embedding", "mnist-shapes") if "famil" not in id and "softmax" not in id]
+    "id",
+    [id for id in (*ANSWERS, "one-hot-and-embedding", "mnist-shapes") if "famil" not in id and "softmax" not in id],
 )
 def test_problems_with_numbers_offer_fresh_ones(id):
     def numbers(lesson):
-        return [(part.text, np.ravel(value).tolist()) for part in lesson.parts for value in part.worked.solution.numbers.values()]
+        return [
+            (part.text, np.ravel(value).tolist())
+            for part in lesson.parts
+            for value in part.worked.solution.numbers.values()
+        ]
 
     fresh = (build_lesson(shelves()[id].sound(), seed, fresh=True) for seed in (1, 2, 3))
     assert any(numbers(lesson) != numbers(bundled(id)) for lesson in fresh)

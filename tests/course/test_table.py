@@ -14,7 +14,9 @@ from tutor.authoring.library import load_problem
 
 PROBLEM = "title: T\nkind: table\nfile: {}\nlabel: Ripe\ntrees: 3\n"
 _rng = random.Random(0)
-CLEAN = "Mass,Hue,Ripe\n" + "".join(f"{_rng.randint(50, 99) + n % 2 * 20},{_rng.random():.2f},{n % 2}\n" for n in range(40))
+CLEAN = "Mass,Hue,Ripe\n" + "".join(
+    f"{_rng.randint(50, 99) + n % 2 * 20},{_rng.random():.2f},{n % 2}\n" for n in range(40)
+)
 
 
 def problem_with(folder, table, file="fruit.csv"):
@@ -51,6 +53,7 @@ def test_the_boxes_tile_the_plane_and_favour_the_class_of_their_points():
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";"),
+        CLEAN.replace("\n", ",checked\n").replace("checked", "Remark", 1),
         CLEAN.replace(",", "\t"),
         "Fruit, weighed in May\n\n" + CLEAN.replace(",", ", ") + ",,\n\n",
         CLEAN.replace(",1\n", ",1.0\n").replace("\n", ",\n"),

@@ -40,7 +40,7 @@ def start_practice(store: WorkStore, student: str, level: Level, rng: random.Ran
     skill = level.skill
     candidates = list(_generated(skill.id, rng) if skill.id in GENERATED else _picked(level, rng))
     chosen = max(candidates, key=lambda candidate: _fitness(candidate.part, level))
-    part = _faded(chosen.part, level)
+    part = _faded(chosen.part, level, rng)
     text = skill.idea
     if part.steps[0].answer is None:
         text += " The first steps are worked for you, and then it is your turn."
@@ -102,10 +102,11 @@ def _fitness(part: Part, level: Level) -> tuple[int, ...]:
     return min(count, 2), _invited(part, level), -(awkwardness(part.worked) // 3), min(count, 4)
 
 
-def _faded(part: Part, level: Level) -> Part:
+def _faded(part: Part, level: Level, rng: random.Random) -> Part:
     """Other skills' steps are filled in. Of this skill's, the first few are worked and the rest are asked."""
-    own = _own_steps(part, level)[:MOST_STEPS]
-    share = next((share for below, share in FADING if level.estimate < below), 0)
+    own, share = _own_steps(part, level), next((share for below, share in FADING if level.estimate < below), 0)
+    # A beginner starts at the beginning. Anyone else may start further in, so that the later steps come up too.
+    own = own[0 if share else rng.randint(0, max(len(own) - MOST_STEPS, 0)) :][:MOST_STEPS]
     worked_through = own[: min(max(int(len(own) * share), share > 0), len(own) - 1)]
     steps: list[Step] = []
     filled_in: list[str] = []

@@ -152,7 +152,7 @@ _SKILLS = [
         "convolution",
         "Convolution",
         "Each output is the kernel times one window. Each weight's gradient adds up over all the windows.",
-        "conv-by-hand sequence-filters back-through-convolution",
+        "sequence-filters back-through-convolution",
         "forward:conv1d forward:conv2d flow:conv1d flow:conv2d forward:conv_transpose2d flow:conv_transpose2d",
         "kernel-flipped stride-ignored",
     ),

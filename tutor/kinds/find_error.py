@@ -139,7 +139,11 @@ def _steps(
     written = {key: solution.written(key, trial.swapped, values) for key in lines[start : start + MOST_LINES]}
     knock_on = "Its number is off, but only because of a line above it. Its own working is sound."
     options = [
-        Option(f"**{n}.** {text}", key == faulty, "" if key == faulty else knock_on if key in changed else "That line is right.")
+        Option(
+            f"**{n}.** {text}",
+            key == faulty,
+            "" if key == faulty else knock_on if key in changed else "That line is right.",
+        )
         for n, (key, text) in enumerate(written.items(), 1)
     ]
     cause = named(

@@ -115,7 +115,10 @@ def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
         ["count"],
     )
     windows = tuple((words[n : n + k], (words[n + k],)) for n in range(len(words) - k))
-    prompt_all = f"Write out every training pair. Each input is a window of {k} from the sentence, and its target is the next word."
+    prompt_all = (
+        f"Write out every training pair. Each input is a window of {k} from the sentence, "
+        "and its target is the next word."
+    )
     slide = "Start at the first word, and move the window on by one word at a time."
     script.offer("pairs/window", "window", PairsAnswer(windows, words), partial(_pairs, windows, prompt_all, slide))
     shifted = ((words[:-1], words[1:]),)

@@ -41,7 +41,11 @@ def read_data(spec: Table, folder: Path | None) -> Data:
         raise refuse("Say which column holds the class, as in label: Outcome.", "file")
     header, rows = _rows(_text(spec.file, folder), spec.label)
     label = header[[name.casefold() for name in header].index(spec.label.casefold())]
-    names = _chosen(spec, [name for name in header if name and name != label])
+    columns = [name for name in header if name and name != label]
+    in_words = (
+        [] if spec.features or not rows else [name for name in columns if _has_no_digit(rows, header.index(name))]
+    )
+    names = _chosen(spec, [name for name in columns if name not in in_words])
     if twice := [name for name in (*names, label) if header.count(name) > 1]:
         raise refuse(f"Two columns are called “{twice[0][:40]}”.", "file")
     places = [header.index(name) for name in names]
@@ -51,7 +55,13 @@ def read_data(spec: Table, folder: Path | None) -> Data:
     description = (
         f"The table has {len(rows):,} rows. A row is positive when its {literal(label)} is {literal(classes[0])}."
     )
+    if in_words:
+        description += f" Columns with no numbers in them are left out: {literal(', '.join(in_words)[:300])}."
     return Data(names, features, np.array([name == classes[0] for _, name in labels]), classes, description)
+
+
+def _has_no_digit(rows: Rows, column: int) -> bool:
+    return not any(re.search(r"\d", row[column]) for _, row in rows)
 
 
 def _diabetes(spec: Table) -> Data:
