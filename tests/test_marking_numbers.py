@@ -2,7 +2,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.graphs import models
@@ -62,22 +62,24 @@ def test_an_update_asks_for_enough_figures_to_show_its_change():
 
 
 def round_as_asked(value, figures):
-    exact = Decimal(f"{value:.15g}")
+    exact = Decimal(f"{value:.15g}" if abs(value) > 1e-15 else 0)
     whole = exact == exact.to_integral() and abs(exact) < 10**15
     return exact if whole else exact.quantize(Decimal(1).scaleb(exact.adjusted() - int(figures) + 1), ROUND_HALF_UP)
 
 
 def assert_a_rounding_student_passes(lesson, keeps_all_digits):
     marker, written = Marker(lesson), {}
-    for placed in (placed for placed in lesson.steps if placed.step.answer and placed.step.answer.kind == "number"):
+    for placed in (
+        placed for placed in lesson.steps if placed.step.answer and placed.step.answer.kind in ("number", "tensor")
+    ):
         worked, cell, held = placed.part.worked, placed.step.cell, written.setdefault(placed.part.id, {})
         value = rerun(worked.sheet.feeding([cell]), worked.solution.numbers, FLOAT, held)[cell]
-        answer = round_as_asked(value, figures_needed(worked, cell))
-        result = marker.mark(placed.key, str(answer))
+        answer = np.vectorize(round_as_asked, otypes=[float])(value, np.max(figures_needed(worked, cell)))
+        result = marker.mark(placed.key, str(answer.tolist()))
         if result.verdict == "invalid" and "wiped" in result.feedback:
             return  # The page asks for more digits, at no cost.
         assert result.verdict == "correct", (placed.key, answer, result)
-        held[cell] = np.float64(value if keeps_all_digits() else answer)
+        held[cell] = value if keeps_all_digits() else answer[()]
 
 
 @given(models(), st.randoms(), st.sampled_from([0, 0.5]))
@@ -88,6 +90,37 @@ def test_a_student_who_rounds_as_asked_is_never_rejected(model, rng, chance):
 @pytest.mark.parametrize("id", ["sigmoid-chain", "when-momentum-helps", "chain-rule"])
 def test_nor_on_the_bundled_problems(id):
     assert_a_rounding_student_passes(bundled(id), lambda: False)
+
+
+@pytest.mark.parametrize("id", ["sigmoid-chain", "when-momentum-helps"])
+def test_allowing_for_rounding_does_not_let_errors_in(id):
+    lesson, marker = bundled(id), Marker(bundled(id))
+    for placed in (placed for placed in lesson.steps if placed.step.answer and placed.step.answer.kind == "number"):
+        worked, cell = placed.part.worked, placed.step.cell
+        marker.show(placed.part.id, worked.sheet.cells)
+        value, old = worked.solution.numbers[cell], worked.notation.old_weight(cell)
+        error = 0.1 * (value - worked.solution.numbers[old]) if old else 0.02 * value
+        assert {marker.mark(placed.key, f"{value + by:.9f}").verdict for by in (error, -error)} == {"wrong"}
+        assert marker.mark(placed.key, str(round_as_asked(value, figures_needed(worked, cell)))).verdict == "correct"
+
+
+DENSE = """
+title: T
+model: |
+  Z = X @ W + b
+  H = tanh(Z)
+  P = softmax(H @ V)
+  L = -mean(sum(Y * log(P), axis=1))
+inputs: {X: {random: [-2, 2], shape: [2, 3]}, Y: [[0, 1], [1, 0]]}
+parameters: {W: {random: [-1, 1], shape: [3, 3]}, b: {random: [-1, 1], shape: [3]}, V: {random: [-1, 1], shape: [3, 2]}}
+update: {rate: 0.5}
+"""
+
+
+@settings(max_examples=settings().max_examples // 3)
+@given(st.integers(0, 30), st.randoms(), st.sampled_from([0, 0.5]))
+def test_nor_with_matrices(seed, rng, chance):
+    assert_a_rounding_student_passes(lesson_of(DENSE, seed), lambda: rng.random() < chance)
 
 
 def test_numbers_as_the_page_shows_them_may_be_carried():

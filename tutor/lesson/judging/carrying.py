@@ -1,6 +1,7 @@
 """The values that a student may fairly reach for a cell, from the numbers that they wrote or were shown before it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from math import prod
@@ -15,6 +16,7 @@ from tutor.engine.sheet import Cell, Values, rerun
 from tutor.lesson.marks import Work
 from tutor.lesson.worked import Worked
 
+MOST_WAYS = 6
 MOST_COMBINATIONS = 36
 MOST_SHOWN_ENTRIES = 400
 
@@ -28,23 +30,32 @@ def their_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Valu
         return worked.solution.numbers
 
 
-def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value]) -> list[Value]:
+@dataclass(frozen=True)
+class Ways:
+    values: list[Value]
+    # False if there were too many to list, and these only mark out their range.
+    complete: bool
+
+
+def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value]) -> Ways:
     """At each earlier cell a student may carry on with what they typed, what the page shows, or their calculator's
-    full value. That is too many ways to list, so each cell keeps its first way and its two extremes."""
-    truth = worked.solution.numbers
+    full value. Where that makes too many ways, a cell keeps its first few and its two extremes."""
+    truth, complete = worked.solution.numbers, True
     ways: dict[str, list[Value]] = {}
     for cell in worked.sheet.feeding([key]):
         if cell.key in errors and cell.key != key:
             ways[cell.key] = [errors[cell.key]]
             continue
+        complete &= prod(len(ways[used]) for used in cell.inputs if used in ways) <= MOST_COMBINATIONS
         carried = list(_computed(cell, ways, truth)) if ways.keys() & set(cell.inputs) else [truth[cell.key]]
         if cell.key == key:
-            return carried
+            return Ways(carried, complete)
         written = [work.rounded[cell.key]] if cell.key in work.rounded else []
         if cell.key in work.shown and entries(cell.shape) <= MOST_SHOWN_ENTRIES:
             written.append(_as_shown(worked, cell))
-        extremes = [extreme(carried, key=np.sum) for extreme in (min, max) if carried]
-        distinct = list({floats(way).tobytes(): way for way in (*written, *carried[:1], *extremes)}.values())
+        distinct = list({floats(way).tobytes(): way for way in (*written, *carried)}.values())
+        if len(distinct) > MOST_WAYS:
+            distinct, complete = [*distinct[:3], np.min(distinct, axis=0), np.max(distinct, axis=0)], False
         if len(distinct) != 1 or np.any(distinct[0] != truth[cell.key]):
             ways[cell.key] = distinct
     raise AssertionError("A cell is the last of those that feed it.")

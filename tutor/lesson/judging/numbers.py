@@ -121,12 +121,16 @@ class NumberJudge:
     def _fair(self, errors: dict[str, Value]) -> Value:
         """Which entries can be reached from the student's own earlier numbers."""
         ways = fair_values(self.worked, self.key, self.work, errors)
-        if not ways:
+        if not ways.values:
             return np.zeros(np.shape(self.truth), dtype=bool)
-        low, high = np.min(ways, axis=0), np.max(ways, axis=0)
-        narrow = high - low <= NARROW_BAND * np.abs(self._step(high))
-        between = narrow & (low <= self.written.value) & (self.written.value <= high)
-        return np.any([between, *map(self._near, ways)], axis=0)
+        low, high = np.min(ways.values, axis=0), np.max(ways.values, axis=0)
+        if not ways.complete and low.ndim:
+            # A matrix product can mix one entry's rounding up with another's down.
+            low, high = low - (high - low).max(), high + (high - low).max()
+        as_a_band = (high - low <= NARROW_BAND * np.abs(self._step(high))) | (not ways.complete)
+        nearest = np.clip(self.written.value, low, high)
+        in_band = as_a_band & (high > low) & self._near(nearest)
+        return np.any([in_band, *map(self._near, ways.values)], axis=0)
 
     def _followed(self) -> Mark | None:
         feeding = {cell.key for cell in self.worked.sheet.feeding([self.key])}
