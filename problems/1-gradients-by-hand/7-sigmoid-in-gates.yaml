@@ -13,7 +13,7 @@ parts:
       h = 1 / d
     parameters:
       z: {default: 0.7, random: [0.3, 1.6], step: 0.1}
-    ask: [value/n, value/p, value/d, value/h, slope/h/d, grad/d, grad/p, grad/n, grad/z]
+    ask: [value/n, value/p, value/d, value/h, slope/h/d, local/h/d, local/p/n, grad/p, grad/n, grad/z]
   - id: one
     title: One gate
     text: The same input, through the sigmoid as a single gate.

@@ -19,7 +19,7 @@ parts:
       b: {default: -0.2, random: [-0.4, -0.1], step: 0.1}
     detail: lines
     update: {rule: sgd, rate: 0.5}
-    ask: [value/z, value/p, value/L, slope/L/p, grad/p, slope/p/z, grad/z, grad/w1, grad/w2, grad/b, update/w1, result]
+    ask: [value/z, value/p, value/L, slope/L/p, local/L/p, slope/p/z, local/p/z, grad/z, grad/w1, grad/w2, grad/b, update/w1, result]
   - id: general
     title: Either class
     kind: question

@@ -19,7 +19,7 @@ parts:
       w: {default: 3, random: [2.5, 3.5], step: 0.5}
     detail: lines
     update: {rule: sgd, rate: 0.1}
-    ask: [value/D, value/R, value/L, slope/R/w, slope/D/f, grad/f, paths/w, formula/w, grad/w, update/w, result]
+    ask: [value/D, value/R, value/L, slope/R/w, slope/D/f, local/D/f, paths/w, formula/w, grad/w, update/w, result]
   - id: decay
     title: The penalty alone
     kind: question

@@ -16,7 +16,7 @@ parts:
     fixed: [y1, y2]
     parameters: {w1: 0.7, w2: 0.4, w3: -0.6, w4: 0.3, v1: 1.4, v2: -0.9, v3: -1.6, v4: 0.7}
     update: {rule: sgd, rate: 0.5}
-    ask: [value/h1, value/h2, value/o1, value/o2, value/L, grad/o1, grad/o2, grad/v1, grad/h1, grad/w1, update/v1, update/w1, result]
+    ask: [value/h1, value/h2, value/o1, value/o2, value/L, local/L/o1, local/o1/v1, local/o1/h1, grad/v1, grad/h1, grad/w1, update/v1, update/w1, result]
   - id: order
     title: Old or new
     kind: question

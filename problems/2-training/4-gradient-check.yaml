@@ -4,12 +4,12 @@ text: |
   You can measure a slope without any calculus: nudge the weight, and see what the loss does. It is too slow to train with, but it catches mistakes.
 parts:
   - id: exact
-    title: By the chain rule
+    title: By calculus
     model: |
       L = w^3
     parameters:
       w: {default: 1.5, random: [1.2, 2.4], step: 0.1}
-    ask: [formula/w, grad/w]
+    ask: [slope/L/w, local/L/w]
   - id: measured
     title: By nudging
     text: Take the same loss a little way to each side of $w$. Then estimate its slope from one side, and from both.

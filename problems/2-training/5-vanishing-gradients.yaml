@@ -5,7 +5,7 @@ text: |
 parts:
   - id: chain
     title: Four layers
-    text: The forward values are filled in. Watch the size of the gradient as you carry it back.
+    text: The forward values are filled in. Find two of the local slopes, and then watch the size of the gradient as you carry it back.
     model: |
       h1 = sigmoid(w1 * x)
       h2 = sigmoid(w2 * h1)
@@ -19,7 +19,7 @@ parts:
       w3: {default: -1.4, random: [-1.5, -1.1], step: 0.1}
       w4: {default: -1.6, random: [-1.8, -1.2], step: 0.1}
     detail: lines
-    ask: [grad/w4, grad/h3, grad/h2, grad/h1, grad/w1]
+    ask: [local/h4/h3, local/h3/h2, grad/h2, grad/h1, grad/w1]
   - id: bound
     title: Many layers
     kind: question

@@ -10,7 +10,7 @@ parts:
     parameters:
       w: {default: 3, random: [2.5, 6], step: 0.5}
     update: {rule: sgd, rate: 0.1, momentum: 0.9, steps: 2}
-    ask: [grad/w*, state/*, update/*]
+    ask: [local/L/w, grad/w@step2, state/*, update/*]
   - id: rmsprop
     title: RMSProp
     text: The step is divided by the gradient's recent size, so a steep loss and a gentle one get similar steps.

@@ -48,7 +48,7 @@ def test_mistakes_are_named_and_followed_through():
     assert marker.mark("gain/1/gender", "0.418").mistakes == ("branches-unweighted",)
     assert marker.mark("gain/1/exercises", "0.9").verdict == "wrong"
     assert marker.mark("split/1", "D").verdict == "follows"
-    assert marker.mark("entropy/1", "0.6365").mistakes == ("log-base",)
+    assert marker.mark("entropy/1", "0.6365").mistakes == marker.mark("entropy/1", "0.2764").mistakes == ("log-base",)
 
 
 def test_a_split_that_gains_nothing_still_leads_on():

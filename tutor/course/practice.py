@@ -41,13 +41,16 @@ def start_practice(store: WorkStore, student: str, level: Level, rng: random.Ran
     candidates = list(_generated(skill.id, rng) if skill.id in GENERATED else _picked(level, rng))
     chosen = max(candidates, key=lambda candidate: _fitness(candidate.part, level))
     part = _faded(chosen.part, level, rng)
-    text = skill.idea
+    # The rule fades with the worked steps: it is then kept for the end.
+    reminding = level.estimate < FADING[-1][0]
+    text = skill.idea if reminding else "This time you are on your own."
     if part.steps[0].answer is None:
-        text += " The first steps are worked for you, and then it is your turn."
+        text += " It starts with some working, and then it is your turn."
     if _invited(chosen.part, level):
         text += " A slip that you made lately can be made here too, so look out for it."
     problem = chosen.source if isinstance(chosen.source, str) else store.keep_own_function(chosen.source)
-    return start_attempt(store, student, problem, Lesson(problem, f"Practice: {skill.name}", (part,), text), MODE)
+    lesson = Lesson(problem, f"Practice: {skill.name}", (part,), text, "" if reminding else skill.idea)
+    return start_attempt(store, student, problem, lesson, MODE)
 
 
 def start_error_hunt(store: WorkStore, attempt: Attempt, rng: random.Random) -> Attempt | None:
@@ -55,7 +58,7 @@ def start_error_hunt(store: WorkStore, attempt: Attempt, rng: random.Random) -> 
     lesson = store.lesson(attempt.snapshot)
     for part in rng.sample(lesson.parts, len(lesson.parts)):
         if planted := plant(part.worked, rng):
-            title = f"Find the error: {lesson.title.removeprefix('Find the error: ')}"
+            title = f"Find the error: {lesson.title.removeprefix('Find the error: ').removeprefix('Practice: ')}"
             return start_attempt(store, attempt.student, attempt.problem, Lesson(lesson.id, title, (planted,)), MODE)
     return None
 

@@ -86,7 +86,7 @@ _SKILLS = [
     ),
     _skill(
         "sigmoid-slope",
-        "The sigmoid's slope",
+        "Sigmoid slope",
         "If $h$ comes out of a sigmoid, the slope there is $h(1 - h)$.",
         "sigmoid-chain",
         "slope:sigmoid",
@@ -102,7 +102,7 @@ _SKILLS = [
     ),
     _skill(
         "tanh-slope",
-        "The slope of tanh",
+        "tanh slope",
         "If $h$ comes out of a tanh, the slope there is $1 - h^2$.",
         "simple-rnn",
         "slope:tanh",

@@ -1,6 +1,7 @@
 """Mistakes in scoring a classifier, and in growing a tree."""
 
-from tutor.algebra.expressions import Expr, call, number
+from tutor.algebra.expressions import Call, Expr, call, rebuild, substitute
+from tutor.algebra.reading import rule
 from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 written_mistake(
@@ -42,5 +43,10 @@ written_mistake(
 
 @mistake("log-base", "entropy", "This uses a natural or a base-10 logarithm. Entropy in bits uses base 2.")
 def not_in_bits(place: Place) -> list[Expr]:
-    in_nats = call("multiply", place.formula, call("log", number(2)))
-    return [in_nats, call("divide", in_nats, call("log", number(10)))]
+    def with_logarithm(text: str) -> Expr:
+        def swap(part: Expr) -> Expr:
+            return substitute(rule(text), {"a": part.args[0]}) if isinstance(part, Call) and part.gate else part
+
+        return rebuild(place.formula, swap)
+
+    return [with_logarithm("log(a)"), with_logarithm("log10(a)")]

@@ -67,6 +67,8 @@ def _scalar_card(row: Operation) -> GateCard:
     held: dict[str, Expr] = {"a": Ref("x"), "b": number(SECOND_INPUT)}
     xs = np.linspace(-4, 4, 161) + 1e-9
     ys = [heights(substitute(substitute(expr, {"out": gate}), held), xs) for expr in (gate, slopes[0])]
+    # 1/a has a value where log has none, but it is no slope there.
+    ys[1][np.isnan(ys[0])] = np.nan
     axes = Axes((-4, 4), span([0, *np.clip(np.concatenate(ys), -_TALLEST, _TALLEST)]), 300, 160, 34)
     return GateCard(
         row.name,
