@@ -200,6 +200,13 @@ def test_an_unreadable_matrix_costs_nothing(text, words):
     assert words in result.feedback
 
 
+def test_an_error_in_one_of_a_few_asked_entries_is_followed():
+    text = f"title: T\nmodel: |\n  Y = 2 * X\n  L = sum(Y)\ninputs: {{X: {list(range(1, 17))}}}"
+    part = lesson_of(text).parts[0]
+    first, *rest = part.worked.solution.numbers["value/Y/entries"].tolist()
+    assert mark(text, "value/L", "372", {"value/Y/entries": str([first + 100, *rest])}).verdict == "follows"
+
+
 def test_a_large_tensor_is_asked_by_a_few_entries():
     text = "title: T\nmodel: Y = X @ X\ninputs: {X: {random: [1, 5], step: 1, shape: [9, 9]}}"
     part = lesson_of(text).parts[0]

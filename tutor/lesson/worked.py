@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.evaluation import evaluate
-from tutor.algebra.expressions import Expr, Ref, keys_in, substitute
+from tutor.algebra.expressions import Call, Expr, Ref, keys_in, substitute
 from tutor.engine.graph import Graph
 from tutor.engine.sheet import Sheet
 from tutor.engine.solution import Solution
@@ -47,6 +49,14 @@ class Worked:
     def first_pass(self) -> str:
         """The key suffix of the pass in which formulas are written."""
         return self.plan.suffixes(1)[0]
+
+    def places(self, key: str) -> tuple[str, list[tuple[int, ...]]]:
+        """The tensor that a cell's entries belong to, and where: another's, if it holds a few asked entries of that."""
+        cell = self.sheet[key]
+        if not (cell.site and cell.site.kind == "entries" and isinstance(cell.formula, Call)):
+            return key, list(np.ndindex(np.shape(self.solution.numbers[key])))
+        whole, flat = cell.inputs[0], np.ravel(dict(cell.formula.options)["at"])
+        return whole, [tuple(map(int, np.unravel_index(n, self.solution.numbers[whole].shape))) for n in flat]
 
     def number_of(self, expr: Expr) -> float:
         return float(evaluate(expr, self.solution.numbers.__getitem__, FLOAT))

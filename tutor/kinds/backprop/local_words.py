@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tutor.algebra.derivatives import placeholder_names, slope_rule
-from tutor.algebra.expressions import Call, Ref
+from tutor.algebra.expressions import Call, Expr, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.operations import row_of
 from tutor.engine.backprop import partial
@@ -23,7 +23,7 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
         notation.symbols(words.equation(name)),
     )
     slope = words.worked.textbook.in_full(key)
-    own = words.worked.sheet.formula(key) if words.cell(key).site.kind == "slope" else slope  # type: ignore[union-attr]
+    own = _own_formula(words, key)
     still = ", with its other inputs held still" * (len(node.sources) > 1)
     position = next(position for position, each in node.wires if each == source)
     rule = _WITHIN_A_LINE if node.gate.op == "line" else _general_rule(node.gate, position)
@@ -46,16 +46,17 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
 
 def number(words: Words, source: str, name: str, step: Step) -> Step:
     key = f"local/{name}/{source}{words.scope}"
-    cell = words.cell(key)
-    slope = (
-        words.worked.sheet.formula(key)
-        if cell.site and cell.site.kind == "slope"
-        else words.worked.textbook.in_full(key)
-    )
+    slope = _own_formula(words, key)
     prompt = f"Put the forward values in. What is ${words.notation.label(key)}$ here?"
     step = words.in_numbers(step, key, slope, prompt, "Every name in the formula already has its value on the graph.")
     recap = f"In symbols, ${inline(words.notation.label(key), words.notation.symbols(slope))}$."
     return replace(step, recap=recap, focus=words.lit([(source, name)], name))
+
+
+def _own_formula(words: Words, key: str) -> Expr:
+    """In the names that stand next to the gate on the graph."""
+    site = words.cell(key).site
+    return words.worked.sheet.formula(key) if site and site.kind == "slope" else words.worked.textbook.in_full(key)
 
 
 def check_yourself(words: Words, key: str) -> str:

@@ -151,14 +151,23 @@ def _graph(spec: Backprop) -> Graph:
 def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
     """One leaf's numbers, in each row of data if it is part of that."""
     node = graph[name]
-    has_log = any(gate.gate and gate.gate.op == "log" for gate in graph.single_gates)
-    is_label_or_mask = node.kind == "input" and all(value.is_binary for value in column) and (node.shape or has_log)
+    is_binary = node.kind == "input" and all(value.is_binary for value in column)
+    is_label_or_mask = is_binary and (node.shape or _stands_beside_a_log(graph, name))
     label = _label_of_softmax(graph, node, column)
     if is_label_or_mask and not node.shape:
         label = Given(None, "probability")
     pinned = bool(is_label_or_mask or label or name in spec.fixed)
     givens = [value.given(name + f"@{n}" * bool(n), draw, pinned) for n, value in enumerate(column)]
     return [replace(given, domain=label.domain, axis=label.axis) for given in givens] if label else givens
+
+
+def _stands_beside_a_log(graph: Graph, name: str) -> bool:
+    """As the y of a cross-entropy does. An x that happens to be 1 goes into the logarithm."""
+    reached = {name}
+    for gate in graph.single_gates:
+        reached |= {gate.name} if reached.intersection(gate.sources) else set()
+    logs = {gate.name for gate in graph.single_gates if gate.gate and gate.gate.op == "log"}
+    return bool(logs) and not logs & reached
 
 
 def _label_of_softmax(graph: Graph, node: Node, column: list[ValueSpec]) -> Given | None:

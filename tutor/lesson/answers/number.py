@@ -17,6 +17,7 @@ from tutor.algebra.reading import Vocabulary, check_length, read
 from tutor.algebra.reading.spelling import respell
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.naming import vocabulary_of, without_left_side
+from tutor.lesson.judging.carrying import as_shown
 from tutor.lesson.judging.numbers import NumberJudge, Written, figures_needed, tolerance
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
@@ -66,10 +67,17 @@ class InNumbers(Answer):
         return np.shape(theirs) == np.shape(expected) and bool(np.all(np.abs(theirs - expected) <= allowed))
 
     def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
-        work.rounded.pop(self.cell, None)
-        work.errors.pop(self.cell, None)
-        if np.shape(reading.value.value) == worked.sheet[self.cell].shape:
-            (work.rounded if verdict == "correct" else work.errors)[self.cell] = reading.value.value
+        value = reading.value.value
+        fits = np.shape(value) == worked.sheet[self.cell].shape
+        key, places = worked.places(self.cell)
+        if key != self.cell and fits:
+            # The student works on from their few entries, among the others that they were shown.
+            value = np.array(as_shown(worked, key))
+            value[tuple(np.transpose(places))] = reading.value.value
+        work.rounded.pop(key, None)
+        work.errors.pop(key, None)
+        if fits:
+            (work.rounded if verdict == "correct" else work.errors)[key] = value
 
     def guidance(self, worked: Worked) -> str:
         figures = int(np.max(figures_needed(worked, self.cell)))

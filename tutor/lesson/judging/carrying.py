@@ -11,7 +11,6 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, Value, floats
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
-from tutor.algebra.shapes import entries
 from tutor.engine.sheet import Cell, Values, rerun
 from tutor.lesson.marks import Work
 from tutor.lesson.worked import Worked
@@ -51,8 +50,8 @@ def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value
         if cell.key == key:
             return Ways(carried, complete)
         written = [work.rounded[cell.key]] if cell.key in work.rounded else []
-        if cell.key in work.shown and entries(cell.shape) <= MOST_SHOWN_ENTRIES:
-            written.append(_as_shown(worked, cell))
+        if cell.key in work.shown:
+            written.append(as_shown(worked, cell.key))
         distinct = list({floats(way).tobytes(): way for way in (*written, *carried)}.values())
         if len(distinct) > MOST_WAYS:
             distinct, complete = [*distinct[:3], np.min(distinct, axis=0), np.max(distinct, axis=0)], False
@@ -78,6 +77,8 @@ def _computed(cell: Cell, ways: Mapping[str, list[Value]], truth: Values) -> Ite
             continue
 
 
-def _as_shown(worked: Worked, cell: Cell) -> Value:
-    shape = np.shape(worked.solution.numbers[cell.key])
-    return floats([Fraction(worked.notation.text(cell.key, at)) for at in np.ndindex(shape)]).reshape(shape)[()]
+def as_shown(worked: Worked, key: str) -> Value:
+    value = worked.solution.numbers[key]
+    if np.size(value) > MOST_SHOWN_ENTRIES:
+        return value
+    return floats([Fraction(worked.notation.text(key, at)) for at in np.ndindex(value.shape)]).reshape(value.shape)[()]

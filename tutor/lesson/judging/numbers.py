@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tutor.algebra.arithmetic import FLOAT, Value, floats
+from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref
@@ -43,13 +43,8 @@ def _first_digit(value: Value) -> Value:
 
 def figures_needed(worked: Worked, key: str) -> Value:
     """For each entry. An updated weight needs more than usual, to show its change."""
-    cell, notation = worked.sheet[key], worked.notation
-    source, shape = key, np.shape(worked.solution.numbers[key])
-    places = list(np.ndindex(shape))
-    if cell.site and cell.site.kind == "entries":
-        source = cell.inputs[0]
-        flat = floats(dict(cell.formula.options)["at"]).astype(int)  # type: ignore[union-attr]
-        places = list(zip(*np.unravel_index(flat, np.shape(worked.solution.numbers[source])), strict=True))
+    shape, notation = np.shape(worked.solution.numbers[key]), worked.notation
+    source, places = worked.places(key)
     if notation.old_weight(source) is None:
         return np.full(shape, worked.figures)
     return worked.figures + np.reshape([notation.extra_figures(source, at) for at in places], shape)

@@ -7,7 +7,6 @@ from math import prod
 
 import numpy as np
 
-from tutor.algebra.expressions import Call
 from tutor.algebra.shapes import dimensions, in_numbers
 from tutor.engine.tracing import entry_key
 from tutor.lesson.answers import TensorAnswer
@@ -72,12 +71,7 @@ def grid(worked: Worked, key: str, known: bool, typed: Mapping[tuple[int, ...], 
 
 def answer_grid(worked: Worked, answer: TensorAnswer, text: str, marks: tuple[bool, ...]) -> Grid:
     """Where a few entries of a large tensor are asked, the rest are shown around them."""
-    cell = worked.sheet[answer.cell]
-    sampled = cell.site is not None and cell.site.kind == "entries" and isinstance(cell.formula, Call)
-    key = cell.inputs[0] if sampled else cell.key
-    places = list(np.ndindex(in_numbers(worked.sheet[key].shape)))
-    if sampled:
-        places = [places[flat] for flat in np.ravel(dict(cell.formula.options)["at"])]  # type: ignore[union-attr]
+    key, places = worked.places(answer.cell)
     entries = text.replace("\n", "\t").split("\t")
     typed = {at: ("".join(entries[n : n + 1]), marks[n] if n < len(marks) else None) for n, at in enumerate(places)}
-    return grid(worked, key, known=sampled, typed=typed)
+    return grid(worked, key, known=key != answer.cell, typed=typed)
