@@ -5,19 +5,26 @@ from dataclasses import replace
 import pytest
 
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
-from tests.support import bundled, shelves
+from tests.support import Student, bundled, shelves
 from tutor.authoring.building import build_lesson
 from tutor.authoring.checking import check_problem
 from tutor.drawing.prose import maths_faults
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
+from tutor.web import create_app
 
 SEEDS = 20
 # Their default numbers are classics, which happen to hide a mistake.
 FIXED_NUMBERS = {"descent-by-hand", "two-layer-relu", "conv-by-hand", "sequence-filters"}
 
 every_problem = pytest.mark.parametrize("id", shelves())
+
+
+@pytest.fixture(scope="module")
+def student(tmp_path_factory):
+    """One app for all the problems, as each new one reads every file and template again."""
+    return Student(create_app(tmp_path_factory.mktemp("home"), ()))
 
 
 def play(lesson, seed):
