@@ -6,12 +6,14 @@ import sys
 import click
 
 from tutor.cli.check import check
+from tutor.cli.export import export
+from tutor.cli.instructing import COMMANDS
 from tutor.cli.mark import mark
 from tutor.cli.serve import serve
 from tutor.cli.solve import solve
 
 
-@click.group(commands=[serve, solve, mark, check])
+@click.group(commands=[serve, solve, mark, check, export, *COMMANDS])
 @click.version_option(package_name="backprop-tutor")
 def main() -> None:
     """Learn backpropagation by hand, on any graph, with every step marked."""

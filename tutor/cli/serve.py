@@ -22,6 +22,7 @@ def serve(host: str, port: int, folder: Path | None) -> None:
     from granian.log import LogLevels
 
     from tutor.web import open_database
+    from tutor.web.accounts import first_run_notice
 
     if folder:
         os.environ[PROBLEMS_VARIABLE] = str(folder.resolve())
@@ -48,6 +49,7 @@ def serve(host: str, port: int, folder: Path | None) -> None:
             f"Backprop Tutor is at http://{shown}:{port}/\nIts data is in {data_home()}. Press Ctrl+C to stop."
         )
     )
+    server.on_startup(lambda: click.echo(first_run_notice(data_home(), f"http://{shown}:{port}"), nl=False))
     server.serve()
 
 
