@@ -1,14 +1,14 @@
 """A YAML file as plain data, and the line that each part of it came from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.reader import Reader, ReaderError
 
 from tutor.kinds.spec import Path
 from tutor.kinds.values import COMMA_ADVICE
@@ -19,6 +19,8 @@ _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "seq", "map", "timestamp", "value", "merge")
 }
+# What is left of \beta or \theta once its first two characters are read as an escape.
+_EATEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\x85\xa0\u2028\u2029\ud800-\udfff]|\$[^$]*[\t\n][a-z][^$]*\$")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Message:
     line: int
     text: str
     warning: bool = False
+    # The keys that lead to the fault, and if the last is misspelt, what was meant.
+    path: Path = field(default=(), compare=False)
+    meant: str = field(default="", compare=False)
 
     def at(self, source: str) -> str:
         return f"{source}:{self.line}: {'warning: ' * self.warning}{self.text}"
@@ -41,9 +46,31 @@ class ProblemError(Exception):
 class Document:
     data: Any
     root: Node
+    # Slips that the rest of the file could be read around.
+    faults: tuple[Message, ...] = ()
 
     def line(self, path: Path, within: int | None = None) -> int:
         """The line of the deepest part of `path` that exists, or of a line `within` the text that is there."""
+        node, line = self._find(path)
+        if within is not None and isinstance(node, SequenceNode) and within < len(node.value):
+            line = node.value[within].start_mark.line
+        elif within is not None and isinstance(node, ScalarNode) and node.style == "|":
+            line = node.start_mark.line + 1 + within
+        return int(line) + 1
+
+    def message(self, path: Path, text: str, warning: bool = False, meant: str = "") -> Message:
+        return Message(self.line(path), text, warning, path, meant)
+
+    def respell(self, path: Path, meant: str) -> None:
+        """Let a misspelt key's lines be found under the name that was meant."""
+        for key, _ in self._find(path[:-1])[0].value:
+            key.value = meant if key.value == path[-1] else key.value
+
+    def typed(self, path: Path) -> str:
+        """A value as a student would type it. Unlike the data, it keeps the last zero of 0.50."""
+        return _typed(self._find(path)[0])
+
+    def _find(self, path: Path) -> tuple[Node, int]:
         node, line = self.root, self.root.start_mark.line
         for part in path:
             if isinstance(node, MappingNode) and (
@@ -53,62 +80,79 @@ class Document:
             elif isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
                 node = node.value[part]
                 line = node.start_mark.line
-        if within is not None and isinstance(node, SequenceNode) and within < len(node.value):
-            line = node.value[within].start_mark.line
-        elif within is not None and isinstance(node, ScalarNode) and node.style == "|":
-            line = node.start_mark.line + 1 + within
-        return int(line) + 1
+        return node, line
+
+
+def _typed(node: Node) -> str:
+    if isinstance(node, SequenceNode):
+        return f"[{', '.join(map(_typed, node.value))}]"
+    return node.value if isinstance(node, ScalarNode) else ""
+
+
+def text_of(raw: bytes) -> str:
+    """A file's text, decoded as `read_document` would decode it."""
+    _check_size(raw)
+    try:
+        return str(Reader(raw, YAML(typ="safe", pure=True)).prefix(len(raw))).removeprefix("\ufeff").rstrip("\0")
+    except ReaderError as error:
+        raise ProblemError(_explained(error, raw)) from None
+
+
+def _check_size(raw: bytes) -> None:
+    if len(raw) > LARGEST_FILE:
+        raise ProblemError(Message(1, f"The file is past the limit of {LARGEST_FILE // 10**6} MB."))
 
 
 def read_document(raw: bytes) -> Document:
-    if len(raw) > LARGEST_FILE:
-        raise ProblemError(Message(1, f"The file is past the limit of {LARGEST_FILE // 10**6} MB."))
+    """Raises `ProblemError` if it is not YAML. A document that comes back may still have `faults`."""
+    _check_size(raw)
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = DEEPEST
     try:
         root = yaml.compose(raw)
         if root is None:
             raise ProblemError(Message(1, "The file is empty. A problem needs at least a title and a model."))
-        return Document(_plain(root, yaml, set()), root)
+        faults: list[Message] = []
+        return Document(_plain(root, yaml, set(), faults), root, tuple(faults))
     except YAMLError as error:
         raise ProblemError(_explained(error, raw)) from None
 
 
-def _plain(node: Node, yaml: YAML, seen: set[int]) -> Any:
-    def refuse(text: str, where: Node = node) -> ProblemError:
-        return ProblemError(Message(where.start_mark.line + 1, text))
+def _plain(node: Node, yaml: YAML, seen: set[int], faults: list[Message]) -> Any:
+    def fault(text: str, where: Node = node) -> Message:
+        return Message(where.start_mark.line + 1, text)
 
     if id(node) in seen:
-        raise refuse("Aliases (*name) are not allowed. Write the value out again.")
+        raise ProblemError(*faults, fault("Aliases (*name) are not allowed. Write the value out again."))
     seen.add(id(node))
     if node.tag not in _PLAIN_TAGS:
-        raise refuse("Tags (!name) are not allowed. A problem file holds only text, numbers, lists and keys.")
+        advice = "A problem file holds only text, numbers, lists and keys."
+        raise ProblemError(*faults, fault(f"Tags (!name) are not allowed. {advice}"))
     if isinstance(node, SequenceNode):
-        return [_plain(item, yaml, seen) for item in node.value]
+        return [_plain(item, yaml, seen, faults) for item in node.value]
     if isinstance(node, MappingNode):
         mapping = {}
-        for key_node, value_node in node.value:
-            if not isinstance(key_node, ScalarNode):
-                raise refuse("A key must be a plain word. Text that starts with { or [ needs quotes.", key_node)
-            if node.flow_style and key_node.value.isdigit() and value_node.value == "":
-                raise refuse(f"“{key_node.value}” stands alone here. {COMMA_ADVICE}", key_node)
-            if key_node.value in mapping:
-                raise refuse(f"{key_node.value} is given twice.", key_node)
-            mapping[key_node.value] = _plain(value_node, yaml, seen)
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                advice = "Text that starts with { or [ needs quotes."
+                raise ProblemError(*faults, fault(f"A key must be a plain word. {advice}", key))
+            if node.flow_style and key.value.isdigit() and value.value == "":
+                faults.append(fault(f"“{key.value}” stands alone here. {COMMA_ADVICE}", key))
+            elif key.value in mapping:
+                faults.append(fault(f"{key.value} is given twice. Remove one, or rename it.", key))
+            else:
+                mapping[key.value] = _plain(value, yaml, seen, faults)
         return mapping
     assert isinstance(node, ScalarNode)
-    if node.style == '"' and re.search(
-        r"[\x00-\x08\x0b-\x1f\x7f\x85\xa0\u2028\u2029]|\$[^$]*[\t\n][a-z][^$]*\$", node.value
-    ):
-        raise refuse(
-            "In double quotes, a backslash starts an escape, which has eaten a letter here. Use single quotes."
-        )
+    if node.style == '"' and _EATEN.search(node.value):
+        cause = "In double quotes, a backslash starts an escape, which has eaten a letter here."
+        faults.append(fault(f"{cause} Use single quotes."))
     if not node.tag.endswith(("int", "float", "bool", "null")):
         return node.value
     try:
         return yaml.constructor.construct_object(node)
     except (ValueError, KeyError):
-        raise refuse("This is not a number that can be read.") from None
+        raise ProblemError(*faults, fault("This is not a number that can be read.")) from None
 
 
 def _explained(error: YAMLError, raw: bytes) -> Message:

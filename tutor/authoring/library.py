@@ -1,5 +1,6 @@
 """The problems on disk: an instructor's folders first, then the bundled ones."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,13 +11,17 @@ from tutor.resources import PROBLEMS
 SUFFIXES = (".yaml", ".yml")
 
 
-def load_problem(path: Path) -> Problem:
+def read_file(path: Path) -> bytes:
+    """Just enough of a file that is too large to show that it is."""
     try:
         with path.open("rb") as file:
-            raw = file.read(LARGEST_FILE + 1)
+            return file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise ProblemError(Message(1, f"The file cannot be read: {error.strerror}.")) from None
-    return replace(read_problem(raw, path.stem), folder=path.parent)
+
+
+def load_problem(path: Path) -> Problem:
+    return replace(read_problem(read_file(path), path.stem), folder=path.parent)
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,16 @@ class Shelved:
 @dataclass
 class Library:
     folders: tuple[Path, ...] = ()
+    # Problems that are in no file, such as those listed from the studio.
+    others: Callable[[], Iterable[Shelved]] = tuple
     _read: dict[Path, tuple[tuple[int, int], Shelved]] = field(default_factory=dict)
 
     def shelves(self) -> dict[str, Shelved]:
-        """By id. A file is read again when it has changed."""
+        """Everything that anyone may open, by id."""
+        return {shelved.id: shelved for shelved in self.others()} | self.files()
+
+    def files(self) -> dict[str, Shelved]:
+        """A file is read again when it has changed."""
         found: dict[str, Shelved] = {}
         for folder in (*self.folders, PROBLEMS):
             for path in sorted(folder.rglob("*") if folder == PROBLEMS else folder.iterdir()):

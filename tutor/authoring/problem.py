@@ -2,6 +2,7 @@
 
 import difflib
 import pathlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
@@ -28,7 +29,7 @@ _MEANT = {
 }
 
 
-class _Parts(Strict):
+class Parts(Strict):
     title: str
     id: Id | None = None
     text: Prose = ""
@@ -57,31 +58,40 @@ class Problem:
 
     def located(self, entry: Entry, error: SpecError, warning: bool = False) -> list[Message]:
         return [
-            Message(self.document.line((*entry.path, *fault.path), fault.line), fault.message, warning)
+            Message(self.document.line(path, fault.line), fault.message, warning, path)
             for fault in error.faults
+            for path in [(*entry.path, *fault.path)]
         ]
 
 
 def read_problem(raw: bytes, default_id: str) -> Problem:
     """Raises `ProblemError` with every fault of spelling and type. Faults of meaning show when a lesson is built."""
-    document = read_document(raw)
+    return problem_from(read_document(raw), default_id)
+
+
+def problem_from(document: Document, default_id: str) -> Problem:
     data = document.data
     if not isinstance(data, dict):
         raise ProblemError(Message(1, "A problem is a set of keys, starting with title: and model:."))
-    messages: list[Message] = []
+    messages = list(document.faults)
     if not str(data.get("title") or "").strip():
-        messages.append(Message(document.line(("title",)), "The problem needs a title."))
-    head: Exercise | _Parts | None
+        messages.append(
+            document.message(("title",), "The problem needs a title. Add a line such as title: One neuron.")
+        )
+    head: Exercise | Parts | None
     if "parts" in data:
-        head = _validated(_Parts, {"title": "", **data}, (), document, messages)
-        parts = head.parts if head else []
+        head = _validated(Parts, {"title": "", **data}, (), document, messages)
+        listed = data["parts"] if isinstance(data["parts"], list) else []
+        parts = listed if all(isinstance(part, dict) for part in listed) else []
         if head and not 0 < len(parts) <= MOST_PARTS:
-            messages.append(Message(document.line(("parts",)), f"There must be 1 to {MOST_PARTS} parts."))
+            messages.append(document.message(("parts",), f"There must be 1 to {MOST_PARTS} parts."))
         entries = [_entry(part, ("parts", n), document, messages) for n, part in enumerate(parts[:MOST_PARTS])]
         ids = [part.get("id") for part in parts]
         for n, part_id in enumerate(ids):
             if part_id is None or part_id in ids[:n]:
-                messages.append(Message(document.line(("parts", n, "id")), "Each part needs an id of its own."))
+                messages.append(
+                    document.message(("parts", n, "id"), "Each part needs an id of its own, such as id: first.")
+                )
     else:
         entries = [_entry(data, (), document, messages)]
         head = entries[0].spec if entries[0] else None
@@ -95,7 +105,7 @@ def read_problem(raw: bytes, default_id: str) -> Problem:
 def _entry(data: dict[str, Any], path: Path, document: Document, messages: list[Message]) -> Entry | None:
     name = str(data.get("kind", "backprop")).lower()
     if name not in KINDS:
-        messages.append(Message(document.line((*path, "kind")), _unknown(name, list(KINDS), "kind")))
+        messages.append(_unknown(document, (*path, "kind"), name, list(KINDS), "kind"))
         return None
     spec = _validated(KINDS[name].schema, data, path, document, messages)
     return Entry(path, KINDS[name], spec) if spec else None
@@ -109,15 +119,21 @@ def _validated(
         known = {key: value for key, value in data.items() if value is not None or key not in schema.model_fields}
         return schema.model_validate(known)
     except ValidationError as error:
-        messages += [Message(document.line((*path, *each["loc"])), _worded(each, schema)) for each in error.errors()]
+        found = [
+            _unknown(document, (*path, *each["loc"]), str(each["loc"][-1]), _keys_at(schema, each["loc"][:-1]), "key")
+            if each["type"] == "extra_forbidden"
+            else document.message((*path, *each["loc"]), _worded(each))
+            for each in error.errors()
+        ]
+        # A misspelt key is not a missing one as well.
+        meant = {(*message.path[:-1], message.meant) for message in found}
+        messages += [message for message in found if message.path not in meant]
         return None
 
 
-def _worded(error: ErrorDetails, schema: type[BaseModel]) -> str:
+def _worded(error: ErrorDetails) -> str:
     names = [str(part) for part in error["loc"] if isinstance(part, str) and part != "[key]"]
     name = names[-1] if names else "This"
-    if error["type"] == "extra_forbidden":
-        return _unknown(name, _keys_at(schema, names[:-1]), "key")
     if error["type"] == "missing":
         return f"The key {name} is missing." if isinstance(error["loc"][-1], str) else f"{name} needs more entries."
     if error["type"] == "value_error":
@@ -138,19 +154,21 @@ def _worded(error: ErrorDetails, schema: type[BaseModel]) -> str:
     )
 
 
-def _keys_at(schema: type[BaseModel], names: list[str]) -> list[str]:
-    for name in names:
-        annotation = schema.model_fields[name].annotation if name in schema.model_fields else None
-        inner = [
-            each
-            for each in (annotation, *get_args(annotation))
-            if isinstance(each, type) and issubclass(each, BaseModel)
-        ]
-        schema = inner[0] if inner else schema
-    return list(schema.model_fields)
+def _keys_at(schema: type[BaseModel], path: Path) -> list[str]:
+    for name in map(str, path):
+        if name in schema.model_fields:
+            schema = next(_models_in(schema.model_fields[name].annotation), schema)
+    return [field.alias or name for name, field in schema.model_fields.items()]
 
 
-def _unknown(name: str, known: list[str], noun: str) -> str:
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _models_in(inner)
+
+
+def _unknown(document: Document, path: Path, name: str, known: list[str], noun: str) -> Message:
     near = [_MEANT[name]] if _MEANT.get(name) in known else difflib.get_close_matches(name[:40].lower(), known, n=1)
     advice = f"Did you mean {near[0]}?" if near else f"The {noun}s here are {', '.join(known)}."
-    return f"“{name[:40]}” is not a {noun}. {advice}"
+    return document.message(path, f"“{name[:40]}” is not a {noun}. {advice}", meant="".join(near))

@@ -11,7 +11,9 @@ _PROSE_KEYS = ("text", "explanation", "prompt", "why", "hints", "feedback", "mod
 
 def prose_faults(document: Document) -> list[Message]:
     return [
-        Message(document.line(path, line), f"This maths cannot be typeset: {cause}", warning=True)
+        Message(
+            document.line(path, line), f"This maths cannot be typeset, and is shown as typed: {cause}", warning=True
+        )
         for path, text in _prose(document.data, ())
         for line, cause in maths_faults(text)
     ]

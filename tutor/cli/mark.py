@@ -1,7 +1,7 @@
-"""`mark`: verdicts for a CSV of answers."""
+"""`mark`: verdicts and totals for a CSV of answers."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,73 +10,69 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tutor.authoring.building import build_lesson
-from tutor.authoring.document import ProblemError
-from tutor.authoring.library import Library, Shelved
+from tutor.authoring.library import Library
 from tutor.cli import problems
-from tutor.cli.answers_file import LARGEST_FILE, AnswersError, Row, read_answers
-from tutor.drawing.prose import to_text
-from tutor.lesson.lesson import Lesson
-from tutor.lesson.marking import Marker
-from tutor.lesson.marks import Mark, literal
+from tutor.course.answers_file import LARGEST_FILE, AnswersError, read_answers
+from tutor.course.bulk_marking import BulkMarker, Marked, commonest_mistakes, totals
+from tutor.course.spreadsheets import marks_csv, totals_csv
 
 _COLOURS = {"correct": "green", "follows": "cyan", "wrong": "red", "invalid": "yellow"}
-
-
-@dataclass
-class _Session:
-    shelves: dict[str, Shelved]
-    lessons: dict[tuple[str, int], Lesson | ProblemError] = field(default_factory=dict)
-    markers: dict[tuple[str, str, int], Marker] = field(default_factory=dict)
-
-    def mark(self, row: Row) -> Mark:
-        if row.fault:
-            return Mark("invalid", literal(row.fault))
-        lesson = self._lesson(row.problem, row.seed)
-        if isinstance(lesson, ProblemError):
-            return Mark("invalid", literal(f"The problem cannot be used: {lesson.messages[0].text}"))
-        return self.markers.setdefault((row.student, row.problem, row.seed), Marker(lesson)).mark(row.step, row.answer)
-
-    def _lesson(self, name: str, seed: int) -> Lesson | ProblemError:
-        if (name, seed) not in self.lessons:
-            found = problems.by_id(name, self.shelves)
-            try:
-                self.lessons[name, seed] = build_lesson(found.sound(), seed)
-            except ProblemError as error:
-                problems.report(found.path, error.messages)
-                self.lessons[name, seed] = error
-        return self.lessons[name, seed]
 
 
 @click.command()
 @click.argument("answers", metavar="ANSWERS.csv", type=click.File("rb"))
 @click.option("--problems", "folder", type=problems.FOLDER, help="Look here for problems before the bundled ones.")
+@click.option("--output", type=problems.NEW_FILE, help="Write each answer's mark to this CSV file.")
+@click.option("--totals", "totals_file", type=problems.NEW_FILE, help="Write each student's total to this CSV file.")
 @problems.as_json
-def mark(answers: BinaryIO, folder: Path | None, as_json: bool) -> None:
+def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_file: Path | None, as_json: bool) -> None:
     """Mark rows of student, problem, step, answer and, if need be, seed."""
+    paths = [path.resolve() for path in (Path(answers.name), output, totals_file) if path]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("The answers, --output and --totals must be three different files.")
     try:
         rows = read_answers(answers.read(LARGEST_FILE + 1))
     except AnswersError as error:
         click.echo(f"{answers.name}:{error.line}: {error}", err=True)
         raise SystemExit(1) from None
-    session = _Session(Library((folder,) if folder else ()).shelves())
-    table = Table("Student", "Problem", "Step", "Answer", "Verdict", "Feedback", box=None)
+    shelves = Library((folder,) if folder else ()).shelves()
+    marker = BulkMarker(lambda name: problems.by_id(name, shelves).sound())
+    marked = [marker.mark(row) for row in rows]
+    for name, failure in marker.failures.items():
+        problems.report(problems.by_id(name, shelves).path, failure.messages)
+    if output:
+        problems.write(output, marks_csv(marked))
+    if totals_file:
+        problems.write(totals_file, totals_csv(totals(marked)))
+    if as_json:
+        for each in marked:
+            about = {"student": each.row.student, "problem": each.row.problem, "step": each.row.step}
+            outcome = {"verdict": each.mark.verdict, "mistakes": each.mark.mistakes, "feedback": each.feedback}
+            click.echo(json.dumps(about | outcome))
+    else:
+        _print(marked, with_answers=output is None)
+    raise SystemExit(int(bool(marker.failures)))
+
+
+def _print(marked: Sequence[Marked], with_answers: bool) -> None:
+    if with_answers:
+        _table(("Student", "Problem", "Step", "Answer", "Verdict", "Feedback"), map(_answer_cells, marked))
+    _table(
+        ("Student", "Problem", "Points", "To review"),
+        ((t.student, t.problem, f"{t.points:g} of {t.out_of:g}", str(t.to_review or "")) for t in totals(marked)),
+    )
+    if mistakes := commonest_mistakes(marked):
+        _table(("Mistake", "Students"), ((id, str(count)) for id, count in mistakes))
+
+
+def _answer_cells(each: Marked) -> tuple[str | Text, ...]:
+    row, mark = each.row, each.mark
+    verdict = Text("\n".join([mark.verdict, *mark.mistakes]), _COLOURS.get(mark.verdict, ""), overflow="fold")
+    return row.student, row.problem, row.step, row.answer[:200], verdict, each.feedback
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    table = Table(*headings, box=None)
     for row in rows:
-        result = session.mark(row)
-        feedback = to_text(result.feedback) + (f" (Column {result.column}.)" if result.column else "")
-        if as_json:
-            about = {"student": row.student, "problem": row.problem, "step": row.step}
-            click.echo(
-                json.dumps({**about, "verdict": result.verdict, "mistakes": result.mistakes, "feedback": feedback})
-            )
-            continue
-        cells = [
-            Text(problems.printable(text), overflow="fold")
-            for text in (row.student, row.problem, row.step, row.answer[:200], feedback)
-        ]
-        table.add_row(
-            *cells[:4], Text("\n".join([result.verdict, *result.mistakes]), _COLOURS.get(result.verdict, "")), cells[4]
-        )
-    if not as_json:
-        Console().print(table)
-    raise SystemExit(int(any(isinstance(lesson, ProblemError) for lesson in session.lessons.values())))
+        table.add_row(*(Text(problems.printable(c), overflow="fold") if isinstance(c, str) else c for c in row))
+    Console().print(table, "")

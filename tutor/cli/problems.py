@@ -10,6 +10,7 @@ from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
@@ -40,3 +41,10 @@ def printable(text: str) -> str:
 def report(path: Path, messages: list[Message], err: bool = True) -> None:
     for message in messages:
         click.echo(printable(message.at(str(path))), err=err)
+
+
+def write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise click.ClickException(f"{path} cannot be written: {error.strerror}.") from None

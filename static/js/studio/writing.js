@@ -1,0 +1,8 @@
+import "../buttons.js";
+import "../canvas.js";
+import "../linking.js";
+import "./lines.js";
+import "./previewing.js";
+import "./saving.js";
+
+document.dispatchEvent(new CustomEvent("shown"));

@@ -1,0 +1,45 @@
+"""Files to start from: one for each kind of exercise, or a copy of a bundled problem."""
+
+import io
+import re
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from tutor.authoring.document import text_of
+from tutor.authoring.library import Library, Shelved, read_file
+from tutor.kinds import KINDS
+
+
+def starter(kind: str, library: Library) -> str | None:
+    """A kind with no starter of its own borrows an exercise from the library."""
+    written = Path(__file__).with_name(f"{kind}.yaml")
+    if written.is_file():
+        return written.read_text(encoding="utf-8")
+    problems = (shelved.problem for shelved in library.files().values() if shelved.problem)
+    for problem in sorted(problems, key=lambda problem: len(problem.entries)):
+        for entry in (entry for entry in problem.entries if entry.kind is KINDS[kind]):
+            heading = f"# An exercise of kind {kind}, from the problem {problem.id}. Change it into your own.\n"
+            data = problem.document.data["parts"][entry.path[1]] if entry.path else problem.document.data
+            return heading + _dumped({"title": problem.title} | {key: data[key] for key in data if key != "id"})
+    return None
+
+
+def copy_of(shelved: Shelved) -> str:
+    """Without its id, so that the copy does not take the original's place."""
+    return re.sub(r"(?m)^id:.*\n", "", text_of(read_file(shelved.path)))
+
+
+def _dumped(data: dict[str, object]) -> str:
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.width, yaml.sort_base_mapping_type_on_output, yaml.default_flow_style = 100, False, None  # type: ignore[assignment]
+    yaml.indent(sequence=4, offset=2)
+    represent = yaml.representer.represent_scalar
+    for key, value in data.items():
+        # At the top level, one key a line, however short the values are.
+        node = yaml.representer.represent_data({key: value})
+        node.flow_style = False
+        if isinstance(value, str) and "\n" in value:
+            node.value[0] = node.value[0][0], represent("tag:yaml.org,2002:str", value, style="|")
+        yaml.serialize(node, stream)
+    return stream.getvalue()

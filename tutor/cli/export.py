@@ -1,0 +1,102 @@
+"""`export`: worksheets, keys, answer sheets and graphs."""
+
+import re
+from pathlib import Path
+
+import click
+
+from tutor.authoring.document import ProblemError
+from tutor.authoring.exporting import (
+    MOST_VARIANTS,
+    Sheet,
+    are_all_alike,
+    handouts,
+    unprinted_figures,
+    variants_to_print,
+)
+from tutor.authoring.library import Library
+from tutor.cli import problems
+from tutor.course.spreadsheets import answer_sheet_csv
+from tutor.drawing.paper.graph_files import GraphFile
+from tutor.drawing.paper.latex import to_latex
+from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf
+
+FORMATS = (".pdf", ".tex", ".svg", ".dot", ".csv")
+
+
+@click.command()
+@click.argument("names", metavar="PROBLEM...", nargs=-1, required=True)
+@click.option("--output", "-o", type=problems.NEW_FILE, required=True, help=f"Ends in one of {', '.join(FORMATS)}.")
+@click.option("--key", "is_key", is_flag=True, help="The worked key, in place of the worksheet.")
+@click.option("--variants", "count", type=click.IntRange(1, MOST_VARIANTS), help="This many, numbered from 1.")
+@click.option("--seed", type=int, help="Which variant, or the first of them.")
+@click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too. The variants are then F1, F2 and so on.")
+@click.option("--paper", type=click.Choice(list(PAPERS), case_sensitive=False), default="a4", show_default=True)
+def export(
+    names: tuple[str, ...], output: Path, is_key: bool, count: int | None, seed: int | None, fresh: bool, paper: str
+) -> None:
+    """Write a worksheet or its key (.pdf, .tex), the graph (.svg, .dot), or an answer sheet for `mark` (.csv)."""
+    ending = output.suffix.lower()
+    if ending not in FORMATS:
+        raise click.BadParameter(f"The name must end in one of {', '.join(FORMATS)}.", param_hint="--output")
+    library, by_problem, failed = Library(), [], False
+    for name in names:
+        found = problems.find(name, library)
+        try:
+            by_problem.append([Sheet(each.of(found.sound()), each) for each in variants_to_print(count, seed, fresh)])
+        except ProblemError as error:
+            problems.report(found.path, error.messages)
+            failed = True
+            continue
+        _warn(name, by_problem[-1], fresh, on_paper=ending in (".pdf", ".tex"))
+    # Each student's sheets come together.
+    sheets = [sheet for bundle in zip(*by_problem, strict=True) for sheet in bundle]
+    for path, content in _files(sheets, output, is_key, paper).items() if sheets else ():
+        problems.write(path, content)
+        click.echo(problems.printable(f"Wrote {path}."))
+    raise SystemExit(int(failed))
+
+
+def _warn(name: str, sheets: list[Sheet], fresh: bool, on_paper: bool) -> None:
+    notes = []
+    if are_all_alike(sheets):
+        notes.append(
+            "Every variant has the same numbers. Give some a range with random" + ", or add --fresh" * (not fresh)
+        )
+    if on_paper and (figures := unprinted_figures(sheets[0].lesson)):
+        notes.append(f"These figures are on the screen only: {', '.join(figures)}")
+    for note in notes:
+        click.echo(problems.printable(f"{name}: warning: {note}."), err=True)
+
+
+def _files(sheets: list[Sheet], output: Path, is_key: bool, paper: str) -> dict[Path, bytes]:
+    match output.suffix.lower():
+        case ".pdf":
+            try:
+                return {output: to_pdf(handouts(sheets, is_key), paper)}
+            except PaperError as error:
+                raise click.ClickException(str(error)) from None
+        case ".tex":
+            return {output: to_latex(handouts(sheets, is_key)).encode()}
+        case ".csv":
+            return {output: answer_sheet_csv(sheets)}
+    return _graphs(sheets, output, is_key)
+
+
+def _graphs(sheets: list[Sheet], output: Path, is_key: bool) -> dict[Path, bytes]:
+    """A file for each graph. Where there are several, each name says what sets it apart."""
+    graphs = {
+        (sheet.lesson.id, part.id, str(sheet.variant)): GraphFile(part.worked, is_key)
+        for sheet in sheets
+        for part in sheet.lesson.parts
+        if part.worked.graph
+    }
+    if not graphs:
+        raise click.ClickException("There is no computation graph to draw: no exercise has a model.")
+    differs = [len(set(column)) > 1 for column in zip(*graphs, strict=True)]
+    files = {}
+    for names, graph in graphs.items():
+        tail = "".join(f"-{name}" for name, needed in zip(names, differs, strict=True) if needed and name)
+        path = output.with_stem(output.stem + re.sub(r"[^\w.-]", "_", tail))
+        files[path] = (graph.svg() if output.suffix.lower() == ".svg" else graph.dot()).encode()
+    return files

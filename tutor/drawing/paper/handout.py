@@ -1,0 +1,190 @@
+"""What goes on a worksheet or its key, whatever it is then typeset with. Prose is Markdown, and maths is LaTeX."""
+
+from dataclasses import dataclass, field
+from itertools import count
+from math import prod
+
+import numpy as np
+
+from tutor.algebra.expressions import Call
+from tutor.algebra.figures import numeral_latex
+from tutor.algebra.shapes import dimensions, in_numbers
+from tutor.engine.layers import Network, written_shape
+from tutor.engine.working import scope_title
+from tutor.lesson.answers import (
+    ChoiceAnswer,
+    FormulaAnswer,
+    NumberAnswer,
+    ShapeAnswer,
+    SizesAnswer,
+    TensorAnswer,
+    WrittenAnswer,
+)
+from tutor.lesson.lesson import Lesson, Part, Step, stage_title
+from tutor.lesson.statement import statement_of
+from tutor.lesson.worked import Worked
+
+MOST_PRINTED_ENTRIES = 2_500
+MOST_BOXES = 64
+# A vector is a column, unless that would be taller than this.
+LONGEST_COLUMN = 4
+# The figures that paper has a version of. A network of neurons is there as its graph.
+PRINTED_FIGURES = ("graph", "neurons", "volumes")
+# Lines left for working. Any other sort of answer gets USUAL_ROOM.
+_ROOM = {ChoiceAnswer: 0, ShapeAnswer: 0, SizesAnswer: 1, NumberAnswer: 1, TensorAnswer: 2, WrittenAnswer: 7}
+USUAL_ROOM = 3
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Somewhere to write: a line, or a grid of boxes."""
+
+    label: str
+    rows: int = 0
+    columns: int = 0
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    key: str
+    # Set on the first question of each stage.
+    heading: str
+    scope: str
+    points: float
+    prompt: str
+    # By letter: its text, and whether to tick it.
+    choices: dict[str, tuple[str, bool]]
+    # A worksheet has these,
+    room: int = 0
+    blanks: list[Blank] = field(default_factory=list)
+    # and a key has these.
+    working: str = ""
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    part: Part
+    # The part's text, with its layers if it has any.
+    text: str
+    facts: dict[str, list[str]]
+    notes: str
+    has_graph: bool
+    questions: list[Question]
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Handout:
+    title: str
+    # What `mark` needs to build the same lesson again.
+    problem: str
+    variant: str
+    is_key: bool
+    text: str
+    sections: list[Section]
+    explanation: str
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for section in self.sections for question in section.questions)
+
+
+def handout_of(lesson: Lesson, variant: str, is_key: bool) -> Handout:
+    """A worksheet's handout holds no answer, so no template can give one away."""
+    numbers = count(1)
+    sections = [_section(part, numbers, is_key) for part in lesson.parts]
+    return Handout(lesson.title, lesson.id, variant, is_key, lesson.text, sections, lesson.explanation * is_key)
+
+
+def _section(part: Part, numbers: "count[int]", is_key: bool) -> Section:
+    statement, worked = statement_of(part.worked), part.worked
+    steps = [step for step in part.steps if step.answer and step.answer.on_paper]
+    has_stages = len({step.stage for step in steps}) > 1
+    questions = [
+        _question(part, step, next(numbers), has_stages and (n == 0 or step.stage != steps[n - 1].stage), is_key)
+        for n, step in enumerate(steps)
+    ]
+    has_graph = "graph" in part.figures and worked.graph is not None
+    if has_graph and not steps:
+        # Wiring is done by hand on the page. On paper, the student draws the graph.
+        drawing = Question(next(numbers), "", "", "", 0, "Draw the computation graph.", {}, 0 if is_key else 10)
+        questions, has_graph = [drawing], is_key
+    facts = {
+        "Model": statement.equations,
+        "Gates": statement.nested,
+        "Given": statement.givens + [line for key in statement.tensors for line in _tensor_lines(worked, key)],
+        "Rule": statement.rule,
+    }
+    text = f"{part.text}\n\n{_layer_table(part.network, is_key)}" if part.network else part.text
+    stated = {title: lines for title, lines in facts.items() if lines}
+    return Section(part, text, stated, " ".join(part.conventions), has_graph, questions, part.explanation * is_key)
+
+
+def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bool) -> Question:
+    answer, worked = step.answer, part.worked
+    assert answer is not None
+    options = answer.lettered if isinstance(answer, ChoiceAnswer) else {}
+    prompt = step.prompt
+    if isinstance(answer, ChoiceAnswer | SizesAnswer) or (isinstance(answer, FormulaAnswer) and answer.form):
+        prompt = f"{prompt.rstrip()} {answer.guidance(worked)}"
+    return Question(
+        number,
+        part.full_key(step.key),
+        stage_title(step.stage) * opens_stage,
+        scope_title(step.cell),
+        step.points,
+        prompt,
+        {letter: (option.text, is_key and option.right) for letter, option in options.items()},
+        room=0 if is_key else _ROOM.get(type(answer), USUAL_ROOM),
+        blanks=[] if is_key else _blanks(step, worked),
+        working=step.working * is_key,
+        answer=answer.model(worked) if is_key and not options else "",
+    )
+
+
+def _blanks(step: Step, worked: Worked) -> list[Blank]:
+    if isinstance(step.answer, ChoiceAnswer | WrittenAnswer):
+        return []
+    if not isinstance(step.answer, TensorAnswer):
+        return [Blank(step.label)]
+    cell = worked.sheet[step.cell]
+    if cell.site and cell.site.kind == "entries" and isinstance(cell.formula, Call):
+        whole = in_numbers(worked.sheet[cell.inputs[0]].shape)
+        places = (np.unravel_index(flat, whole) for flat in np.ravel(dict(cell.formula.options)["at"]))
+        return [Blank(cell.label + _index(at), 1, 1) for at in places]
+    shape = in_numbers(cell.shape)
+    if prod(shape) > MOST_BOXES:
+        return [Blank(step.label)]
+    rows, columns = (shape[0], 1) if len(shape) == 1 and shape[0] <= LONGEST_COLUMN else (1, *shape)[-2:]
+    return [Blank(step.label and step.label + _index(lead), rows, columns) for lead in np.ndindex(shape[:-2])]
+
+
+def _index(at: tuple[object, ...]) -> str:
+    return f"[{', '.join(map(str, at))}]" if at else ""
+
+
+def _tensor_lines(worked: Worked, key: str) -> list[str]:
+    """One matrix for each slice, with a long vector as a row."""
+    shape, label = in_numbers(worked.sheet[key].shape), worked.notation.label(key)
+    if scope := scope_title(key):
+        label = rf"\text{{{scope}: }}{label}"
+    if prod(shape) > MOST_PRINTED_ENTRIES:
+        return [rf"{label}\text{{ is {dimensions(shape)}, which is too large to print}}"]
+
+    def row(lead: tuple[int, ...]) -> str:
+        return " & ".join(numeral_latex(worked.notation.text(key, (*lead, j))) for j in range(shape[-1]))
+
+    def matrix(lead: tuple[int, ...]) -> str:
+        rows = [row((*lead, i)) for i in range(shape[-2])] if shape[1:] else [row(())]
+        return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
+
+    return [f"{label}{_index(lead)} = {matrix(lead)}" for lead in np.ndindex(shape[:-2])]
+
+
+def _layer_table(network: Network, with_shapes: bool) -> str:
+    shapes = [dimensions(written_shape(shape, network.channels_last)) for shape in network.shapes]
+    rows = ["| Layer | | Output |", "|-|-|-|", f"| | input | {shapes[0]} |"]
+    rows += [f"| {n} | `{layer}` | {shapes[n] * with_shapes} |" for n, layer in enumerate(network.layers, 1)]
+    return "\n".join(rows)

@@ -1,0 +1,115 @@
+"""Handouts as one PDF, typeset by Typst."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from tutor.drawing.paper.graph_files import GraphFile
+from tutor.drawing.paper.handout import Handout, Question, Section
+from tutor.drawing.paper.trees import maths_tree, prose_tree
+from tutor.engine.working import scope_title
+from tutor.lesson.answers import NumberAnswer, TensorAnswer
+
+PAPERS = {"a4": "a4", "letter": "us-letter"}
+# In points: the room that a graph has on either paper.
+_WIDTH, _HEIGHT = 490, 560
+# Points to a pixel. A graph is cut into strips rather than drawn too small to read.
+_USUAL_SCALE, _CUT_BELOW, _SMALLEST_SCALE = 0.68, 0.5, 0.3
+_MOST_STRIPS = 6
+
+
+class PaperError(Exception):
+    pass
+
+
+def to_pdf(handouts: Sequence[Handout], paper: str = "a4") -> bytes:
+    """Each handout starts a page, and numbers its pages from 1."""
+    job = json.dumps({"paper": PAPERS[paper], "handouts": [_handout(each) for each in handouts]})
+    layout = Path(__file__).with_name("sheet.typ")
+    try:
+        pdf: bytes = typst.compile(layout, root=layout.parent, font_paths=_fonts(), sys_inputs={"job": job})
+    except typst.TypstError as error:
+        raise PaperError(f"This cannot be typeset: {error.message}.") from None
+    return pdf
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """Typst's own, and the system's for the scripts that those lack."""
+    return typst.Fonts()
+
+
+def _handout(handout: Handout) -> dict[str, Any]:
+    return {
+        "title": handout.title,
+        "problem": handout.problem,
+        "variant": handout.variant,
+        "is_key": handout.is_key,
+        "points": f"{handout.points:g}",
+        "text": prose_tree(handout.text),
+        "sections": [_section(section, handout.is_key) for section in handout.sections],
+        "explanation": prose_tree(handout.explanation),
+    }
+
+
+def _section(section: Section, is_key: bool) -> dict[str, Any]:
+    part, notes = section.part, section.notes
+    if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in part.steps) and not part.network:
+        notes += f" Give numbers to {part.worked.figures} significant figures, and whole numbers exactly."
+    return {
+        "title": part.title,
+        "text": prose_tree(section.text),
+        "facts": {title: [maths_tree(line) for line in lines] for title, lines in section.facts.items()},
+        "notes": notes.strip(),
+        "graph": _graph(GraphFile(part.worked, is_key)) if section.has_graph else None,
+        "questions": [_question(question) for question in section.questions],
+        "explanation": prose_tree(section.explanation),
+    }
+
+
+def _question(question: Question) -> dict[str, Any]:
+    return {
+        **vars(question),
+        "points": f"{question.points:g}",
+        "prompt": prose_tree(question.prompt),
+        "choices": {
+            letter: {"text": prose_tree(text), "ticked": ticked} for letter, (text, ticked) in question.choices.items()
+        },
+        "blanks": [{**vars(each), "label": maths_tree(each.label) if each.label else None} for each in question.blanks],
+        "working": prose_tree(question.working),
+        "is_long": _is_long(question),
+    }
+
+
+def _is_long(question: Question) -> bool:
+    """Whether it might not fit on one page, and so must be allowed to break."""
+    prose = "\n".join(
+        [question.prompt, question.working, question.answer, *(text for text, _ in question.choices.values())]
+    )
+    return (
+        len(prose) > 2500 or prose.count("\n") + prose.count("\\\\") + sum(each.rows for each in question.blanks) > 20
+    )
+
+
+def _graph(file: GraphFile) -> dict[str, Any]:
+    strips = file.strips(_WIDTH / _CUT_BELOW)
+    scale = min(_USUAL_SCALE, _WIDTH / max(right - left for left, right in strips), _HEIGHT / file.picture.height)
+    if scale < _SMALLEST_SCALE or len(strips) > _MOST_STRIPS:
+        return {"strips": [], "height": 0, "caption": "The graph is too large to print."}
+    worked, captions = file.worked, []
+    if scope := scope_title(worked.first_pass):
+        captions.append(f"{scope}.")
+    if any(node.shape for node in file.graph.nodes.values()):
+        captions.append("Shapes are in brackets.")
+    elif worked.solution.has_numbers:
+        captions.append("Values go above the nodes" + ", and gradients below" * bool(file.graph.wrt) + ".")
+    captions += ["Each row of the graph continues on the next."] * (len(strips) > 1)
+    return {
+        "strips": [{"svg": file.svg(left, right), "width": (right - left) * scale} for left, right in strips],
+        "height": len(strips) * file.picture.height * scale,
+        "caption": " ".join(captions),
+    }

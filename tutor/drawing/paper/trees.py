@@ -1,0 +1,146 @@
+"""Prose and maths as plain lists, [tag, ...], for `content.typ` to typeset.
+
+Typst is handed data and never source, so nothing that anyone writes can run in it. Maths is read off the same MathML
+that the page shows.
+"""
+
+import re
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from markdown_it.tree import SyntaxTreeNode
+
+from tutor.drawing.maths import _TAG, MathsError
+from tutor.drawing.plain import _tree
+from tutor.drawing.prose import _MARKDOWN
+
+Tree = list[Any]
+# Typst allows 80 calls within one another, which prose and the maths in it have to share.
+DEEPEST_MATHS = 30
+_ACCENTS = dict(
+    zip("ˆ^¯˜~˙¨ˇ˘´`→", "\u0302\u0302\u0304\u0303\u0303\u0307\u0308\u030c\u0306\u0301\u0300\u20d7", strict=True)
+)
+_INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
+_SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
+_WRAPPERS = {"paragraph": "par", "strong": "strong", "em": "emph", "blockquote": "quote"}
+
+
+def syntax_tree(markdown: str) -> SyntaxTreeNode:
+    return SyntaxTreeNode(_MARKDOWN.parse(markdown))
+
+
+def untagged(latex: str) -> str:
+    """Without the marks that give each symbol its colour."""
+    return _TAG.sub("", latex)
+
+
+def prose_tree(markdown: str) -> Tree:
+    return _prose(syntax_tree(markdown))
+
+
+def _prose(node: SyntaxTreeNode) -> Tree:
+    match node.type:
+        case "text":
+            return ["text", node.content]
+        case "softbreak":
+            return ["text", " "]
+        case "hardbreak" | "hr":
+            return ["break"]
+        case "code_inline":
+            return ["code", node.content]
+        case "fence" | "code_block":
+            return ["listing", node.content.rstrip()]
+        case "math_inline":
+            return ["maths", maths_tree(node.content)]
+        case "math_block" | "math_inline_double":
+            return ["display", maths_tree(node.content)]
+        case "table":
+            return [
+                "table",
+                [[_prose(cell) for cell in row.children] for part in node.children for row in part.children],
+            ]
+    children = [_prose(child) for child in node.children]
+    match node.type:
+        case "bullet_list":
+            return ["list", children]
+        case "ordered_list":
+            return ["enum", children, node.attrs.get("start", 1)]
+        case "link" if node.markup != "autolink":
+            children += [["text", " ("], ["code", node.attrs["href"]], ["text", ")"]]
+    return [_WRAPPERS.get(node.type, "all"), children]
+
+
+@lru_cache(maxsize=4096)
+def maths_tree(latex: str) -> Tree:
+    """Maths that cannot be typeset is shown as it was typed, as it is on the page."""
+    try:
+        return _maths(_tree(latex), 0)
+    except MathsError:
+        return ["code", untagged(latex)[:2000]]
+
+
+def _maths(element: Element, depth: int) -> Tree:
+    if depth > DEEPEST_MATHS:
+        raise MathsError("it is nested too deeply")
+    if element.tag == "mtable":
+        tree = _table(element, depth)
+    elif len(element):
+        tree = _layout(element, [_maths(child, depth + 1) for child in element])
+    else:
+        tree = _token(element)
+    role = element.get("class")
+    return ["role", role, tree] if role in ("value", "gradient", "update") else tree
+
+
+def _token(element: Element) -> Tree:
+    text = _INVISIBLE.sub("", element.text or "")
+    if element.tag == "mspace":
+        width = re.fullmatch(r"([\d.]+)em", element.get("width", ""))
+        return ["space", min(float(width[1]), 4) if width else 0]
+    if not text:
+        return ["all", []]
+    if element.tag == "mo" and text.isalpha():
+        return ["operator", text]
+    if element.tag in ("mi", "mo") and len(text) == 1 and element.get("mathvariant") != "normal":
+        return ["symbol", text]
+    return ["upright", text]
+
+
+def _layout(element: Element, parts: list[Tree]) -> Tree:
+    mark = element[-1].text or ""
+    match element.tag:
+        case "mfrac":
+            return ["stack" if element.get("linethickness") == "0" else "fraction", *parts]
+        case "msqrt":
+            return ["root", ["all", parts], None]
+        case "mroot":
+            return ["root", *parts]
+        case "mover" if element.get("accent") and mark in _ACCENTS:
+            return ["accent", parts[0], _ACCENTS[mark]]
+        case "mover" | "munder" if mark in ("\u0332", "‾", "_", "⏞", "⏟"):
+            return [element.tag[1:] + ("brace" if mark in "⏞⏟" else "line"), parts[0]]
+        case tag if tag in _SCRIPTS:
+            return ["scripts", parts[0], dict(zip(_SCRIPTS[tag], parts[1:], strict=True)), not tag.startswith("ms")]
+        case "menclose":
+            return ["boxed" if element.get("notation") == "box" else "cancel", ["all", parts]]
+        case "mphantom":
+            return ["hidden", ["all", parts]]
+        case "mmultiscripts":
+            raise MathsError("it has scripts before a symbol")
+        case "mrow" if len(element) > 1 and _is_fence(element[0]) and _is_fence(element[-1]):
+            return ["fenced", ["all", parts]]
+    return parts[0] if len(parts) == 1 else ["all", parts]
+
+
+def _is_fence(element: Element) -> bool:
+    return element.tag == "mo" and element.get("stretchy") != "false" and (element.text or "") in "()[]{}|‖⌊⌋⌈⌉⟨⟩\u2063"
+
+
+def _table(element: Element, depth: int) -> Tree:
+    rows = [[["all", [_maths(child, depth + 2) for child in cell]] for cell in row] for row in element if len(row)]
+    if not rows:
+        return ["all", []]
+    if element.get("displaystyle") == "true":
+        return ["aligned", rows]
+    return ["matrix", rows, element[0][:1] != [] and element[0][0].get("class") == "left"]

@@ -1,0 +1,135 @@
+"""Accounts, and the one-time links that make them."""
+
+import hashlib
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import ForeignKey, delete, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from tutor.store.database import Database
+from tutor.store.tables import Base, now
+
+INSTRUCTOR = "instructor"
+INVITATION_DAYS = 7
+
+
+def _token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Account(Base):
+    __tablename__ = "accounts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    # As `plain_username` gives it.
+    username: Mapped[str] = mapped_column(unique=True)
+    password_hash: Mapped[str]
+    role: Mapped[str]
+    # The id that their own attempts are stored under.
+    student: Mapped[str] = mapped_column(unique=True)
+    # What a signed-in cookie holds. A new password changes it, which signs every browser out.
+    session_key: Mapped[str] = mapped_column(unique=True, default=_token)
+    made_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Invitation(Base):
+    """Only its digest is kept, so a copy of the database opens no door."""
+
+    __tablename__ = "invitations"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[str]
+    # If there is one, the link gives this account a new password, and makes none.
+    account: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
+    # Printed when the server started. It lapses at the next start, or once there is an instructor.
+    first_run: Mapped[bool]
+    expires_at: Mapped[datetime]
+
+
+class UsernameTaken(Exception):
+    pass
+
+
+def plain_username(typed: str) -> str:
+    return unicodedata.normalize("NFKC", typed).strip().casefold()
+
+
+@dataclass(frozen=True)
+class AccountStore:
+    database: Database
+
+    def get(self, id: int) -> Account | None:
+        return self._find(id=id)
+
+    def named(self, username: str) -> Account | None:
+        return self._find(username=plain_username(username))
+
+    def signed_in(self, session_key: str) -> Account | None:
+        return self._find(session_key=session_key)
+
+    def has_instructor(self) -> bool:
+        return self._find(role=INSTRUCTOR) is not None
+
+    def _find(self, **wanted: object) -> Account | None:
+        with self.database.reading() as session:
+            return session.scalar(select(Account).filter_by(**wanted).limit(1))
+
+    def invite(self, account: Account | None = None, first_run: bool = False) -> str:
+        """Returns the token for the link."""
+        token, expires_at = _token(), now() + timedelta(days=INVITATION_DAYS)
+        with self.database.writing() as session:
+            if first_run:
+                session.execute(delete(Invitation).filter_by(first_run=True))
+            session.add(
+                Invitation(
+                    digest=_digest(token),
+                    role=account.role if account else INSTRUCTOR,
+                    account=account.id if account else None,
+                    first_run=first_run,
+                    expires_at=expires_at,
+                )
+            )
+        return token
+
+    def invitation(self, token: str) -> Invitation | None:
+        with self.database.reading() as session:
+            return _open_invitation(session, token)
+
+    def accept(self, token: str, username: str, password_hash: str, guest: str) -> Account | None:
+        """None if the link is spent. A new account takes over the work that its owner did as `guest`."""
+        with self.database.writing() as session:
+            invitation = _open_invitation(session, token)
+            if invitation is None:
+                return None
+            if invitation.account is not None:
+                return _set_password(session, invitation.account, password_hash)
+            username = plain_username(username)
+            if session.scalar(select(Account).filter_by(username=username)):
+                raise UsernameTaken
+            student = _token() if not guest or session.scalar(select(Account).filter_by(student=guest)) else guest
+            account = Account(username=username, password_hash=password_hash, role=invitation.role, student=student)
+            session.add(account)
+            session.execute(delete(Invitation).where((Invitation.digest == invitation.digest) | Invitation.first_run))
+            return account
+
+    def set_password(self, account: Account, password_hash: str) -> Account:
+        with self.database.writing() as session:
+            return _set_password(session, account.id, password_hash)
+
+
+def _set_password(session: Session, id: int, password_hash: str) -> Account:
+    account = session.get_one(Account, id)
+    account.password_hash, account.session_key = password_hash, _token()
+    session.execute(delete(Invitation).filter_by(account=id))
+    return account
+
+
+def _open_invitation(session: Session, token: str) -> Invitation | None:
+    return session.scalar(select(Invitation).where(Invitation.digest == _digest(token), Invitation.expires_at > now()))
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,30 @@
+"""Accounts: signing in, and the one-time links that are the only way to get one."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from tutor.store.accounts import AccountStore
+from tutor.store.database import Database
+from tutor.web.accounts import pages, sessions
+
+
+def install(app: Flask) -> None:
+    sessions.install(app)
+    pages.install(app)
+
+
+def invitation_url(server_url: str, token: str) -> str:
+    return f"{server_url.rstrip('/')}{pages.WELCOME}/{token}"
+
+
+def first_run_notice(home: Path, url: str) -> str:
+    """Until there is an instructor, each start of the server prints a new link, and the last one lapses."""
+    accounts = AccountStore(Database(home / "tutor.sqlite"))
+    try:
+        if accounts.has_instructor():
+            return ""
+        link = invitation_url(url, accounts.invite(first_run=True))
+    finally:
+        accounts.database.engine.dispose()
+    return f"To write problems, make the instructor's account at this link. It works once.\n  {link}\n"

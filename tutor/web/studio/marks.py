@@ -1,0 +1,79 @@
+"""Marking an uploaded file of answers. Nothing of it is kept."""
+
+from base64 import b64encode
+
+from flask import Blueprint, render_template, request
+
+from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.problem import Problem
+from tutor.course.answers_file import AnswersError, read_answers
+from tutor.course.bulk_marking import BulkMarker, commonest_mistakes, totals
+from tutor.course.sharing import DRAFT, open_authored
+from tutor.course.spreadsheets import marks_csv, totals_csv
+from tutor.store.authored import is_authored
+from tutor.web.accounts.sessions import instructor
+from tutor.web.context import services
+
+blueprint = Blueprint("marks", __name__, url_prefix="/marks")
+# A request holds one of the server's few threads. The command line takes more.
+MOST_ROWS = 20_000
+MOST_LESSONS = 500
+MOST_ROWS_SHOWN = 500
+
+
+@blueprint.get("")
+def form() -> str:
+    return render_template("studio/marks.html", refusal="")
+
+
+@blueprint.post("")
+def mark() -> str | tuple[str, int]:
+    file = request.files.get("file")
+    if not file:
+        return _refused("Choose a file first.")
+    try:
+        rows = read_answers(file.read())
+    except AnswersError as error:
+        return _refused(f"{file.filename}, line {error.line}: {error}")
+    if not rows:
+        return _refused(f"{file.filename} has no answers under its header.")
+    if len(rows) > MOST_ROWS or len({(row.problem, row.variant) for row in rows}) > MOST_LESSONS:
+        limit = f"{MOST_ROWS:,} rows or {MOST_LESSONS} variants"
+        return _refused(f"The file is past this page's limit of {limit}. Split it, or use the mark command.")
+    marker = BulkMarker(_problem)
+    marked = [marker.mark(row) for row in rows]
+    summed = totals(marked)
+    return render_template(
+        "studio/marked.html",
+        name=file.filename,
+        count=len(marked),
+        marked=marked[:MOST_ROWS_SHOWN],
+        totals=summed,
+        mistakes=commonest_mistakes(marked),
+        failures=marker.failures,
+        marks_url=_as_url(marks_csv(marked)),
+        totals_url=_as_url(totals_csv(summed)),
+    )
+
+
+def _refused(why: str) -> tuple[str, int]:
+    return render_template("studio/marks.html", refusal=why), 422
+
+
+def _as_url(content: bytes) -> str:
+    return "data:text/csv;base64," + b64encode(content).decode()
+
+
+def _problem(name: str) -> Problem:
+    store = services().authored
+    if not is_authored(name):
+        if shelved := services().library.files().get(name):
+            return shelved.sound()
+    elif (authored := store.get(name.partition("@")[0])) and authored.owner == instructor().id:
+        names = [name] if "@" in name else [each.name for each in store.revisions(name)] or [f"{name}@{DRAFT}"]
+        if len(names) > 1:
+            advice = f"Say which, as the foot of the worksheet does: for the latest, {names[0]}."
+            raise ProblemError(Message(1, f"It has {len(names)} revisions. {advice}"))
+        if problem := open_authored(store, names[0], instructor()):
+            return problem
+    raise ProblemError(Message(1, "There is no such problem. Its name is at the foot of the worksheet."))

@@ -1,0 +1,80 @@
+"""Worksheets, keys, answer sheets and graphs to download."""
+
+from flask import Blueprint, abort, render_template, request
+from werkzeug.wrappers import Response
+
+from tutor.authoring.checking import check_file
+from tutor.authoring.document import ProblemError
+from tutor.authoring.exporting import Sheet, are_all_alike, handouts, unprinted_figures, variants_to_print
+from tutor.course.sharing import problem_named
+from tutor.course.spreadsheets import answer_sheet_csv
+from tutor.drawing.paper.graph_files import GraphFile
+from tutor.drawing.paper.latex import to_latex
+from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf
+from tutor.store.authored import Authored
+from tutor.web.context import services
+from tutor.web.studio.texts import download, own_or_404
+
+blueprint = Blueprint("paper", __name__, url_prefix="/<id>/paper")
+# A request holds one of the server's few threads. The command line prints more.
+MOST_VARIANTS = 60
+FILES = ("worksheet.pdf", "key.pdf", "answers.csv", "worksheet.tex", "key.tex")
+
+
+@blueprint.get("")
+def page(id: str) -> str:
+    return _page(own_or_404(id))
+
+
+@blueprint.post("")
+def export(id: str) -> Response | tuple[str, int]:
+    authored, form = own_or_404(id), request.form
+    wanted, paper, count = form["file"], form.get("paper", "a4"), form.get("count", 1, type=int)
+    if wanted not in FILES or paper not in PAPERS:
+        abort(400)
+    if not 1 <= count <= MOST_VARIANTS:
+        return _page(authored, f"Choose from 1 to {MOST_VARIANTS} variants. The export command makes more."), 422
+    if check_file(authored.text.encode(), id, variants=0).errors:
+        return _page(authored), 422
+    # The sheet names a revision, so that its answers are marked against the very text that was printed.
+    revision = services().authored.keep_revision(id, authored.text, publish=False)
+    problem = problem_named(revision.name, revision.text)
+    try:
+        variants = variants_to_print(count if count > 1 else None, None, "fresh" in form)
+        sheets = [Sheet(variant.of(problem), variant) for variant in variants]
+        if are_all_alike(sheets):
+            advice = "Give some a range with random" + ", or redraw the fixed numbers" * ("fresh" not in form)
+            return _page(authored, f"Every variant would have the same numbers. {advice}."), 422
+        return download(_content(sheets, wanted, paper), authored.title, f"-{wanted}")
+    except (ProblemError, PaperError) as error:
+        return _page(authored, f"A variant cannot be made. {error}"), 422
+
+
+def _content(sheets: list[Sheet], wanted: str, paper: str) -> bytes:
+    if wanted.endswith(".csv"):
+        return answer_sheet_csv(sheets)
+    pages = handouts(sheets, is_key=wanted.startswith("key"))
+    return to_pdf(pages, paper) if wanted.endswith(".pdf") else to_latex(pages).encode()
+
+
+@blueprint.get("/graph-<int:part>.<any(svg, dot):ending>")
+def graph(id: str, part: int, ending: str) -> Response:
+    authored = own_or_404(id)
+    lesson = check_file(authored.text.encode(), id, variants=0).lesson
+    if lesson is None or part >= len(lesson.parts) or lesson.parts[part].worked.graph is None:
+        abort(404, "The draft has no such graph.")
+    file = GraphFile(lesson.parts[part].worked, solved="solved" in request.args)
+    title = f"{authored.title} {lesson.parts[part].id} {'solved' * file.solved}"
+    return download((file.svg() if ending == "svg" else file.dot()).encode(), title, f".{ending}")
+
+
+def _page(authored: Authored, refusal: str = "") -> str:
+    report = check_file(authored.text.encode(), authored.id, variants=0)
+    return render_template(
+        "studio/paper.html",
+        authored=authored,
+        report=report,
+        refusal=refusal,
+        most_variants=MOST_VARIANTS,
+        unprinted=unprinted_figures(report.lesson) if report.lesson else [],
+    )
