@@ -20,6 +20,8 @@ from tutor.lesson.lesson import Lesson, Part
 USUAL_VARIANTS = 20
 # "New numbers" redraws even fixed numbers, so a few such variants are tried as well.
 FRESH_VARIANTS = 2
+# If this many variants are all the same, the file leaves nothing to chance.
+DRAWS_TO_SHOW_CHANCE = 6
 
 
 @dataclass
@@ -104,16 +106,17 @@ def _variant_faults(problem: Problem, usual: Lesson, count: int, report: Report)
     """Each fault once, with the variants that have it."""
     known = {(message.line, message.warning) for message in report.messages}
     found: dict[tuple[int, bool], list[tuple[int, Message]]] = defaultdict(list)
+    varies = False
     for seed in range(1, count + 1):
         try:
             lesson = build_lesson(problem, seed)
         except ProblemError as error:
-            messages = error.messages
+            messages, varies = error.messages, True
         else:
-            if has_same_numbers(lesson, usual):
-                if seed == 3 and report.variants == 1:
-                    break  # Nothing is left to chance.
-                continue
+            varies = varies or not has_same_numbers(lesson, usual)
+            if seed == min(count, DRAWS_TO_SHOW_CHANCE) and not varies:
+                report.variants = 1
+                return
             pairs = zip(problem.entries, lesson.parts, strict=True)
             messages = [message for entry, part in pairs for message in _warnings(problem, entry, part)]
         report.variants += 1

@@ -73,7 +73,7 @@ def _givens(worked: Worked, cells: list[Cell], m: Arithmetic, moved: bool) -> di
     given = [cell for cell in cells if cell.given]
     if not worked.solution.has_numbers:
         last = cells[-1].key
-        point = next((point for point in worked.probes.points(last, Ref(last)) if point.tame), None)
+        point = next(worked.probes.points(last, Ref(last)), None)
         if point is None:
             raise Undefined("it is defined nowhere")
         return {cell.key: m.of(point.leaf(cell.key)) for cell in given}

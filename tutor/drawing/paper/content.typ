@@ -12,7 +12,7 @@
 
 #let wrappers = (
   fenced: math.lr, overline: math.overline, underline: math.underline, overbrace: math.overbrace,
-  underbrace: math.underbrace, cancel: math.cancel, hidden: hide,
+  underbrace: math.underbrace, cancel: math.cancel, hidden: hide, full-size: math.display,
   boxed: body => box(stroke: 0.5pt, inset: 2pt, baseline: 2pt, math.equation(body)),
 )
 
@@ -36,12 +36,24 @@
   } else if tag in ("matrix", "aligned") {
     let rows = for row in first { (for cell in row { (maths(cell),) },) }
     if tag == "aligned" { rows.map(row => row.join($&$.body)).join(linebreak()) }
-    else { math.mat(delim: none, column-gap: 0.8em, align: if rest.at(0) { left } else { center }, ..rows) }
+    else { math.mat(delim: none, column-gap: 0.7em, row-gap: 0.3em, align: if rest.at(0) { left } else { center }, ..rows) }
   } else { wrappers.at(tag)(maths(first)) }
 }
 
 #let inline(node) = math.equation(maths(node))
-#let large(node) = box(math.equation(math.display(math.class("normal", maths(node)))))
+#let large(node) = box(math.equation(math.display(maths(node))))
+
+// Displayed maths that would have to shrink too far runs on over several lines instead.
+#let displayed(node) = layout(room => {
+  let whole = box(math.equation(block: true, maths(node)))
+  if measure(whole).width * 0.75 <= room.width { return fitted(whole) }
+  for row in if node.first() == "aligned" { node.at(1) } else { ((node,),) } {
+    let line = inline(("all", row))
+    block(spacing: 0.8em, if measure(line, width: room.width * 0.5).height > 1.5 * measure(line).height {
+      par(hanging-indent: 1.5em, line)
+    } else { fitted(box(line)) })
+  }
+})
 
 #let prose(node) = {
   let (tag, ..rest) = node
@@ -51,7 +63,7 @@
   else if tag == "code" { raw(first) }
   else if tag == "listing" { raw(first, block: true) }
   else if tag == "maths" { inline(first) }
-  else if tag == "display" { block(above: 0.9em, below: 0.9em, inset: (left: 1em), fitted(box(math.equation(block: true, maths(first))))) }
+  else if tag == "display" { block(above: 0.9em, below: 0.9em, inset: (left: 1em), displayed(first)) }
   else if tag == "table" {
     let cells = for row in first { for cell in row { (prose(cell),) } }
     let rules(x, y) = (bottom: if y == 0 { 0.6pt } else { 0.3pt + faint })

@@ -112,7 +112,7 @@ def _name(root: Element, node: NodeShape) -> None:
     accent = _ACCENTS.get(base[-1:], "")
     base = base[:-1] if accent else base
     if longest := max(len(node.subscript), len(node.superscript)):
-        corner = x + node.name_width / 2 - 6 - 7 * longest
+        corner = x + node.name_width / 2 - 7 - 5.5 * longest
         _text(root, base, corner, y + 5, 18, text_anchor="end")
         _text(root, node.superscript, corner, y - 2, 12, text_anchor="start")
         _text(root, node.subscript, corner, y + 9, 12, text_anchor="start")

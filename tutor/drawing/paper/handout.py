@@ -1,5 +1,6 @@
 """What goes on a worksheet or its key, whatever it is then typeset with. Prose is Markdown, and maths is LaTeX."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from math import prod
@@ -33,6 +34,7 @@ PRINTED_FIGURES = ("graph", "neurons", "volumes")
 # Lines left for working. Any other sort of answer gets USUAL_ROOM.
 _ROOM = {ChoiceAnswer: 0, ShapeAnswer: 0, SizesAnswer: 1, NumberAnswer: 1, TensorAnswer: 2, WrittenAnswer: 7}
 USUAL_ROOM = 3
+_SELF_EVIDENT = (NumberAnswer, TensorAnswer, FormulaAnswer, ShapeAnswer, WrittenAnswer)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Question:
 @dataclass(frozen=True)
 class Section:
     part: Part
+    title: str
     # The part's text, with its layers if it has any.
     text: str
     facts: dict[str, list[str]]
@@ -94,11 +97,14 @@ class Handout:
 def handout_of(lesson: Lesson, variant: str, is_key: bool) -> Handout:
     """A worksheet's handout holds no answer, so no template can give one away."""
     numbers = count(1)
-    sections = [_section(part, numbers, is_key) for part in lesson.parts]
+    sections = [
+        _section(part, part.title or f"Part {n}" * (len(lesson.parts) > 1), numbers, is_key)
+        for n, part in enumerate(lesson.parts, 1)
+    ]
     return Handout(lesson.title, lesson.id, variant, is_key, lesson.text, sections, lesson.explanation * is_key)
 
 
-def _section(part: Part, numbers: "count[int]", is_key: bool) -> Section:
+def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:
     statement, worked = statement_of(part.worked), part.worked
     steps = [step for step in part.steps if step.answer and step.answer.on_paper]
     has_stages = len({step.stage for step in steps}) > 1
@@ -113,22 +119,31 @@ def _section(part: Part, numbers: "count[int]", is_key: bool) -> Section:
         questions, has_graph = [drawing], is_key
     facts = {
         "Model": statement.equations,
-        "Gates": statement.nested,
+        "Gates": statement.nested * has_graph,
         "Given": statement.givens + [line for key in statement.tensors for line in _tensor_lines(worked, key)],
         "Rule": statement.rule,
     }
     text = f"{part.text}\n\n{_layer_table(part.network, is_key)}" if part.network else part.text
-    stated = {title: lines for title, lines in facts.items() if lines}
-    return Section(part, text, stated, " ".join(part.conventions), has_graph, questions, part.explanation * is_key)
+    stated = {name: lines for name, lines in facts.items() if lines}
+    return Section(
+        part, title, text, stated, " ".join(part.conventions), has_graph, questions, part.explanation * is_key
+    )
 
 
 def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bool) -> Question:
     answer, worked = step.answer, part.worked
     assert answer is not None
     options = answer.lettered if isinstance(answer, ChoiceAnswer) else {}
-    prompt = step.prompt
-    if isinstance(answer, ChoiceAnswer | SizesAnswer) or (isinstance(answer, FormulaAnswer) and answer.form):
-        prompt = f"{prompt.rstrip()} {answer.guidance(worked)}"
+    prompt, blanks, room = step.prompt, _blanks(step, part), _ROOM.get(type(answer), USUAL_ROOM)
+    if isinstance(answer, TensorAnswer) and not blanks[0].rows:
+        room += 2
+    # The usual guidance is about typing. The rest is part of the question.
+    if not isinstance(answer, _SELF_EVIDENT) or (isinstance(answer, FormulaAnswer) and answer.form):
+        gap = "\n\n" if "\n" in prompt.strip() else " "
+        prompt = f"{prompt.strip()}{gap}{answer.guidance(worked)}"
+    working = step.working
+    if len(blanks) > 1 and blanks[0].rows == blanks[0].columns == 1:
+        working += f"\n\nThe entries asked for are {', '.join(f'${blank.label}$' for blank in blanks)}."
     return Question(
         number,
         part.full_key(step.key),
@@ -137,14 +152,15 @@ def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bo
         step.points,
         prompt,
         {letter: (option.text, is_key and option.right) for letter, option in options.items()},
-        room=0 if is_key else _ROOM.get(type(answer), USUAL_ROOM),
-        blanks=[] if is_key else _blanks(step, worked),
-        working=step.working * is_key,
+        room=0 if is_key else room,
+        blanks=[] if is_key else blanks,
+        working=working * is_key,
         answer=answer.model(worked) if is_key and not options else "",
     )
 
 
-def _blanks(step: Step, worked: Worked) -> list[Blank]:
+def _blanks(step: Step, part: Part) -> list[Blank]:
+    worked = part.worked
     if isinstance(step.answer, ChoiceAnswer | WrittenAnswer):
         return []
     if not isinstance(step.answer, TensorAnswer):
@@ -155,7 +171,8 @@ def _blanks(step: Step, worked: Worked) -> list[Blank]:
         places = (np.unravel_index(flat, whole) for flat in np.ravel(dict(cell.formula.options)["at"]))
         return [Blank(cell.label + _index(at), 1, 1) for at in places]
     shape = in_numbers(cell.shape)
-    if prod(shape) > MOST_BOXES:
+    # Boxes would answer a question about the shape.
+    if prod(shape) > MOST_BOXES or any(other.answer == ShapeAnswer(step.cell) for other in part.steps):
         return [Blank(step.label)]
     rows, columns = (shape[0], 1) if len(shape) == 1 and shape[0] <= LONGEST_COLUMN else (1, *shape)[-2:]
     return [Blank(step.label and step.label + _index(lead), rows, columns) for lead in np.ndindex(shape[:-2])]

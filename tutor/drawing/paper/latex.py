@@ -58,7 +58,7 @@ def _handout(handout: Handout) -> Iterator[str]:
 
 
 def _section(section: Section) -> Iterator[str]:
-    yield rf"\subsection*{{{_text(section.part.title)}}}" * bool(section.part.title)
+    yield rf"\subsection*{{{_text(section.title)}}}" * bool(section.title)
     yield _prose(section.text)
     for title, lines in section.facts.items():
         yield rf"{{\raggedright\textbf{{{title}.}} " + "\\qquad\n".join(map(_inline, lines)) + r"\par}"

@@ -10,7 +10,7 @@ import typst
 
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import Handout, Question, Section
-from tutor.drawing.paper.trees import maths_tree, prose_tree
+from tutor.drawing.paper.trees import maths_tree, prose_tree, untagged
 from tutor.engine.working import scope_title
 from tutor.lesson.answers import NumberAnswer, TensorAnswer
 
@@ -61,9 +61,11 @@ def _section(section: Section, is_key: bool) -> dict[str, Any]:
     if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in part.steps) and not part.network:
         notes += f" Give numbers to {part.worked.figures} significant figures, and whole numbers exactly."
     return {
-        "title": part.title,
-        "text": prose_tree(section.text),
+        "title": section.title,
+        "text": prose_tree(section.text) if section.text.strip() else None,
         "facts": {title: [maths_tree(line) for line in lines] for title, lines in section.facts.items()},
+        "has_short_text": not _is_long(section.text),
+        "has_long_facts": _is_long("\n".join(line for lines in section.facts.values() for line in lines)),
         "notes": notes.strip(),
         "graph": _graph(GraphFile(part.worked, is_key)) if section.has_graph else None,
         "questions": [_question(question) for question in section.questions],
@@ -72,6 +74,7 @@ def _section(section: Section, is_key: bool) -> dict[str, Any]:
 
 
 def _question(question: Question) -> dict[str, Any]:
+    texts = [question.prompt, question.working, question.answer, *(text for text, _ in question.choices.values())]
     return {
         **vars(question),
         "points": f"{question.points:g}",
@@ -81,18 +84,13 @@ def _question(question: Question) -> dict[str, Any]:
         },
         "blanks": [{**vars(each), "label": maths_tree(each.label) if each.label else None} for each in question.blanks],
         "working": prose_tree(question.working),
-        "is_long": _is_long(question),
+        "is_long": _is_long("\n".join(texts)) or sum(each.rows for each in question.blanks) > 20,
     }
 
 
-def _is_long(question: Question) -> bool:
-    """Whether it might not fit on one page, and so must be allowed to break."""
-    prose = "\n".join(
-        [question.prompt, question.working, question.answer, *(text for text, _ in question.choices.values())]
-    )
-    return (
-        len(prose) > 2500 or prose.count("\n") + prose.count("\\\\") + sum(each.rows for each in question.blanks) > 20
-    )
+def _is_long(source: str) -> bool:
+    """Whether this prose or maths might not fit on one page, and so must be allowed to break."""
+    return len(untagged(source)) > 1500 or source.count("\n") + source.count("\\\\") > 24
 
 
 def _graph(file: GraphFile) -> dict[str, Any]:
@@ -103,7 +101,7 @@ def _graph(file: GraphFile) -> dict[str, Any]:
     worked, captions = file.worked, []
     if scope := scope_title(worked.first_pass):
         captions.append(f"{scope}.")
-    if any(node.shape for node in file.graph.nodes.values()):
+    if file.graph.has_tensors:
         captions.append("Shapes are in brackets.")
     elif worked.solution.has_numbers:
         captions.append("Values go above the nodes" + ", and gradients below" * bool(file.graph.wrt) + ".")

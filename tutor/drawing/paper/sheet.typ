@@ -83,8 +83,10 @@
     prose(handout.text)
     for section in handout.sections {
       if section.title != "" { heading(level: 2, section.title) }
-      prose(section.text)
-      if section.facts.len() > 0 { block(above: 1.2em, sticky: section.notes != "", facts(section.facts)) }
+      if section.text != none { block(sticky: section.has_short_text, prose(section.text)) }
+      if section.facts.len() > 0 {
+        block(above: 1.2em, sticky: section.notes != "", breakable: section.has_long_facts, facts(section.facts))
+      }
       if section.notes != "" { block(small(section.notes)) }
       if section.graph != none { graph(section.graph) }
       for asked in section.questions { question(asked) }

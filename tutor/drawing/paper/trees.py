@@ -97,10 +97,10 @@ def _token(element: Element) -> Tree:
     text = _INVISIBLE.sub("", element.text or "")
     if element.tag == "mspace":
         width = re.fullmatch(r"([\d.]+)em", element.get("width", ""))
-        return ["space", min(float(width[1]), 4) if width else 0]
+        return ["space", min(float(width[1]), 4)] if width else ["all", []]
     if not text:
         return ["all", []]
-    if element.tag == "mo" and text.isalpha():
+    if text.isalpha() and (element.tag == "mo" or (element.tag == "mi" and len(text) > 1)):
         return ["operator", text]
     if element.tag in ("mi", "mo") and len(text) == 1 and element.get("mathvariant") != "normal":
         return ["symbol", text]
@@ -111,13 +111,14 @@ def _layout(element: Element, parts: list[Tree]) -> Tree:
     mark = element[-1].text or ""
     match element.tag:
         case "mfrac":
-            return ["stack" if element.get("linethickness") == "0" else "fraction", *parts]
+            fraction = ["stack" if element.get("linethickness") == "0" else "fraction", *parts]
+            return ["full-size", fraction] if element.get("displaystyle") == "true" else fraction
         case "msqrt":
             return ["root", ["all", parts], None]
         case "mroot":
             return ["root", *parts]
-        case "mover" if element.get("accent") and mark in _ACCENTS:
-            return ["accent", parts[0], _ACCENTS[mark]]
+        case "mover" if element.get("accent") and (mark in _ACCENTS or mark in _ACCENTS.values()):
+            return ["accent", parts[0], _ACCENTS.get(mark, mark)]
         case "mover" | "munder" if mark in ("\u0332", "‾", "_", "⏞", "⏟"):
             return [element.tag[1:] + ("brace" if mark in "⏞⏟" else "line"), parts[0]]
         case tag if tag in _SCRIPTS:
