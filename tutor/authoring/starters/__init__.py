@@ -1,10 +1,13 @@
 """Files to start from: one for each kind of exercise, or a copy of a bundled problem."""
 
+import copy
 import io
 import re
 from pathlib import Path
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.scalarstring import walk_tree
 
 from tutor.authoring.document import text_of
 from tutor.authoring.library import Library, Shelved, read_file
@@ -31,15 +34,12 @@ def copy_of(shelved: Shelved) -> str:
 
 
 def _dumped(data: dict[str, object]) -> str:
-    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.width, yaml.sort_base_mapping_type_on_output, yaml.default_flow_style = 100, False, None  # type: ignore[assignment]
+    """One key a line, with short lists kept on theirs."""
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width, yaml.default_flow_style = 100, None
     yaml.indent(sequence=4, offset=2)
-    represent = yaml.representer.represent_scalar
-    for key, value in data.items():
-        # At the top level, one key a line, however short the values are.
-        node = yaml.representer.represent_data({key: value})
-        node.flow_style = False
-        if isinstance(value, str) and "\n" in value:
-            node.value[0] = node.value[0][0], represent("tag:yaml.org,2002:str", value, style="|")
-        yaml.serialize(node, stream)
+    mapping = CommentedMap(copy.deepcopy(data))
+    mapping.fa.set_block_style()
+    walk_tree(mapping)  # Text of several lines becomes a | block.
+    yaml.dump(mapping, stream)
     return stream.getvalue()

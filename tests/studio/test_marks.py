@@ -1,0 +1,120 @@
+import base64
+import csv
+import io
+import re
+
+import pytest
+
+from tests.studio.people import LINE, file_of
+from tests.support import lesson_of, problem_of
+from tutor.course.answers_file import AnswersError, read_answers
+from tutor.course.bulk_marking import BulkMarker, commonest_mistakes, totals
+from tutor.course.spreadsheets import to_csv
+
+HEADER = "student,problem,step,answer\n"
+CLEAN = HEADER + 'Zoë,line,value/f,7\ns2,line,grad/w,"max(24, 1)"\n'
+
+
+def rows_of(raw):
+    return list(csv.DictReader(io.StringIO(raw.decode("utf-8-sig"), newline="")))
+
+
+def marked(text, problem=LINE):
+    marker = BulkMarker(lambda name: problem_of(problem))
+    return [marker.mark(row) for row in read_answers(text.encode())]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "sep=;\n" + re.sub(r",(?! )", ";", CLEAN),
+        re.sub(r",(?! )", "\t", CLEAN),
+        CLEAN.replace(HEADER, "Student, PROBLEM ,Step,Answer\n"),
+        'Week 3,,,\n"Quiz" 2\n\n' + CLEAN.replace("\ns2", f"\n,,,\n\n{HEADER}s2"),
+        CLEAN.replace("\n", ",,\n").replace("Zoë", " Zoe\u0308\xa0").replace(",7", ",'7"),
+        'answer,note,step,problem,student,Variant\n7,late,value/f,line,Zoë,0.0\n"max(24, 1)",,grad/w,line,s2,\n',
+    ],
+)
+def test_a_file_reads_the_same_however_it_is_saved(saved):
+    assert read_answers(saved.encode()) == read_answers(CLEAN.encode())
+
+
+@pytest.mark.parametrize(
+    ("raw", "line", "cause"),
+    [
+        (CLEAN.encode("cp1252"), 2, "CSV UTF-8"),
+        (b"Quiz\nname,problem,step,answer\n", 2, "lacks student"),
+        (b"student,problem,step,answer,Answer\n", 1, "Two columns"),
+        (CLEAN.replace(",7", ',"7').encode(), 2, "quotation mark"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(raw, line, cause):
+    with pytest.raises(AnswersError, match=cause) as refusal:
+        read_answers(raw)
+    assert refusal.value.line == line
+
+
+@pytest.mark.parametrize("answer", ["7,5", "1/2/2031", "02-Jan", "2031-01-02", "#NAME?"])
+@pytest.mark.parametrize("padding", ["", ",,"])
+def test_an_answer_that_a_spreadsheet_spoilt_is_not_marked_wrong(answer, padding):
+    [result] = marked(f"{HEADER.strip()}{padding}\ns,line,value/f,{answer}\n")
+    assert result.mark.verdict == "invalid" and re.search("spreadsheet|quotation", result.feedback)
+
+
+def test_totals_count_points_follow_through_and_the_last_readable_answer():
+    rows = ["a,value/f,8", "a,value/L,49", "b,value/f,1", "b,value/f,7", "b,value/f,(", "b,grad/f,6", "c,grad/f,12 +"]
+    text = HEADER + "".join(row.replace(",", ",line,", 1) + "\n" for row in rows)
+    results = marked(text, LINE + "steps: {value/L: {points: 2.5}}")
+    summed = [(total.student, total.points, total.out_of, total.to_review) for total in totals(results)]
+    assert summed == [("a", 2.5, 4.5, 0), ("b", 1, 4.5, 0), ("c", 0, 4.5, 1)]
+    assert results[5].mark.mistakes and (results[5].mark.mistakes[0], 1) in commonest_mistakes(results)
+
+
+def test_a_written_answer_earns_and_costs_nothing():
+    [total] = totals(marked(HEADER + "a,q,answer,Since.", "title: T\nkind: question\nmodel_answer: Because."))
+    assert (total.points, total.out_of, total.to_review) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-x+1", "@a", "\t=1", " =1", "a;=1", "a\n=1", 'a;"=1', "＝1"])
+def test_no_exported_cell_starts_a_formula(text):
+    saved = to_csv(["a", "b"], [[text, -0.5]]).decode("utf-8-sig")
+    assert saved.endswith(",-0.5\r\n")
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(saved, newline=""), delimiter=separator) for cell in row]
+        assert [cell for cell in cells if cell.startswith(tuple("=+-@＝")) and cell != "-0.5"] == []
+
+
+def test_an_exported_answer_sheet_is_marked_against_its_own_numbers(run, tmp_path):
+    (tmp_path / "line.yaml").write_text(LINE)
+    run("export", "line.yaml", "--variants", 2, "--fresh", "-o", "sheet.csv")
+    rows = rows_of((tmp_path / "sheet.csv").read_bytes())
+    for row in rows:
+        part, answer = lesson_of(LINE, int(row["seed"][1:]), True).answers[row["step"]]
+        row.update(student=f"={row['seed']}", answer=answer.model(part.worked))
+    (tmp_path / "filled.csv").write_bytes(to_csv(list(rows[0]), [list(row.values()) for row in rows]))
+    assert run("mark", "filled.csv", "--problems", ".", "--output", "marks.csv", "--totals", "sums.csv").exit_code == 0
+    assert {row["verdict"] for row in rows_of((tmp_path / "marks.csv").read_bytes())} == {"correct"}
+    sums, full = rows_of((tmp_path / "sums.csv").read_bytes()), str(len(rows) // 2)
+    assert [(row["student"], row["points"], row["out of"]) for row in sums] == [
+        ("'=F1", full, full),
+        ("'=F2", full, full),
+    ]
+    assert run("mark", "filled.csv", "--output", "filled.csv").exit_code == 2
+
+
+def test_the_page_marks_against_the_revision_that_was_printed(instructor):
+    id = instructor.write()
+    instructor.act("publish")
+    instructor.act("publish", LINE.replace("x: 2", "x: 4"))
+    answers = HEADER + "".join(f"<i>s,{name},value/f,7\n" for name in (f"{id}@1", f"{id}@2", id))
+    page = instructor.post("/studio/marks", file=file_of(answers, "quiz.csv")).text
+    download = base64.b64decode(re.search(r'"marks.csv" href="data:text/csv;base64,([^"]+)', page)[1])
+    assert [row["verdict"] for row in rows_of(download)] == ["correct", "wrong", "invalid"]
+    assert "It has 2 revisions" in page and "<i>" not in page
+
+
+def test_the_page_names_the_cause_of_a_refusal(instructor):
+    for content, cause in (("name,score\n", "No row names"), (HEADER + "a,b,c,d\n" * 20_001, "20,000 rows")):
+        assert cause in instructor.post("/studio/marks", file=file_of(content, "quiz.csv")).text
+    assert "2 MB" in instructor.post("/studio/marks", file=file_of("a" * 2_100_000, "quiz.csv")).text

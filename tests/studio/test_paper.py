@@ -1,0 +1,134 @@
+import io
+import re
+from xml.etree.ElementTree import fromstring
+
+import pygraphviz
+import pytest
+from pypdf import PdfReader
+
+from tests.studio.people import LINE, pages_of
+from tests.support import NEURON, bundled, lesson_of, shelves
+from tutor.course.attempts import exam_steps
+from tutor.drawing.paper.graph_files import GraphFile
+from tutor.drawing.paper.handout import handout_of
+from tutor.drawing.paper.latex import to_latex
+from tutor.drawing.paper.pdf import to_pdf
+
+
+def printed(text, is_key):
+    return " ".join(pages_of(to_pdf([handout_of(lesson_of(text), "0", is_key)])))
+
+
+def with_text(text):
+    return NEURON + "text: |\n" + "".join(f"  {line}\n" for line in text.split("\n"))
+
+
+@pytest.mark.parametrize("id", shelves())
+def test_every_bundled_problem_exports(id):
+    lesson = bundled(id)
+    both = [handout_of(lesson, "0", is_key) for is_key in (False, True)]
+    keys = [question.key for section in both[0].sections for question in section.questions if question.key]
+    assert keys == [placed.key for placed in exam_steps(lesson)]
+    assert len(PdfReader(io.BytesIO(to_pdf(both))).pages) >= 2
+    # That would be maths that is shown as its source.
+    assert not re.search(r"textbackslash|\\cell", to_latex(both))
+
+
+def test_the_key_has_the_answers_and_the_worksheet_has_none():
+    text = NEURON + "explanation: The moral.\n"
+    worksheet, key = printed(text, False), printed(text, True)
+    notation = lesson_of(text).parts[0].worked.notation
+    for secret in ("The moral", *(notation.text(cell).lstrip("-") for cell in ("value/h", "grad/w", "update/v"))):
+        assert secret in key and secret not in worksheet
+    assert "1.7" in worksheet and "grad/w" in worksheet
+
+
+def test_a_large_given_tensor_is_printed_whole():
+    rows = [[100 + 7 * i + j for j in range(7)] for i in range(15)]
+    worksheet = printed(f"title: T\nmodel: s = sum(X)\ninputs: {{X: {rows}}}", False)
+    assert all(str(entry) in worksheet for row in rows for entry in row)
+
+
+def test_text_stays_text_in_a_pdf():
+    code = '#read("/sheet.typ") #panic() @label'
+    assert code in printed(with_text(f"{code}\n\n$\\text{{a\\#panic()}}$\n\n| h |\n|-|\n| #panic() |"), False)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "$" + r"\frac{1}{" * 28 + "x" + "}" * 28 + "$",
+        "$" + r"\sqrt{" * 60 + "x" + "}" * 60 + "$",
+        "> " * 18 + "$$" + "x^{" * 25 + "x" + "}" * 25 + "$$",
+        r"$\begin{matrix}\end{matrix} {}_a^b x \binom12 \hat{} \left.\right. \begin{aligned}\\ a\end{aligned}$",
+        "-\n\n1.\n\n****\n\n| |\n|-|\n\n```\n```",
+    ],
+    ids=["fractions", "roots", "quotes", "odd maths", "empty blocks"],
+)
+def test_odd_prose_still_prints(prose):
+    assert "The end" in printed(with_text(f"{prose}\n\nThe end") + "ask: [value/z]", False)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        r"\input{secret}",
+        r"$\input{secret}$",
+        r"$$\text{\input{secret}}$$",
+        r"$^^5cinput{secret}$",
+        r"$\newcommand{\input}{x}\input{secret}$",
+        "$$a % \\input{secret}\nb$$",
+        r"`\input{secret}`",
+        r"$a\) \input{secret} \(b$",
+    ],
+)
+def test_text_stays_text_in_latex(prose):
+    latex = to_latex([handout_of(lesson_of(with_text(prose) + "ask: [value/z]"), "0", True)])
+    assert "secret" in latex and "\\input" not in latex and "^^" not in latex
+
+
+def test_a_graph_exports_as_svg_and_as_dot():
+    worked = lesson_of(NEURON + "names: {v: '\\text{\"<b>\\&}'}").parts[0].worked
+    gradient = worked.notation.text("grad/w").lstrip("-")
+    for solved in (False, True):
+        file = GraphFile(worked, solved)
+        texts, dot = "".join(fromstring(file.svg()).itertext()), pygraphviz.AGraph(string=file.dot())
+        assert "1.7" in texts and (gradient in texts) == (gradient in file.dot()) == solved
+        assert len(dot.nodes()) == len(worked.graph.nodes)
+        assert len(dot.edges()) == sum(len(node.wires) for node in worked.graph.gates)
+
+
+def test_a_wide_graph_is_cut_between_its_nodes():
+    file = GraphFile(lesson_of(NEURON).parts[0].worked, solved=False)
+    strips = file.strips(400)
+    assert len(strips) > 1
+    for node in file.picture.nodes.values():
+        assert sum(left <= node.left and node.left + node.width <= right for left, right in strips) == 1
+
+
+def test_variants_are_numbered_and_differ(run, tmp_path):
+    (tmp_path / "line.yaml").write_text(LINE + "ask: [value/f]")
+    result = run("export", "line.yaml", "missing.yaml", "--variants", 3, "--key", "--output", "keys.pdf")
+    assert result.exit_code == 1 and "missing.yaml:1:" in result.stderr
+    for seed, page in enumerate(pages_of((tmp_path / "keys.pdf").read_bytes()), 1):
+        answer = lesson_of(LINE, seed).parts[0].worked.notation.text("value/f")
+        assert f"Variant {seed}" in page and f"Answer: {answer}" in page
+    assert seed == 3
+
+
+def test_variants_that_would_be_alike_are_warned_of(run, tmp_path):
+    (tmp_path / "neuron.yaml").write_text(NEURON)
+    assert "--fresh" in run("export", "neuron.yaml", "--variants", 2, "-o", "a.csv").stderr
+    assert run("export", "neuron.yaml", "--variants", 2, "--fresh", "-o", "a.svg").stderr == ""
+    assert (tmp_path / "a-F1.svg").read_text("utf-8") != (tmp_path / "a-F2.svg").read_text("utf-8")
+    assert run("export", "neuron.yaml", "-o", "a.docx").exit_code == 2
+
+
+def test_the_studio_prints_a_revision_and_names_it(instructor):
+    id, paper = instructor.write(), f"{instructor.editor}/paper"
+    last = pages_of(instructor.post(paper, file="worksheet.pdf", count=2, paper="letter").data)[-1]
+    assert f"Problem {id}@1, variant 2" in last
+    assert instructor.get(f"{paper}/graph-0.dot").text.startswith("digraph")
+    assert instructor.post(paper, file="key.pdf", count=61).status_code == 422
+    instructor.act("save", LINE + "key: {value/f: 8}")
+    assert "Your key has 8" in instructor.post(paper, file="key.pdf").text
