@@ -100,9 +100,7 @@ def test_a_key_is_compared_and_its_slips_are_named():
           formula/w: 2 (f - y) x
           grad/v: 1
     """
-    assert_errors(
-        text, (8, "follows from an earlier error"), (9, "minus-lost"), (12, "no step")
-    )
+    assert_errors(text, (8, "follows from an earlier error"), (9, "minus-lost"), (12, "no step"))
 
 
 def test_a_key_may_hold_tensors_and_a_rough_entry_is_not_passed_in_silence():

@@ -104,3 +104,10 @@ def test_the_preview_pages_through_variants(instructor):
     assert instructor.act("next", seed=1).request.args["seed"] == "2"
     fixed = re.sub(r"\{default.*", "3.5}", LINE)
     assert "numbers of variant 0" in instructor.post(f"{instructor.editor}/preview", text=fixed, seed=1).json["preview"]
+
+
+def test_a_draft_that_breaks_the_engine_can_still_be_opened(instructor, monkeypatch):
+    instructor.write()
+    monkeypatch.setattr("tutor.authoring.checking.build_lesson", lambda problem: 1 / 0)
+    assert instructor.draft() == LINE
+    assert "failed on this text" in instructor.get(instructor.editor).text

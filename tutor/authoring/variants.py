@@ -32,4 +32,5 @@ def read_variant(text: str) -> Variant:
 
 
 def has_same_numbers(one: Lesson, other: Lesson) -> bool:
-    return [part.worked.sheet for part in one.parts] == [part.worked.sheet for part in other.parts]
+    pairs = zip(one.parts, other.parts, strict=True)
+    return all((a.worked.sheet, a.text, a.data) == (b.worked.sheet, b.text, b.data) for a, b in pairs)

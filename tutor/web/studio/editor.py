@@ -1,9 +1,10 @@
 """Writing a problem: the editor's page, saving as one types, and the preview."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from tutor.authoring.checking import Report, check_file
+from tutor.authoring.document import Message
 from tutor.authoring.variants import Variant
 from tutor.course.attempts import start_attempt
 from tutor.course.sharing import DRAFT
@@ -56,12 +57,7 @@ def save(id: str) -> tuple[dict[str, object], int]:
 @blueprint.post("/preview")
 def preview(id: str) -> dict[str, object]:
     own_or_404(id)
-    shown = Preview.of(posted_text(), _variant())
-    return {
-        "messages": render_template("studio/messages.html", report=shown.report),
-        "preview": render_template("studio/preview.html", preview=shown),
-        "builds": shown.report.lesson is not None,
-    }
+    return _panes(posted_text())
 
 
 @blueprint.post("/check")
@@ -81,8 +77,22 @@ def _variant() -> Variant:
     return Variant(min(max(request.values.get("seed", 0, type=int), 0), LARGEST_SEED), "fresh" in request.values)
 
 
+def _panes(text: str, report: Report | None = None) -> dict[str, object]:
+    """The faults and the preview, as HTML."""
+    try:
+        shown = Preview.of(text, _variant())
+        # Figures look to `page` for the step that is open. Here there is none.
+        html, report = render_template("studio/preview.html", preview=shown, page=shown), report or shown.report
+    except Exception:
+        # Whatever a text does to the engine, its owner must still be able to open it and change it.
+        current_app.logger.exception("A draft could not be previewed.")
+        html, report = "", Report([Message(1, "The tutor failed on this text. The server's log has the details.")])
+    messages = render_template("studio/messages.html", report=report)
+    return {"messages": messages, "preview": html, "builds": report.lesson is not None}
+
+
 def _page(authored: Authored, text: str, refusal: str = "", report: Report | None = None) -> str:
-    shown, in_conflict = Preview.of(text, _variant()), text != authored.text
+    in_conflict = text != authored.text
     return render_template(
         "studio/editor.html",
         authored=authored,
@@ -91,6 +101,6 @@ def _page(authored: Authored, text: str, refusal: str = "", report: Report | Non
         version=0 if in_conflict else authored.version,
         in_conflict=in_conflict,
         refusal=refusal,
-        preview=shown,
-        report=report or shown.report,
+        variant=_variant(),
+        panes=_panes(text, report),
     )
