@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tutor.algebra.arithmetic import FLOAT, Value, floats
+from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref
@@ -43,13 +43,8 @@ def _first_digit(value: Value) -> Value:
 
 def figures_needed(worked: Worked, key: str) -> Value:
     """For each entry. An updated weight needs more than usual, to show its change."""
-    cell, notation = worked.sheet[key], worked.notation
-    source, shape = key, np.shape(worked.solution.numbers[key])
-    places = list(np.ndindex(shape))
-    if cell.site and cell.site.kind == "entries":
-        source = cell.inputs[0]
-        flat = floats(dict(cell.formula.options)["at"]).astype(int)  # type: ignore[union-attr]
-        places = list(zip(*np.unravel_index(flat, np.shape(worked.solution.numbers[source])), strict=True))
+    shape, notation = np.shape(worked.solution.numbers[key]), worked.notation
+    source, places = worked.places(key)
     if notation.old_weight(source) is None:
         return np.full(shape, worked.figures)
     return worked.figures + np.reshape([notation.extra_figures(source, at) for at in places], shape)
@@ -121,12 +116,16 @@ class NumberJudge:
     def _fair(self, errors: dict[str, Value]) -> Value:
         """Which entries can be reached from the student's own earlier numbers."""
         ways = fair_values(self.worked, self.key, self.work, errors)
-        if not ways:
+        if not ways.values:
             return np.zeros(np.shape(self.truth), dtype=bool)
-        low, high = np.min(ways, axis=0), np.max(ways, axis=0)
-        narrow = high - low <= NARROW_BAND * np.abs(self._step(high))
-        between = narrow & (low <= self.written.value) & (self.written.value <= high)
-        return np.any([between, *map(self._near, ways)], axis=0)
+        low, high = np.min(ways.values, axis=0), np.max(ways.values, axis=0)
+        if not ways.complete and low.ndim:
+            # A matrix product can mix one entry's rounding up with another's down.
+            low, high = low - (high - low).max(), high + (high - low).max()
+        as_a_band = (high - low <= NARROW_BAND * np.abs(self._step(high))) | (not ways.complete)
+        nearest = np.clip(self.written.value, low, high)
+        in_band = as_a_band & (high > low) & self._near(nearest)
+        return np.any([in_band, *map(self._near, ways.values)], axis=0)
 
     def _followed(self) -> Mark | None:
         feeding = {cell.key for cell in self.worked.sheet.feeding([self.key])}
