@@ -38,6 +38,8 @@ def test_a_file_gives_the_same_lesson_however_it_is_saved(way):
         ("title: Steigung\n", "", 1, "needs a title"),
         ("Steigung", "Week 2: slopes", 1, "quotes"),
         ("Steigung", '"$\\theta$"', 1, "single quotes"),
+        ("title: ", "title:\xa0", 1, "no-break space"),
+        ("title", "```yaml\ntitle", 1, "remove it"),
         ("a * u", "a * v", 3, "“v”"),
         ("a * u", "tahn(a * u)", 3, "tanh"),
         ("a * u", "a * u * E", 3, "E"),

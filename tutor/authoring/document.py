@@ -19,6 +19,8 @@ _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "seq", "map", "timestamp", "value", "merge")
 }
+# A no-break space that indents a line, or follows a key.
+_PASTED_SPACE = re.compile(rb"(?m)^ *(?:- )?(?:\w+:)?\xc2\xa0")
 # What is left of \beta or \theta once its first two characters are read as an escape.
 _EATEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\x85\xa0\u2028\u2029\ud800-\udfff]|\$[^$]*[\t\n][a-z][^$]*\$")
 
@@ -163,6 +165,9 @@ def _explained(error: YAMLError, raw: bytes) -> Message:
         return Message(1, f"The file is nested past the limit of {DEEPEST} levels.")
     if not isinstance(error, MarkedYAMLError):
         return Message(1, "This is not YAML.")
+    if pasted := _PASTED_SPACE.search(raw):
+        line = raw[: pasted.start()].count(b"\n") + 1
+        return Message(line, "This line has a no-break space, as pasted text often does. Type its spaces again.")
     problem, context = error.problem or "", error.context or ""
     mark = (
         error.context_mark
@@ -171,6 +176,7 @@ def _explained(error: YAMLError, raw: bytes) -> Message:
     )
     causes = {
         "'\\t'": "A tab is used here. Indent with spaces.",
+        "'`'": "Text that starts with ` needs quotes. If this is a ``` line around pasted text, remove it.",
         "escape": "In double quotes, a backslash starts an escape. Use single quotes for text with maths in it.",
         "hexdecimal": "In double quotes, a backslash starts an escape. Use single quotes for text with maths in it.",
         "mapping values": "A colon here starts a key. Check the indentation, or put text that has a colon in quotes.",

@@ -124,10 +124,11 @@ def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Se
         "Rule": statement.rule,
     }
     text = f"{part.text}\n\n{_layer_table(part.network, is_key)}" if part.network else part.text
+    notes = [*part.conventions, *["This part is done on the screen."] * (not questions)]
+    if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in steps) and not part.network:
+        notes.append(f"Give numbers to {worked.figures} significant figures, and whole numbers exactly.")
     stated = {name: lines for name, lines in facts.items() if lines}
-    return Section(
-        part, title, text, stated, " ".join(part.conventions), has_graph, questions, part.explanation * is_key
-    )
+    return Section(part, title, text, stated, " ".join(notes), has_graph, questions, part.explanation * is_key)
 
 
 def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bool) -> Question:

@@ -12,7 +12,6 @@ from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import Handout, Question, Section
 from tutor.drawing.paper.trees import maths_tree, prose_tree, untagged
 from tutor.engine.working import scope_title
-from tutor.lesson.answers import NumberAnswer, TensorAnswer
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 # In points: the room that a graph has on either paper.
@@ -57,17 +56,14 @@ def _handout(handout: Handout) -> dict[str, Any]:
 
 
 def _section(section: Section, is_key: bool) -> dict[str, Any]:
-    part, notes = section.part, section.notes
-    if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in part.steps) and not part.network:
-        notes += f" Give numbers to {part.worked.figures} significant figures, and whole numbers exactly."
     return {
         "title": section.title,
         "text": prose_tree(section.text) if section.text.strip() else None,
         "facts": {title: [maths_tree(line) for line in lines] for title, lines in section.facts.items()},
         "has_short_text": not _is_long(section.text),
         "has_long_facts": _is_long("\n".join(line for lines in section.facts.values() for line in lines)),
-        "notes": notes.strip(),
-        "graph": _graph(GraphFile(part.worked, is_key)) if section.has_graph else None,
+        "notes": section.notes,
+        "graph": _graph(GraphFile(section.part.worked, is_key)) if section.has_graph else None,
         "questions": [_question(question) for question in section.questions],
         "explanation": prose_tree(section.explanation),
     }
