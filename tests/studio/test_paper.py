@@ -132,3 +132,10 @@ def test_the_studio_prints_a_revision_and_names_it(instructor):
     assert instructor.post(paper, file="key.pdf", count=61).status_code == 422
     instructor.act("save", LINE + "key: {value/f: 8}")
     assert "Your key has 8" in instructor.post(paper, file="key.pdf").text
+
+
+def test_too_long_a_pdf_is_refused_before_its_variants_are_built(run, monkeypatch):
+    built = []
+    monkeypatch.setattr("tutor.authoring.variants.build_lesson", lambda *args: built.append(args) or lesson_of(NEURON))
+    result = run("export", "sigmoid-chain", "--variants", 300, "-o", "class.pdf")
+    assert (result.exit_code, len(built)) == (1, 1) and "limit of 2,000" in result.stderr

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant, has_same_numbers
 from tutor.drawing.paper.handout import PRINTED_FIGURES, Handout, handout_of
+from tutor.drawing.paper.pdf import check_length
 from tutor.lesson.lesson import Lesson
 
 MOST_VARIANTS = 300
@@ -20,6 +22,14 @@ def variants_to_print(count: int | None, first: int | None, fresh: bool) -> list
     """One sheet is the problem as written, variant 0. A set of them is numbered from 1."""
     start = first if first is not None else int(count is not None or fresh)
     return [Variant(seed, fresh) for seed in range(start, start + (count or 1))]
+
+
+def sheets_of(problem: Problem, variants: Sequence[Variant], for_pdf: bool) -> list[Sheet]:
+    """Raises `ProblemError`, or `PaperError` as soon as the first shows that there are too many for a PDF."""
+    sheets = [Sheet(variants[0].of(problem), variants[0])]
+    if for_pdf:
+        check_length(handouts(sheets, is_key=False), copies=len(variants))
+    return sheets + [Sheet(variant.of(problem), variant) for variant in variants[1:]]
 
 
 def handouts(sheets: Sequence[Sheet], is_key: bool) -> list[Handout]:

@@ -11,6 +11,7 @@ from tutor.authoring.exporting import (
     Sheet,
     are_all_alike,
     handouts,
+    sheets_of,
     unprinted_figures,
     variants_to_print,
 )
@@ -43,7 +44,9 @@ def export(
     for name in names:
         found = problems.find(name, library)
         try:
-            by_problem.append([Sheet(each.of(found.sound()), each) for each in variants_to_print(count, seed, fresh)])
+            by_problem.append(sheets_of(found.sound(), variants_to_print(count, seed, fresh), ending == ".pdf"))
+        except PaperError as error:
+            raise click.ClickException(f"{error} --seed gives the first.") from None
         except ProblemError as error:
             problems.report(found.path, error.messages)
             failed = True

@@ -1,13 +1,12 @@
 """What goes on a worksheet or its key, whatever it is then typeset with. Prose is Markdown, and maths is LaTeX."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
 
 import numpy as np
 
-from tutor.algebra.expressions import Call
 from tutor.algebra.figures import numeral_latex
 from tutor.algebra.shapes import dimensions, in_numbers
 from tutor.engine.layers import Network, written_shape
@@ -116,7 +115,7 @@ def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Se
     if has_graph and not steps:
         # Wiring is done by hand on the page. On paper, the student draws the graph.
         drawing = Question(next(numbers), "", "", "", 0, "Draw the computation graph.", {}, 0 if is_key else 10)
-        questions, has_graph = [drawing], is_key
+        questions, has_graph = [replace(drawing, working="It is drawn above." * is_key)], is_key
     facts = {
         "Model": statement.equations,
         "Gates": statement.nested * has_graph,
@@ -167,9 +166,8 @@ def _blanks(step: Step, part: Part) -> list[Blank]:
     if not isinstance(step.answer, TensorAnswer):
         return [Blank(step.label)]
     cell = worked.sheet[step.cell]
-    if cell.site and cell.site.kind == "entries" and isinstance(cell.formula, Call):
-        whole = in_numbers(worked.sheet[cell.inputs[0]].shape)
-        places = (np.unravel_index(flat, whole) for flat in np.ravel(dict(cell.formula.options)["at"]))
+    whole, places = worked.places(step.cell)
+    if whole != step.cell:
         return [Blank(cell.label + _index(at), 1, 1) for at in places]
     shape = in_numbers(cell.shape)
     # Boxes would answer a question about the shape.

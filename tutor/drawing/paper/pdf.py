@@ -19,14 +19,24 @@ _WIDTH, _HEIGHT = 490, 560
 # Points to a pixel. A graph is cut into strips rather than drawn too small to read.
 _USUAL_SCALE, _CUT_BELOW, _SMALLEST_SCALE = 0.68, 0.5, 0.3
 _MOST_STRIPS = 6
+# Typst holds a whole document in memory, at about half a megabyte for each worked question.
+MOST_QUESTIONS = 2_000
 
 
 class PaperError(Exception):
     pass
 
 
+def check_length(handouts: Sequence[Handout], copies: int = 1) -> None:
+    each = sum(len(section.questions) for handout in handouts for section in handout.sections)
+    if each * copies > MOST_QUESTIONS:
+        advice = "Print fewer variants at a time, and go on from a later one"
+        raise PaperError(f"{each * copies:,} questions are past the limit of {MOST_QUESTIONS:,} in one PDF. {advice}.")
+
+
 def to_pdf(handouts: Sequence[Handout], paper: str = "a4") -> bytes:
     """Each handout starts a page, and numbers its pages from 1."""
+    check_length(handouts)
     job = json.dumps({"paper": PAPERS[paper], "handouts": [_handout(each) for each in handouts]})
     layout = Path(__file__).with_name("sheet.typ")
     try:

@@ -87,6 +87,7 @@ def _maths(element: Element, depth: int) -> Tree:
         tree = _table(element, depth)
     elif len(element):
         tree = _layout(element, [_maths(child, depth + 1) for child in element])
+        tree = ["full-size", tree] if element.get("displaystyle") == "true" else tree
     else:
         tree = _token(element)
     role = element.get("class")
@@ -111,8 +112,7 @@ def _layout(element: Element, parts: list[Tree]) -> Tree:
     mark = element[-1].text or ""
     match element.tag:
         case "mfrac":
-            fraction = ["stack" if element.get("linethickness") == "0" else "fraction", *parts]
-            return ["full-size", fraction] if element.get("displaystyle") == "true" else fraction
+            return ["stack" if element.get("linethickness") == "0" else "fraction", *parts]
         case "msqrt":
             return ["root", ["all", parts], None]
         case "mroot":

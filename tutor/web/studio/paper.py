@@ -5,7 +5,7 @@ from werkzeug.wrappers import Response
 
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import ProblemError
-from tutor.authoring.exporting import Sheet, are_all_alike, handouts, unprinted_figures, variants_to_print
+from tutor.authoring.exporting import Sheet, are_all_alike, handouts, sheets_of, unprinted_figures, variants_to_print
 from tutor.course.sharing import problem_named
 from tutor.course.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
@@ -16,7 +16,7 @@ from tutor.web.context import services
 from tutor.web.studio.texts import download, own_or_404
 
 blueprint = Blueprint("paper", __name__, url_prefix="/<id>/paper")
-# A request holds one of the server's few threads. The command line prints more.
+# A request holds one of the server's few threads. More are printed in batches.
 MOST_VARIANTS = 60
 FILES = ("worksheet.pdf", "key.pdf", "answers.csv", "worksheet.tex", "key.tex")
 
@@ -33,21 +33,23 @@ def export(id: str) -> Response | tuple[str, int]:
     if wanted not in FILES or paper not in PAPERS:
         abort(400)
     if not 1 <= count <= MOST_VARIANTS:
-        return _page(authored, f"Choose from 1 to {MOST_VARIANTS} variants. The export command makes more."), 422
+        return _page(authored, f"Choose from 1 to {MOST_VARIANTS} variants. For more, go on from a later one."), 422
     if check_file(authored.text.encode(), id, variants=0).errors:
         return _page(authored), 422
     # The sheet names a revision, so that its answers are marked against the very text that was printed.
     revision = services().authored.keep_revision(id, authored.text, publish=False)
     problem = problem_named(revision.name, revision.text)
     try:
-        variants = variants_to_print(count if count > 1 else None, None, "fresh" in form)
-        sheets = [Sheet(variant.of(problem), variant) for variant in variants]
+        variants = variants_to_print(count if count > 1 else None, form.get("first", type=int), "fresh" in form)
+        sheets = sheets_of(problem, variants, for_pdf=wanted.endswith(".pdf"))
         if are_all_alike(sheets):
             advice = "Give some a range with random" + ", or redraw the fixed numbers" * ("fresh" not in form)
             return _page(authored, f"Every variant would have the same numbers. {advice}."), 422
         return download(_content(sheets, wanted, paper), authored.title, f"-{wanted}")
-    except (ProblemError, PaperError) as error:
-        return _page(authored, f"A variant cannot be made. {error}"), 422
+    except ProblemError as error:
+        return _page(authored, f"One of the variants cannot be built: {error}"), 422
+    except PaperError as error:
+        return _page(authored, str(error)), 422
 
 
 def _content(sheets: list[Sheet], wanted: str, paper: str) -> bytes:
