@@ -9,9 +9,10 @@ from tutor.cli.check import check
 from tutor.cli.mark import mark
 from tutor.cli.serve import serve
 from tutor.cli.solve import solve
+from tutor.cli.train import train
 
 
-@click.group(commands=[serve, solve, mark, check])
+@click.group(commands=[serve, solve, mark, check, train])
 @click.version_option(package_name="backprop-tutor")
 def main() -> None:
     """Learn backpropagation by hand, on any graph, with every step marked."""

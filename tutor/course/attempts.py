@@ -67,6 +67,10 @@ class Sitting:
                 marker.recall(earlier.key, standing.text, "correct")
         self._append(self._response(placed, "answer", turn, text, marker.mark(placed.key, text)))
 
+    def record(self, placed: Placed, text: str, mark: Mark) -> None:
+        """An answer that the server itself produced and judged, such as a training run."""
+        self._append(self._response(placed, "answer", 0, text, mark))
+
     def hint(self, placed: Placed, turn: int) -> None:
         self._append(self._response(placed, "hint", turn))
 

@@ -18,6 +18,7 @@ STAGES = {
     "counts": "Counts",
     "field": "Receptive field",
     "question": "Question",
+    "train": "Train",
 }
 
 

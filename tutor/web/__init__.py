@@ -10,7 +10,7 @@ from tutor.authoring.library import Library
 from tutor.resources import STATIC, TEMPLATES
 from tutor.store.database import Database
 from tutor.store.work import WorkStore
-from tutor.web import errors, exam, home, lesson, own, safety, templating
+from tutor.web import errors, exam, home, lab, lesson, own, safety, templating
 from tutor.web.context import Services
 
 
@@ -39,7 +39,7 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         MAX_FORM_MEMORY_SIZE=2_000_000,
         MAX_FORM_PARTS=20_000,
     )
-    for module in (safety, templating, errors):
+    for module in (safety, templating, errors, lab):
         module.install(app)
     for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
         app.register_blueprint(blueprint)

@@ -7,6 +7,7 @@ from pydantic import Field
 from tutor.lesson.answers.choice import ChoiceAnswer
 from tutor.lesson.answers.design import DesignAnswer
 from tutor.lesson.answers.formula import FormulaAnswer
+from tutor.lesson.answers.goal import GoalAnswer
 from tutor.lesson.answers.number import NumberAnswer
 from tutor.lesson.answers.shape import ShapeAnswer, SizesAnswer
 from tutor.lesson.answers.tensor import TensorAnswer
@@ -16,6 +17,7 @@ AnyAnswer = Annotated[
     ChoiceAnswer
     | DesignAnswer
     | FormulaAnswer
+    | GoalAnswer
     | NumberAnswer
     | PathsAnswer
     | ShapeAnswer
@@ -30,6 +32,7 @@ __all__ = [
     "ChoiceAnswer",
     "DesignAnswer",
     "FormulaAnswer",
+    "GoalAnswer",
     "NumberAnswer",
     "PathsAnswer",
     "ShapeAnswer",

@@ -15,7 +15,7 @@ from tutor.lesson.marks import Mark
 from tutor.web.forms import field_name
 from tutor.web.views.grids import Grid, answer_grid
 
-_TEMPLATES = {"choice": "choice", "tensor": "grid", "wiring": "wiring", "paths": "paths"}
+_TEMPLATES = {"choice": "choice", "tensor": "grid", "wiring": "wiring", "paths": "paths", "goal": "goal"}
 
 
 @dataclass(frozen=True)
