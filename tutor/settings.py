@@ -9,6 +9,7 @@ import platformdirs
 
 HOME_VARIABLE = "BACKPROP_TUTOR_HOME"
 PROBLEMS_VARIABLE = "BACKPROP_TUTOR_PROBLEMS"
+MNIST_VARIABLE = "BACKPROP_TUTOR_MNIST"
 
 
 def data_home() -> Path:
@@ -19,6 +20,17 @@ def data_home() -> Path:
 
 def problem_folders() -> tuple[Path, ...]:
     return tuple(Path(folder) for folder in os.environ.get(PROBLEMS_VARIABLE, "").split(os.pathsep) if folder)
+
+
+def named_mnist_folder() -> Path | None:
+    """A folder of MNIST's files that the user keeps. Nothing is ever written to it."""
+    named = os.environ.get(MNIST_VARIABLE)
+    return Path(named).expanduser() if named else None
+
+
+def mnist_folder(home: Path) -> Path:
+    """Where all of MNIST is, or will be once it has been downloaded."""
+    return named_mnist_folder() or home / "mnist"
 
 
 def secret_key(home: Path) -> str:
