@@ -7,24 +7,28 @@ from pathlib import Path
 import click
 
 from tutor.cli import problems
-from tutor.settings import PROBLEMS_VARIABLE, data_home
+from tutor.settings import MNIST_VARIABLE, PROBLEMS_VARIABLE, data_home
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Use 0.0.0.0 to let other machines connect.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 @click.option("--problems", "folder", type=problems.FOLDER, help="Offer the problem files in this folder too.")
-def serve(host: str, port: int, folder: Path | None) -> None:
-    """Start the web app."""
+@click.option("--data", "mnist", type=problems.FOLDER, help="A folder of MNIST's IDX files, in place of a download.")
+def serve(host: str, port: int, folder: Path | None, mnist: Path | None) -> None:
+    """Start the web app, and the worker that trains the lab's networks."""
     # The other commands start faster without the web stack.
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
+    from tutor.course.jobs import worker_running
     from tutor.web import open_database
 
     if folder:
         os.environ[PROBLEMS_VARIABLE] = str(folder.resolve())
+    if mnist:
+        os.environ[MNIST_VARIABLE] = str(mnist.resolve())
     address = _free_address(host, port)
     try:
         open_database(data_home()).engine.dispose()
@@ -48,7 +52,8 @@ def serve(host: str, port: int, folder: Path | None) -> None:
             f"Backprop Tutor is at http://{shown}:{port}/\nIts data is in {data_home()}. Press Ctrl+C to stop."
         )
     )
-    server.serve()
+    with worker_running(data_home(), open_database):
+        server.serve()
 
 
 def _free_address(host: str, port: int) -> str:

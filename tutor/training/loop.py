@@ -92,6 +92,8 @@ class Training:
         return self._point(_results(self.trainer.scores(digits.images), digits.labels))
 
     def validate(self) -> Point:
+        if self.history.validation and self.history.validation[-1].at == self.at:
+            return self.history.validation[-1]
         point = self.measure(self.data.validation)
         self._check(point.loss)
         self.history.validation.append(point)

@@ -1,4 +1,4 @@
-"""Pooling, forwards and backwards. A max-pool whose input comes in phases is fast; any other uses the table's kernel."""
+"""Pooling, both ways. A max-pool whose input comes in phases is fast; any other uses the table's kernel."""
 
 from functools import partial
 from typing import Any

@@ -38,16 +38,16 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    data: Literal["mnist-small", "mnist"] = Field("mnist-small", description="mnist-small or mnist")
-    rule: Literal["sgd", "rmsprop", "adam"] = Field("sgd", description="sgd, rmsprop or adam")
-    rate: Decimal = Field(0.01, gt=0, le=1000, description="a number above 0 and at most 1000, such as 0.01")
-    momentum: Decimal = Field(0, ge=0, lt=1, description="at least 0 and under 1")
-    weight_decay: Decimal = Field(0, ge=0, le=1, description="from 0 to 1")
-    schedule: Literal["constant", "linear"] = Field("constant", description="constant or linear")
-    dropout: Decimal = Field(0, ge=0, le=0.95, description="from 0 to 0.95")
-    batch: int = Field(64, ge=1, le=1024, description="a whole number from 1 to 1024")
-    epochs: int = Field(5, ge=1, le=100, description="a whole number from 1 to 100")
-    seed: int = Field(0, ge=0, lt=10**9, description="a whole number of up to nine digits")
+    data: Literal["mnist-small", "mnist"] = Field(default="mnist-small", description="mnist-small or mnist")
+    rule: Literal["sgd", "rmsprop", "adam"] = Field(default="sgd", description="sgd, rmsprop or adam")
+    rate: Decimal = Field(default=0.01, gt=0, le=1000, description="a number above 0 and at most 1000, such as 0.01")
+    momentum: Decimal = Field(default=0, ge=0, lt=1, description="at least 0 and under 1")
+    weight_decay: Decimal = Field(default=0, ge=0, le=1, description="from 0 to 1")
+    schedule: Literal["constant", "linear"] = Field(default="constant", description="constant or linear")
+    dropout: Decimal = Field(default=0, ge=0, le=0.95, description="from 0 to 0.95")
+    batch: int = Field(default=64, ge=1, le=1024, description="a whole number from 1 to 1024")
+    epochs: int = Field(default=5, ge=1, le=100, description="a whole number from 1 to 100")
+    seed: int = Field(default=0, ge=0, lt=10**9, description="a whole number of up to nine digits")
 
 
 class RecipeError(Exception):
@@ -125,11 +125,11 @@ def read_recipe(fields: Mapping[str, str]) -> Recipe:
     return Recipe(Network(INPUT, layers), settings)
 
 
-def check_cost(recipe: Recipe, timed: bool = True) -> None:
+def check_cost(recipe: Recipe) -> None:
     if recipe.megabytes > MOST_MEGABYTES:
         message = f"This would need about {recipe.megabytes:,.0f} MB of memory, and the limit is {MOST_MEGABYTES:,} MB."
         raise RecipeError({"batch": f"{message} Use a smaller batch, or fewer channels."})
-    if timed and recipe.seconds > 60 * MOST_MINUTES:
+    if recipe.seconds > 60 * MOST_MINUTES:
         message = f"This would take about {ceil(recipe.seconds / 60):,} minutes, and the limit is {MOST_MINUTES}."
         raise RecipeError({"epochs": f"{message} Use fewer epochs, a larger batch or a smaller network."})
 
@@ -152,8 +152,8 @@ def fitting_layers(text: str, dropout: float = 0) -> tuple[tuple[Layer, ...], st
         except ShapeError as error:
             return tuple(fitting), sentence(f"Layer {n}: {error}")
         fitting.append(layer)
-    if dropout and fitting[-1].type.family == "dense":
-        fitting.insert(-1, Layer("dropout", rate=Fraction(str(dropout))))
+    if dropout and (weighted := [place for place, layer in enumerate(fitting) if layer.units]):
+        fitting.insert(weighted[-1], Layer("dropout", rate=Fraction(str(dropout))))
     return tuple(fitting), _fault_of_whole(Network(INPUT, tuple(fitting)))
 
 

@@ -1,0 +1,33 @@
+// Show the shapes, counts and faults of a network as it is typed.
+
+import { all } from "../events.js";
+import { announce } from "../status.js";
+import { fragment } from "./fragments.js";
+
+const PAUSE = 200;
+const USUAL_RATES = { sgd: "0.05", rmsprop: "0.001", adam: "0.001" };
+const form = document.querySelector(".design");
+const part = (id) => document.getElementById(id);
+let timer;
+
+async function preview() {
+  const before = part("faults").textContent;
+  const shown = await fragment("preview", form.dataset.preview, new FormData(form));
+  if (!shown) return;
+  for (const id of ["shapes", "summary"]) part(id).replaceWith(shown.querySelector(`#${id}`));
+  part("download").hidden = !("download" in part("summary").dataset);
+  const faulty = all("#faults [data-field]").map((fault) => fault.dataset.field);
+  for (const field of all("[aria-describedby]", form)) field.ariaInvalid = faulty.includes(field.name) ? "true" : null;
+  if (part("faults").textContent !== before) announce(part("faults").textContent || "The network fits.");
+}
+
+form.addEventListener("input", (event) => {
+  // A rate that suits one rule wrecks a run under another. One that the student chose is left alone.
+  if (event.target.name === "rule" && !("chosen" in part("rate").dataset)) part("rate").value = USUAL_RATES[event.target.value];
+  if (event.target.name === "rate") part("rate").dataset.chosen = "";
+  clearTimeout(timer);
+  timer = setTimeout(preview, PAUSE);
+});
+
+// The back button restores what was typed, but not the table that went with it.
+addEventListener("pageshow", preview);

@@ -1,0 +1,4 @@
+import "../buttons.js";
+import "./inside.js";
+import "./pad.js";
+import "./progress.js";

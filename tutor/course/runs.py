@@ -1,0 +1,132 @@
+"""Carry out one training run: report on it as it goes, keep what it made, and mark its goal."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+
+from tutor.course.attempts import Sitting
+from tutor.lesson.answers import GoalAnswer
+from tutor.lesson.lesson import Placed
+from tutor.store.runs import Run, RunStore
+from tutor.store.work import WorkStore
+from tutor.training import idx
+from tutor.training.data import load
+from tutor.training.loop import Diverged, Training, start_training
+from tutor.training.recipe import MOST_MINUTES, read_recipe
+from tutor.training.report import Report, examine, gradient_sizes, pack_weights
+
+SECONDS_BETWEEN_REPORTS = 0.5
+# A run is let in on an estimate. On a slow machine it may take longer, but not without end.
+LONGEST_MINUTES = 2 * MOST_MINUTES
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A goal step of one attempt."""
+
+    sitting: Sitting
+    placed: Placed
+    answer: GoalAnswer
+
+    def mark(self, run: Run, report: Report, ran_to_the_end: bool) -> None:
+        """A run that was cut short can reach the goal, but does not count as a miss."""
+        mark = self.answer.judge(report.test_accuracy)
+        if ran_to_the_end or mark.verdict == "correct":
+            self.sitting.record(self.placed, f"Run {run.number}", mark)
+
+
+def find_goal(work: WorkStore, student: str, attempt_id: str | None, step: int | None) -> Goal | None:
+    attempt = work.attempt(attempt_id, student) if attempt_id else None
+    if attempt is None or step is None:
+        return None
+    sitting = Sitting(work, attempt)
+    if sitting.is_exam or not 0 <= step < len(sitting.lesson.steps) or step > sitting.progress.reached:
+        return None
+    placed = sitting.lesson.steps[step]
+    return Goal(sitting, placed, placed.step.answer) if isinstance(placed.step.answer, GoalAnswer) else None
+
+
+@dataclass
+class Job:
+    work: WorkStore
+    run: Run
+    mnist_folder: Path
+    _doing: str = "Loading the data."
+    _training: Training | None = None
+    _began: float = field(default_factory=time.monotonic)
+    _stop: bool = False
+
+    def perform(self) -> None:
+        try:
+            with self._reporting():
+                ending = self._train()
+        except idx.DataError as error:
+            ending = {"status": "failed", "message": str(error)}
+        except Exception:
+            logging.getLogger(__name__).exception("Run %s failed.", self.run.id)
+            ending = {"status": "failed", "message": "The run failed on the server, whose log says why."}
+        RunStore(self.work.database).report(self.run.id, **self._progress() | ending)
+
+    def _train(self) -> dict[str, Any]:
+        recipe = read_recipe(self.run.fields)
+        if self.run.may_download:
+            self._doing = "Downloading MNIST."
+            idx.download(self.mnist_folder)
+        data = load(recipe.settings.data, None if recipe.source.shipped else self.mnist_folder)
+        with start_training(recipe, data) as training:
+            sizes_at_first = gradient_sizes(training)
+            self._training, self._began, self._doing = training, time.monotonic(), ""
+            status, message = self._descend(training)
+            self._doing = "Testing the best weights."
+            report = examine(training, sizes_at_first)
+        ending: dict[str, Any] = {"status": status, "message": message}
+        if report:
+            ending |= {"report": asdict(report), "weights": pack_weights(training.best_weights)}
+            # Before the run is shown as over, so that whoever sees that also finds the verdict.
+            if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step):
+                goal.mark(self.run, report, ran_to_the_end=status == "finished")
+        return ending
+
+    def _descend(self, training: Training) -> tuple[str, str]:
+        try:
+            for _ in training.steps():
+                too_long = time.monotonic() - self._began > 60 * LONGEST_MINUTES
+                if (self._stop or too_long) and training.seen < training.total:
+                    training.validate()
+                    return "stopped", f"It reached the limit of {LONGEST_MINUTES} minutes." * too_long
+        except Diverged as error:
+            return "diverged", str(error)
+        return "finished", ""
+
+    def _progress(self) -> dict[str, Any]:
+        if self._training is None:
+            return {"message": self._doing}
+        seconds, history = time.monotonic() - self._began, asdict(self._training.history)
+        return {"message": self._doing, "epochs_done": self._training.at, "seconds": seconds, "history": history}
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """From a thread of its own, so that a long step or download is not taken for a dead worker."""
+        over, runs = threading.Event(), RunStore(self.work.database)
+
+        def keep_reporting() -> None:
+            while not over.wait(SECONDS_BETWEEN_REPORTS):
+                try:
+                    self._stop = runs.report(self.run.id, **self._progress())
+                except OperationalError:
+                    logging.getLogger(__name__).warning("The database is busy, so run %s was not updated.", self.run.id)
+
+        reporter = threading.Thread(target=keep_reporting, daemon=True)
+        reporter.start()
+        try:
+            yield
+        finally:
+            over.set()
+            reporter.join()

@@ -1,0 +1,76 @@
+"""The form for a new run: what its layers give, and whether it may start."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from tutor.algebra.shapes import dimensions
+from tutor.course.runs import Goal
+from tutor.engine.layers import Network
+from tutor.settings import mnist_folder, named_mnist_folder
+from tutor.training import idx
+from tutor.training.data import INPUT
+from tutor.training.recipe import Recipe, RecipeError, Settings, as_fields, check_cost, fitting_layers, read_recipe
+from tutor.web.context import services
+from tutor.web.lab.run import duration
+
+USUAL = as_fields(Settings(rate=0.05, momentum=0.9).model_dump()) | {
+    "layers": "conv2d(8, kernel=5)\nrelu\nmaxpool2d(2)\nflatten\ndense(10)"
+}
+
+
+@dataclass(frozen=True)
+class LayerRow:
+    name: str
+    shape: str
+    parameters: int
+
+
+def layer_rows(network: Network) -> list[LayerRow]:
+    layers = zip(network.layers, network.shapes, network.shapes[1:], strict=False)
+    rows = [LayerRow(str(layer), dimensions(made), sum(layer.parameters(taken))) for layer, taken, made in layers]
+    return [LayerRow("input", dimensions(network.input), 0), *rows]
+
+
+@dataclass
+class RunForm:
+    typed: Mapping[str, str]
+    goal: Goal | None = None
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """A goal settles the data."""
+        fields = {name: self.typed.get(name, "").replace("\r\n", "\n").replace("\0", "") for name in USUAL}
+        return fields | ({"data": self.goal.answer.data} if self.goal else {})
+
+    @cached_property
+    def faults(self) -> dict[str, str]:
+        try:
+            recipe = read_recipe(self.fields)
+            check_cost(recipe)
+        except RecipeError as error:
+            return error.faults
+        objection = self.goal.answer.objection(recipe.network) if self.goal else ""
+        return {"layers": f"This would not count for the goal. {objection}"} if objection else {}
+
+    @property
+    def rows(self) -> list[LayerRow]:
+        """As far as the layers fit together."""
+        try:
+            return layer_rows(read_recipe(self.fields).network)
+        except RecipeError:
+            return layer_rows(Network(INPUT, fitting_layers(self.fields["layers"])[0]))
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return None if self.faults else read_recipe(self.fields)
+
+    @property
+    def estimate(self) -> str:
+        return duration(self.recipe.seconds) if self.recipe else ""
+
+    @property
+    def needs_download(self) -> bool:
+        """A folder that the server was given is never added to. A run names whatever it lacks."""
+        is_absent = not named_mnist_folder() and not idx.is_complete(mnist_folder(services().home))
+        return self.fields["data"] == "mnist" and is_absent
