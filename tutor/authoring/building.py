@@ -18,13 +18,19 @@ Result = TypeVar("Result")
 
 def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False) -> Lesson:
     """The seed draws what the file leaves to chance. With `fresh`, it redraws the fixed numbers too."""
-    draw, worked = _best_draw(problem, Draw(seed, fresh))
+    draw, worked = _best_draw(problem, Draw(seed, fresh, folder=problem.folder))
     by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
 
     def teach(entry: Entry) -> Part:
         spec, part = entry.spec, adjusted(entry.kind.teach(entry.spec, by_path[entry.path], draw), entry.spec)
         return (
-            replace(part, id=spec.id or "", title=spec.title, text=spec.text, explanation=spec.explanation)
+            replace(
+                part,
+                id=spec.id or "",
+                title=spec.title,
+                text="\n\n".join(filter(None, (spec.text, part.text))),
+                explanation=spec.explanation,
+            )
             if entry.path
             else part
         )

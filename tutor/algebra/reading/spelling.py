@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 
 def _greek_name(letter: str) -> str:
@@ -90,6 +91,9 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # NumPy and PyTorch
     (r"(?:np|numpy|math|torch(?:\.nn\.functional)?|scipy\.special)\.(?:linalg\.)?(?=[a-zA-Z])", " "),
     (r"\.T(?![\w])|\.t\(\)", "⊤"),
+    (r"(?i)(sigmoid|sigma|tanh|relu)_?(?:prime|derivative|deriv|grad)(?=\s*\()", r"\1'"),
+    (r"(?i)[d∂]\s*(sigmoid|sigma|tanh|relu)\s*\((\w+) ?\)\s*/\s*[d∂]\s*\2(?!\w)", r" \1'(\2)"),
+    (r"(?<=\d)\s*\\?%", "e-2"),
     (r"\*\*|\.\^", "^"),
     (r"(?<!\d)\.\*", "⊙"),
     (r"(?<!\d)\./", "/"),
@@ -101,6 +105,8 @@ def respell(text: str) -> tuple[str, list[int]]:
     """The plain spelling, and for each of its characters (and its end) a column of the original, from 1."""
     columns = list(range(1, len(text) + 2))
     for pattern, replacement in _COMPILED:
+        if not pattern.search(text):
+            continue
         pieces: list[str] = []
         moved: list[int] = []
         done = 0
@@ -113,6 +119,7 @@ def respell(text: str) -> tuple[str, list[int]]:
     return text, columns
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str | None:
     """A name in its plain spelling, such as theta_1 for θ₁. None if the text is no name."""
     plain = respell(name)[0].strip()

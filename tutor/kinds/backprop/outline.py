@@ -34,7 +34,7 @@ def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
         part for node in worked.graph.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call)
     ]
     conventions = [row.convention(**options_of(gate)) for gate in gates if (row := row_of(gate)).convention]
-    conventions += ["A gradient has the shape of its variable, and a vector is a column."] * (
+    conventions += ["A gradient has the shape of its variable, and a vector counts as a column."] * (
         outline.tensors and bool(worked.graph.wrt)
     )
     return Part(
@@ -56,6 +56,9 @@ class _Outline:
     def write(self) -> None:
         plan = self.worked.plan
         self._draw()
+        for key, cell in self.worked.sheet.cells.items() if self.numbers else ():
+            if cell.given and cell.role == "value":
+                self.script.unasked[key] = TensorAnswer(key) if cell.shape else NumberAnswer(key)
         for step in range(1, plan.steps + 1 if self.numbers else 2):
             if self.numbers:
                 self._forward(step)
@@ -72,7 +75,7 @@ class _Outline:
     @cached_property
     def tensors(self) -> bool:
         """With tensors, a lesson goes line by line. With scalars alone, gate by gate."""
-        return any(node.shape for node in self.graph.nodes.values())
+        return self.graph.has_tensors
 
     @property
     def numbers(self) -> bool:

@@ -1,7 +1,9 @@
 """Whether a formula is right."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate, evaluate_constant
 from tutor.algebra.expressions import Expr, Number, Ref, keys_in, walk
 from tutor.algebra.figures import is_whole, numeral_latex, rounded
+from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import describe
 from tutor.engine.sheet import Cell, Values, given_value, rerun
 from tutor.lesson.judging.diagnosis import named, suspects
@@ -33,14 +36,14 @@ class FormulaJudge:
         shape, wanted = sheet.shape_of(self.answer), sheet[self.key].shape
         if shape != wanted:
             message = f"Yours is {describe(shape)}, but ${self.label}$ is {describe(wanted)}."
-            return self._diagnosed(self.points) or Mark("wrong", message)
+            return self._diagnosed() or Mark("wrong", message)
         difference = find_difference(sheet, self.key, self.answer, self.worked.probes.points(self.key, self.answer))
         if difference is None:
             return Mark("correct")
         return (
             self._followed()
             or self._numbers_for_symbols()
-            or self._diagnosed([difference.point, *self.points])
+            or self._diagnosed(difference.point)
             or Mark("wrong", self._evidence(difference))
         )
 
@@ -48,9 +51,9 @@ class FormulaJudge:
     def label(self) -> str:
         return self.worked.notation.label(self.key)
 
-    @cached_property
-    def points(self) -> list[Point]:
-        return list(self.worked.probes.points(self.key, Ref(self.key)))
+    @property
+    def points(self) -> Iterator[Point]:
+        return self.worked.probes.points(self.key, Ref(self.key))
 
     @cached_property
     def feeding(self) -> list[Cell]:
@@ -98,12 +101,16 @@ class FormulaJudge:
         if settings and matches(self.answer, with_settings, self.points):
             names = ", ".join(f"{sheet[key].name} for ${self.worked.notation.label(key)}$" for key in settings)
             return Mark("invalid", f"Right for these settings, but keep them as symbols: type {names}.")
-        decimals = any(isinstance(part, Number) and part.value.denominator >= 50 for part in walk(self.answer))
+        ours = {part for cell in self.feeding for part in walk(sheet.formula(cell.key)) if isinstance(part, Number)}
+        decimals = any(
+            isinstance(part, Number) and part.value.denominator >= 50 and part not in ours for part in walk(self.answer)
+        )
         if decimals and matches(self.answer, lambda point: point.value(Ref(self.key), FLOAT), self.points, 2e-3):
             return Mark("invalid", "A formula has to be exact. Write its constants as fractions or logs, not rounded.")
         return None
 
-    def _diagnosed(self, points: list[Point]) -> Mark | None:
+    def _diagnosed(self, *telling: Point) -> Mark | None:
+        """Most trials fail at once at a `telling` point, where the answer is known to be wrong."""
         sheet = self.worked.sheet
         cells = suspects(sheet, self.key, {*self.work.right_formulas, *self.work.wrong_formulas})
         known: dict[int, Values] = {}
@@ -111,18 +118,21 @@ class FormulaJudge:
         def values_at(point: Point) -> Values:
             if id(point) not in known:
                 # A wrong formula may use a cell that the right one does not, such as the output's own value.
-                point.values(
-                    (key for trial in candidates for wrong in trial.swapped.values() for key in keys_in(wrong)), FLOAT
-                )
+                point.values(used, FLOAT)
                 known[id(point)] = self._theirs(point)
             return known[id(point)]
 
         def gives_the_answer(trial: Trial) -> bool:
-            return matches(self.answer, lambda point: trial.result(cells, values_at(point), FLOAT), points)
+            return matches(
+                self.answer, lambda point: trial.result(cells, values_at(point), FLOAT), chain(telling, self.points)
+            )
 
         candidates = list(trials(sheet, cells, asked=sheet[self.key])) if cells else []
+        used = {key for trial in candidates for wrong in trial.swapped.values() for key in keys_in(wrong)}
         # A difference too small for floating point to see would match every trial that changes nothing.
-        if not candidates or matches(self.answer, lambda point: values_at(point)[self.key], points):
+        if not candidates or matches(
+            self.answer, lambda point: values_at(point)[self.key], chain(telling, self.points)
+        ):
             return None
         found = list(filter(gives_the_answer, candidates))
         return named(self.worked, found, cells, None) if found else None
@@ -134,7 +144,7 @@ class FormulaJudge:
         used = keys_in(self.answer)
         keys = list(dict.fromkeys([*leaves, *used])) if len(leaves) <= 4 or not used else used
         if sheet[self.key].shape or any(sheet[key].shape for key in keys):
-            return "The shape is right, but on random numbers the entries come out differently from the true ones."
+            return self._entry_evidence(difference)
         try:
             values = point.values([self.key, *keys], FLOAT)
             where = ", ".join(f"${notation.label(key)} = {_short(values[key])}$" for key in keys[:8])
@@ -148,6 +158,20 @@ class FormulaJudge:
         if figures is None:
             return f"{opening} is very near the true value, but not equal to it."
         return f"{opening} comes to ${_short(theirs, figures)}$, but it should come to ${_short(ours, figures)}$."
+
+    def _entry_evidence(self, difference: Difference) -> str:
+        point = difference.point
+        sizes = ", ".join(f"${name_latex(name)} = {size}$" for name, size in point.sizes.items())
+        opening = f"The shape is right. But on random numbers{f' with {sizes}' * bool(sizes)}"
+        try:
+            theirs, ours = (np.asarray(point.value(expr, FLOAT)) for expr in (self.answer, Ref(self.key)))
+        except Undefined as error:
+            return f"{opening}, yours has no value: {difference.undefined or error}."
+        at = np.unravel_index(np.argmax(np.abs(theirs - ours)), ours.shape)
+        which = f"entry {list(map(int, at))} of yours" if at else "yours"
+        return (
+            f"{opening}, {which} comes to ${_short(theirs[at], 4)}$, where it should come to ${_short(ours[at], 4)}$."
+        )
 
 
 def _short(value: Value, figures: int = 3) -> str:
