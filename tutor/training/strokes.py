@@ -16,7 +16,7 @@ def as_digit(strokes: list[list[tuple[float, float]]]) -> np.ndarray:
     starts, ends = ((points - (low + high) / 2) * scale + middle for points in (starts, ends))
     ink = _ink(starts, ends)
     shift = SIDE / 2 - np.array([ink.sum(axis=axis) @ np.arange(SIDE) for axis in (0, 1)]) / ink.sum()
-    return 255 * _ink(starts + shift, ends + shift)
+    return np.asarray(255 * _ink(starts + shift, ends + shift))
 
 
 def _ink(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

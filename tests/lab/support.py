@@ -1,0 +1,60 @@
+"""Small things that the lab's tests share."""
+
+import gzip
+import hashlib
+import re
+
+import numpy as np
+
+from tutor.course.jobs import Jobs
+from tutor.engine.layers import Network, read_layers
+from tutor.training import idx
+from tutor.training.data import INPUT, held_out
+from tutor.web.lab.form import USUAL
+
+LINEAR = {**USUAL, "layers": "flatten\ndense(10)", "epochs": "1", "batch": "100"}
+
+
+def network_of(layers, shape=INPUT):
+    return Network(shape, tuple(read_layers(layers)))
+
+
+def start(student, **fields):
+    """The response to sending the lab's form."""
+    return student.post("/lab/runs", **{**LINEAR, **fields})
+
+
+def work_through_queue(app):
+    """What the worker process does, here and now."""
+    services = app.extensions["tutor"]
+    huey = Jobs(services.home, services.store, "test").huey
+    while task := huey.dequeue():
+        huey.execute(task)
+
+
+def trained(app, student, **fields):
+    """The address of a run that has ended."""
+    response = start(student, **fields)
+    assert response.status_code == 200, text_of(response)
+    work_through_queue(app)
+    return response.request.path
+
+
+def text_of(response):
+    return " ".join(re.sub(r"<[^>]+>", " ", response.text).replace("&#39;", "'").split())
+
+
+def as_idx(array):
+    return bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+
+
+def publish_stand_in(monkeypatch, count=300):
+    """Four small IDX files, whose checksums take the place of MNIST's. Returns them packed, by name."""
+    digits, packed, files = held_out(), {}, []
+    arrays = digits.images[:count], digits.labels[:count], digits.images[-100:], digits.labels[-100:]
+    for file, array in zip(idx.FILES, arrays, strict=True):
+        raw = as_idx(array)
+        packed[f"{file.name}.gz"] = zipped = gzip.compress(raw)
+        files.append(idx.Published(file.name, hashlib.md5(raw).hexdigest(), hashlib.sha256(zipped).hexdigest()))
+    monkeypatch.setattr(idx, "FILES", tuple(files))
+    return packed

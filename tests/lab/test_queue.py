@@ -1,0 +1,92 @@
+"""Whose turn it is, and what becomes of a run whose worker dies."""
+
+import multiprocessing
+import time
+from datetime import timedelta
+
+import pytest
+
+from tests.lab.support import LINEAR
+from tutor.course.jobs import Jobs, worker_running
+from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run, RunStore
+from tutor.store.tables import now
+from tutor.store.work import WorkStore
+from tutor.web import open_database
+
+
+@pytest.fixture
+def runs(data_home):
+    return RunStore(open_database(data_home))
+
+
+def add(runs, *ids, **fields):
+    """A run's student is the first letter of its id."""
+    for id in ids:
+        runs.add(Run(id=id, student=id[0], fields=LINEAR | fields))
+
+
+def finish_next(runs):
+    run = runs.claim_next("worker")
+    runs.report(run.id, status="finished")
+    return run.id
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_students_take_turns(runs):
+    add(runs, "a1", "a2", "a3", "b1", "b2", "c1")
+    assert [runs.ahead_of(id) for id in ("a1", "b1", "c1", "a2", "b2", "a3")] == [0, 1, 2, 3, 4, 5]
+    assert [finish_next(runs) for _ in range(6)] == ["a1", "b1", "c1", "a2", "b2", "a3"]
+    assert runs.claim_next("worker") is None
+
+
+def test_whoever_arrives_during_a_run_goes_before_its_owners_next(runs):
+    add(runs, "a1", "a2")
+    running = runs.claim_next("worker")
+    add(runs, "b1")
+    runs.report(running.id, status="finished")
+    add(runs, "c1")
+    assert [finish_next(runs) for _ in range(3)] == ["b1", "a2", "c1"]
+
+
+def test_one_student_cannot_fill_the_queue(runs):
+    add(runs, "a1", "a2", "a3", "a3")
+    with pytest.raises(QueueFull):
+        add(runs, "a4")
+    runs.ask_to_stop("a2")
+    add(runs, "a4")
+    assert [finish_next(runs) for _ in range(3)] == ["a1", "a3", "a4"]
+
+
+def test_only_a_students_own_oldest_runs_are_dropped(runs):
+    for id in ["b", *(f"a{n}" for n in range(MOST_KEPT_EACH + 2))]:
+        add(runs, id)
+        runs.ask_to_stop(id)
+    assert [run.number for run in runs.runs("a")] == list(range(MOST_KEPT_EACH + 2, 2, -1))
+    assert len(runs.runs("b")) == 1
+
+
+def test_a_silent_run_is_interrupted_unless_its_worker_was_only_asleep(runs):
+    add(runs, "a1")
+    runs.report(runs.claim_next("worker").id, heard_at=now() - timedelta(minutes=1))
+    assert runs.run("a1", "a").status == "interrupted"
+    assert runs.report("a1") is False
+    assert runs.run("a1", "a").status == "running"
+
+
+def test_a_killed_worker_leaves_its_run_interrupted_and_is_replaced(runs, data_home):
+    add(runs, "a1", epochs="100", batch="1")
+    add(runs, "b1")
+    Jobs(data_home, WorkStore(runs.database)).call_worker()
+    with worker_running(data_home, open_database):
+        wait_for(lambda: runs.run("a1", "a").epochs_done)
+        [worker] = [each for each in multiprocessing.active_children() if each.name == runs.run("a1", "a").worker]
+        worker.kill()
+        wait_for(lambda: runs.run("b1", "b").status == "finished")
+        assert runs.run("a1", "a").status == "interrupted"
+    assert multiprocessing.active_children() == []
