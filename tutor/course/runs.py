@@ -39,7 +39,8 @@ class Goal:
         """A run that was cut short can reach the goal, but does not count as a miss."""
         mark = self.answer.judge(report.test_accuracy)
         if ran_to_the_end or mark.verdict == "correct":
-            self.sitting.record(self.placed, f"Run {run.number}", mark)
+            # With its id, since an answer that was typed with the same text would be taken for a repeat of it.
+            self.sitting.record(self.placed, f"Run {run.number} ({run.id})", mark)
 
 
 def find_goal(work: WorkStore, student: str, attempt_id: str | None, step: int | None) -> Goal | None:

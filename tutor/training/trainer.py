@@ -135,8 +135,12 @@ class Trainer:
     def _together(self, jobs: Sequence[Callable[[], None]]) -> None:
         others = [self._pool.submit(job) for job in jobs[1:]]
         jobs[0]()
-        for other in others:
-            other.result()
+        for job, other in zip(jobs[1:], others, strict=True):
+            # On a busy machine, a thread may not have started yet. It is quicker to do its job than to wait.
+            if other.cancel():
+                job()
+            else:
+                other.result()
 
 
 @contextmanager
