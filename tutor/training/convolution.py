@@ -100,7 +100,9 @@ def to_kernel(tape: Tape, total: np.ndarray, g: np.ndarray, x: np.ndarray, w: np
 
 def to_input(tape: Tape, g: np.ndarray, x: np.ndarray, w: np.ndarray, **options: Any) -> np.ndarray:
     """The gradient of each shifted copy is one product a row. The input was copied, so its copies' gradients add."""
-    plan = _convolution(tape, x, w, g.shape[2], options)
+    plan = _convolution(tape, x, w, 1, options)
+    if g.shape[2] > 1:
+        g = tape.copy(g.swapaxes(2, 3))  # Out of its phases, so that the additions below run along whole rows.
     (padded, inside), stride = plan.padded(), plan.window.stride[0]
     kernels, as_given = plan.kernels()
     tape.do(np.copyto, as_given, w)
