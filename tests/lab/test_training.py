@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from tests.lab.support import LINEAR
+from tests.lab.support import LINEAR, text_of, trained
 from tests.support import bundled, messages_of
 from tutor.cli.main import main
 from tutor.lesson.marking import Marker
@@ -16,16 +16,15 @@ from tutor.training.data import load
 from tutor.training.loop import Diverged, start_training
 from tutor.training.model import parameter_count
 from tutor.training.recipe import RecipeError, check_cost, read_recipe
-from tutor.training.report import examine, gradient_sizes
+from tutor.training.report import examine
 
 EXERCISE = "title: Digits\nkind: training\ngoal: 0.8\nlayers: [flatten, dense(10)]\n"
 
 
 def run(**fields):
     with start_training(read_recipe(LINEAR | fields), load("mnist-small")) as training:
-        sizes = gradient_sizes(training)
         list(training.steps())
-        return training, examine(training, sizes)
+        return training, examine(training)
 
 
 def train(*args):
@@ -96,6 +95,13 @@ def test_a_seed_repeats_a_run():
     (first, report), (again, same), (_, other) = (run(**fields, seed=seed) for seed in "112")
     assert (first.history, report) == (again.history, same)
     assert other != report
+
+
+def test_the_command_and_the_lab_make_the_same_run(app, student, tmp_path):
+    path = tmp_path / "digits.yaml"
+    path.write_text(EXERCISE + "dropout: 0.3\nepochs: 1\nbatch: 100\nupdate: {rate: 0.05, momentum: 0.9}")
+    accuracy = json.loads(train(path, "--json", "--seed", 4).stdout)["test_accuracy"]
+    assert f"{accuracy:.2%} of the 10,000" in text_of(student.get(trained(app, student, dropout="0.3", seed="4")))
 
 
 def test_the_tested_weights_are_those_that_did_best_on_validation():

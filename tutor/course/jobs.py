@@ -60,7 +60,10 @@ def worker_running(home: Path, open_database: OpenDatabase) -> Iterator[None]:
             process = start()
 
     # The first is started from here, so that the server cannot fork while the thread is halfway through that.
+    # It inherits a deaf ear for Ctrl+C, which is for the server to act on.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
     supervisor = threading.Thread(target=supervise, args=(start(),))
+    signal.signal(signal.SIGINT, usual)
     supervisor.start()
     try:
         yield
@@ -70,7 +73,6 @@ def worker_running(home: Path, open_database: OpenDatabase) -> Iterator[None]:
 
 
 def _work(home: Path, open_database: OpenDatabase) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then ends this.
     if sys.platform != "win32":
         os.nice(10)  # Lessons come first.
     threading.Thread(target=_end_with_server, daemon=True).start()

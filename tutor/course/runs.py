@@ -20,7 +20,7 @@ from tutor.training import idx
 from tutor.training.data import load
 from tutor.training.loop import Diverged, Training, start_training
 from tutor.training.recipe import MOST_MINUTES, read_recipe
-from tutor.training.report import Report, examine, gradient_sizes, pack_weights
+from tutor.training.report import Report, examine, pack_weights
 
 SECONDS_BETWEEN_REPORTS = 0.5
 # A run is let in on an estimate. On a slow machine it may take longer, but not without end.
@@ -82,11 +82,10 @@ class Job:
             idx.download(self.mnist_folder)
         data = load(recipe.settings.data, None if recipe.source.shipped else self.mnist_folder)
         with start_training(recipe, data) as training:
-            sizes_at_first = gradient_sizes(training)
             self._training, self._began, self._doing = training, time.monotonic(), ""
             status, message = self._descend(training)
             self._doing = "Testing the best weights."
-            report = examine(training, sizes_at_first)
+            report = examine(training)
         ending: dict[str, Any] = {"status": status, "message": message}
         if report:
             ending |= {"report": asdict(report), "weights": pack_weights(training.best_weights)}

@@ -57,6 +57,7 @@ class Training:
         self.history = History()
         self.seen, self.total = 0, recipe.settings.epochs * len(data.train)
         self.best_weights: Weights = {}
+        self.first_gradient_sizes = self.gradient_sizes()
         self._since_last_point: list[np.ndarray] = []
 
     @property
@@ -100,6 +101,17 @@ class Training:
         if point is self.history.best:
             self.best_weights = {name: array.copy() for name, array in self.trainer.weights.items()}
         return point
+
+    def gradient_sizes(self) -> dict[str, float]:
+        """The root mean square of each weight tensor's gradient, on the first images of the validation set."""
+        size, digits = self.recipe.settings.batch, self.data.validation[:256]
+        totals = {name: np.zeros(array.shape) for name, array in self.trainer.weights.items() if array.ndim > 1}
+        with np.errstate(all="ignore"):
+            for batch in (digits[start : start + size] for start in range(0, len(digits), size)):
+                gradients = self.trainer.gradients(batch.images, batch.labels)
+                for name, total in totals.items():
+                    total += np.nan_to_num(gradients[name]) * (len(batch) / len(digits))
+        return {name: float(np.sqrt(np.mean(total**2))) for name, total in totals.items()}
 
     def go_back_to_best(self) -> None:
         for name, array in self.best_weights.items():

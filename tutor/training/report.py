@@ -35,22 +35,7 @@ class Report:
     gradient_sizes: dict[str, tuple[float, float]]
 
 
-def gradient_sizes(training: Training) -> dict[str, float]:
-    """The root mean square of each weight tensor's gradient, on the first images of the validation set."""
-    size, digits = training.recipe.settings.batch, training.data.validation[:256]
-    batches = [digits[start : start + size] for start in range(0, len(digits), size)]
-    totals = {name: np.zeros(array.shape) for name, array in training.trainer.weights.items() if array.ndim > 1}
-    for batch in batches:
-        gradients = training.trainer.gradients(batch.images, batch.labels)
-        for name, total in totals.items():
-            total += gradients[name] * (len(batch) / len(digits))
-    return {
-        name: float(np.sqrt(np.mean(np.nan_to_num(total, posinf=1e38, neginf=1e38) ** 2)))
-        for name, total in totals.items()
-    }
-
-
-def examine(training: Training, sizes_at_first: dict[str, float]) -> Report | None:
+def examine(training: Training) -> Report | None:
     """Test the weights that validation chose. None if the run never got as far as validation."""
     if (best := training.history.best) is None:
         return None
@@ -68,7 +53,7 @@ def examine(training: Training, sizes_at_first: dict[str, float]) -> Report | No
         int(confusion.trace()) / len(test),
         confusion.tolist(),
         [Mistake(int(image), int(said[image]), float(confidences[image])) for image in worst],
-        {name: (sizes_at_first[name], size) for name, size in gradient_sizes(training).items()},
+        {name: (training.first_gradient_sizes[name], size) for name, size in training.gradient_sizes().items()},
     )
 
 

@@ -42,8 +42,6 @@ class Tape:
 
     def replay(self) -> None:
         with np.errstate(all="ignore"):
-            # NumPy copies rows that are shorter than its buffer, which is slower than taking them as they lie.
-            np.setbufsize(256)  # Leaving `errstate` restores it.
             for recorded in self.calls:
                 recorded()
 

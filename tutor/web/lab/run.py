@@ -62,8 +62,9 @@ class RunView:
         """How an active run is getting on, in a sentence."""
         run, epochs = self.run, self.recipe.settings.epochs
         if run.status == "waiting":
-            ahead = self.store.ahead_of(run.id)
-            return f"Waiting behind {ahead} run{'s' * (ahead > 1)}." if ahead else "About to start."
+            if ahead := self.store.ahead_of(run.id):
+                return f"Waiting behind {ahead} run{'s' * (ahead > 1)}."
+            return "Next in line. Waiting for the server's worker."
         if run.stop_asked:
             return "Stopping."
         if run.message or not run.epochs_done:
