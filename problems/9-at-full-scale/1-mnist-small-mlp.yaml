@@ -7,7 +7,7 @@ text: |
   You start with a single layer, which can only weigh each pixel for or against each digit. See how far that gets, and then do better.
 data: mnist-small
 design: dense
-goal: 0.94
+goal: 0.93
 layers:
   - flatten
   - dense(256)

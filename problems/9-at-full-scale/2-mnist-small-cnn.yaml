@@ -12,17 +12,15 @@ layers:
   - conv2d(16, kernel=5)
   - relu
   - maxpool2d(2)
-  - conv2d(32, kernel=5)
+  - conv2d(48, kernel=5)
   - relu
   - maxpool2d(2)
   - flatten
-  - dense(128)
-  - relu
   - dense(10)
-update: {rule: sgd, rate: 0.05, momentum: 0.9, schedule: linear}
-dropout: 0.3
-batch: 64
-epochs: 10
+update: {rule: adam, rate: 0.005, schedule: linear}
+dropout: 0.4
+batch: 32
+epochs: 6
 starter:
   layers:
     - conv2d(2, kernel=3)
@@ -30,13 +28,13 @@ starter:
     - maxpool2d(2)
     - flatten
     - dense(10)
-  update: {rate: 0.01, schedule: constant}
+  update: {rule: sgd, rate: 0.01, momentum: 0.9, schedule: constant}
   dropout: 0
   epochs: 5
 hints:
   - Each kernel looks for one kind of stroke, and digits have more than two kinds. Try 16 kernels of 5×5.
   - A second convolution and pool can find shapes that are made of those strokes.
-  - Add a hidden dense layer, with dropout, and train for ten epochs with a rate that falls from 0.05 to 0.
+  - Try Adam, with a rate that falls from 0.005 to 0, and dropout of 0.4 against memorising.
 explanation: |
   A kernel uses the same weights at every position, so it collects a gradient from every position, and each image teaches it hundreds of times over.
   That is why it needs fewer examples than a dense layer does.

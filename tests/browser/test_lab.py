@@ -39,7 +39,7 @@ def test_a_run_is_watched_stopped_and_shown_a_drawing(page):
     page.goto(address)
     page.wait_for_function(
         "least => document.querySelector('.plot .training path').getAttribute('d').split('L').length > least",
-        arg=max(so_far, curve_length(page)) + 3,
+        arg=max(so_far, curve_length(page)) + 2,
     )
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#status")).to_contain_text("Stopped after")

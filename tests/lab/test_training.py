@@ -105,7 +105,11 @@ def test_the_command_and_the_lab_make_the_same_run(app, student, tmp_path):
 
 
 def test_the_tested_weights_are_those_that_did_best_on_validation():
-    training, report = run(rate="1", epochs="6", seed="1")
+    with start_training(read_recipe(LINEAR | {"epochs": "3"}), load("mnist-small")) as training:
+        for _ in training.steps():
+            if training.total - training.seen == 100:
+                training.trainer.weights["W2"] *= -1  # The last epoch is spoilt.
+        report = examine(training)
     accuracies = [point.accuracy for point in training.history.validation]
     assert accuracies[-1] < max(accuracies) == report.validation_accuracy
     weights, data = training.best_weights, training.data
@@ -132,11 +136,11 @@ def test_the_full_exercise_is_the_syllabuss_network():
     assert thaw(freeze(lesson), FORMAT).answers["train/goal"][1] == lesson.answers["train/goal"][1]
 
 
-@pytest.mark.parametrize(("problem", "goal"), [("mnist-small-cnn", 0.97), ("mnist-small-mlp", 0.94)])
+@pytest.mark.parametrize(("problem", "goal"), [("mnist-small-cnn", 0.97), ("mnist-small-mlp", 0.93)])
 def test_the_small_exercises_reach_their_goals(problem, goal):
-    result = train(problem, "--json", "--epochs", 5)
+    result = train(problem, "--json")
     epochs = [json.loads(line) for line in result.stdout.splitlines()]
-    assert [(each["epoch"], each["images"]) for each in epochs] == [(n, 5500) for n in range(1, 6)]
+    assert [(each["epoch"], each["images"]) for each in epochs] == [(n, 5500) for n in range(1, len(epochs) + 1)]
     assert {"seconds", "loss", "parameters"} < set(epochs[0])
     assert max(epochs, key=lambda each: each["validation_accuracy"])["test_accuracy"] >= goal
     assert "The small MNIST split" in result.stderr

@@ -14,7 +14,7 @@ from tutor.training.trainer import Trainer, cross_entropy, open_trainer
 
 # Guessing has a loss of 2.3. No run comes back from one this large.
 RUNAWAY_LOSS = 500
-POINTS_IN_A_CURVE = 200
+POINTS_IN_A_CURVE = 100
 
 
 class Diverged(Exception):
