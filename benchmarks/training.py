@@ -36,6 +36,8 @@ NETWORKS = {
 SETTINGS = {"rule": "sgd", "rate": "0.01", "momentum": "0.9", "batch": "64"}
 OURS, DEFAULT, CHANNELS_LAST = "Backprop Tutor", "PyTorch, default", "PyTorch, channels_last"
 WARM_UP = 20
+# glibc may otherwise hand PyTorch's freed tensors back to the system at every step, which slows it by a third.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**30), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 # A step, which returns its batch's loss, and a way to read the weights.
 Learner = tuple[Callable[[Digits], float], Callable[[], list[np.ndarray]]]
 
@@ -162,6 +164,7 @@ def benchmark(folder: Path | None, rounds: int, steps: int) -> None:
         f"{platform.system()} {platform.machine()}, {cores()} cores, "
         f"load {os.getloadavg()[0]:.2f}; NumPy {np.__version__}."
     )
+    os.environ.update(KEEP_FREED_MEMORY)
     limit, all_match = apart(multiply_adds_a_second), True
     click.echo(f"Matrix-multiply limit: {2 * limit / 1e9:.0f} GFLOP/s in float32.")
     for name, layers in NETWORKS.items():
