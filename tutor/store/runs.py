@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, ForeignKey, delete, func, select, update
+from sqlalchemy import JSON, ColumnElement, Double, ForeignKey, delete, func, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.database import Database
@@ -36,8 +36,8 @@ class Run(Base):
     stop_asked: Mapped[bool] = mapped_column(default=False)
     worker: Mapped[str | None]
     message: Mapped[str] = mapped_column(default="")
-    epochs_done: Mapped[float] = mapped_column(default=0)
-    seconds: Mapped[float] = mapped_column(default=0)
+    epochs_done: Mapped[float] = mapped_column(Double, default=0)
+    seconds: Mapped[float] = mapped_column(Double, default=0)
     history: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     report: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     # An .npz file.

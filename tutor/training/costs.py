@@ -44,11 +44,11 @@ def seconds(network: Network, source: Source, batch: int, epochs: int) -> float:
 
 
 def megabytes(network: Network, batch: int) -> float:
-    """Generous: the backward pass, the most threads, and Adam's working."""
+    """Generous: the backward pass, the most threads, Adam's working, and measuring the gradients."""
     images = 3 * batch + MOST_THREADS * SCORED_AT_ONCE
     # A convolution's gradient is found for each row of outputs, and then added up.
     layers = zip(network.layers, network.shapes, network.shapes[1:], strict=False)
     by_row = sum(
         layer.parameters(taken)[0] * _gaps(layer) * (made[1] + 4) for layer, taken, made in layers if layer.window
     )
-    return 4e-6 * (images * _entries(network) + (12 + MOST_THREADS) * parameter_count(network) + MOST_THREADS * by_row)
+    return 4e-6 * (images * _entries(network) + (20 + MOST_THREADS) * parameter_count(network) + MOST_THREADS * by_row)
