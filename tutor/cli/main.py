@@ -11,9 +11,10 @@ from tutor.cli.instructing import COMMANDS
 from tutor.cli.mark import mark
 from tutor.cli.serve import serve
 from tutor.cli.solve import solve
+from tutor.cli.train import train
 
 
-@click.group(commands=[serve, solve, mark, check, export, *COMMANDS])
+@click.group(commands=[serve, solve, mark, check, export, train, *COMMANDS])
 @click.version_option(package_name="backprop-tutor")
 def main() -> None:
     """Learn backpropagation by hand, on any graph, with every step marked."""

@@ -1,6 +1,6 @@
-"""Kinds of exercise. Each has a schema and a pure `build`."""
+"""Kinds of exercise. Each has a schema, a pure `work` that writes its sheet, and a pure `teach` that writes its steps."""
 
-from tutor.kinds import backprop, classifier, design, family, find_error, question, resizing, sequence, table, tree
+from tutor.kinds import backprop, classifier, design, family, find_error, question, resizing, sequence, table, training, tree
 
 KINDS = {
     "backprop": backprop.KIND,
@@ -13,4 +13,5 @@ KINDS = {
     "family": family.KIND,
     "table": table.KIND,
     "find-error": find_error.KIND,
+    "training": training.KIND,
 }

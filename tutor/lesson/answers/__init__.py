@@ -10,6 +10,7 @@ from tutor.lesson.answers.design import DesignAnswer
 from tutor.lesson.answers.evaluation import ConfusionAnswer, PointsAnswer
 from tutor.lesson.answers.family import FamilyAnswer
 from tutor.lesson.answers.formula import FormulaAnswer
+from tutor.lesson.answers.goal import GoalAnswer
 from tutor.lesson.answers.number import NumberAnswer
 from tutor.lesson.answers.pairs import PairsAnswer
 from tutor.lesson.answers.shape import ShapeAnswer, SizesAnswer
@@ -24,6 +25,7 @@ AnyAnswer = Annotated[
     | DesignAnswer
     | FamilyAnswer
     | FormulaAnswer
+    | GoalAnswer
     | NumberAnswer
     | PairsAnswer
     | PathsAnswer
@@ -44,6 +46,7 @@ __all__ = [
     "DesignAnswer",
     "FamilyAnswer",
     "FormulaAnswer",
+    "GoalAnswer",
     "NumberAnswer",
     "PairsAnswer",
     "PathsAnswer",
