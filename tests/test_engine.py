@@ -7,6 +7,7 @@ from hypothesis import given
 
 from tests.graphs import models
 from tests.support import NEURON, bundled, lesson_of, mark, messages_of, numbers_of
+from tutor.drawing.prose import to_text
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
 
 
@@ -169,6 +170,16 @@ def test_softmax_with_cross_entropy_reads_like_a_textbook(loss, shape, formula):
 def test_a_sigmoid_with_cross_entropy_does_too():
     text = "title: T\nmodel: |\n  p = sigmoid(z)\n  L = -(y * log(p) + (1 - y) * log(1 - p))\n"
     assert formulas_of(text + "inputs: {y: 1}\nparameters: {z: 0.3}")["formula/z"] == "p - y"
+
+
+def test_an_opened_max_pool_lists_its_whole_window():
+    (step,) = lesson_of("title: T\nmodel: P = maxpool2d(X, size=2)\ninputs: {X: [[1, 2], [7, 4]]}").parts[0].steps
+    assert "max(1, 2, 7, 4)" in to_text(step.working)
+
+
+def test_a_slope_that_is_not_asked_does_not_give_a_gradient_away():
+    (step,) = lesson_of("title: T\nmodel: L = w^3\nparameters: {w: 2}\nask: grad/w").parts[0].steps
+    assert "local/L/w" in set(step.earns) - set(step.shows)
 
 
 def test_one_entrys_chain_of_factors_is_that_entry_of_the_gradient():

@@ -178,6 +178,8 @@ _NOTATIONS: dict[str, Callable[[Call, list[Typeset]], Typeset]] = {
     "power": lambda _, args: Typeset(
         f"{{{args[0].at(Level.ATOM).latex}}}^{{{args[1].latex}}}", Level.POWER, numeric=args[0].numeric
     ),
+    # An opened entry of a max-pool has as many arguments as its window has entries.
+    "max": lambda _, args: Typeset(r"\max" + bracketed(", ".join(arg.latex for arg in args))),
     "matmul": _matmul,
     "outer": lambda _, args: Typeset(rf"{args[0].at(Level.FRACTION).latex}\,{_transposed(args[1])}", Level.PRODUCT),
     "transpose": lambda _, args: Typeset(_transposed(args[0]), Level.POWER),

@@ -69,7 +69,7 @@ class Sitting:
 
     def record(self, placed: Placed, text: str, mark: Mark) -> None:
         """An answer that the server itself produced and judged, such as a training run."""
-        self._append(self._response(placed, "answer", 0, text, mark))
+        self._append(self._response(placed, "answer", None, text, mark))  # No form can send a turn of None.
 
     def hint(self, placed: Placed, turn: int) -> None:
         self._append(self._response(placed, "hint", turn))
@@ -99,7 +99,9 @@ class Sitting:
     def _append(self, *responses: Response) -> None:
         self.store.append(self.attempt.id, responses)
 
-    def _response(self, placed: Placed, action: str, turn: int, text: str = "", mark: Mark | None = None) -> Response:
+    def _response(
+        self, placed: Placed, action: str, turn: int | None, text: str = "", mark: Mark | None = None
+    ) -> Response:
         details = MARKS.dump_python(mark, mode="json", exclude={"verdict"}) if mark else {}
         return Response(
             attempt=self.attempt.id,

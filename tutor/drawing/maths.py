@@ -11,7 +11,7 @@ from math_core import LatexError, LatexToMathML
 LONGEST = 60_000
 DEEPEST = 150
 _CONVERTER = LatexToMathML(fancy_error=False)
-_TAG = re.compile(r"\\cell\{(value|gradient|update)\}\{([^{}]*)\}")
+CELL_TAG = re.compile(r"\\cell\{(value|gradient|update)\}\{([^{}]*)\}")
 # The content security policy forbids inline styles, so the few that matter become classes.
 _CLASSES = {"text-align: right": "right", "text-align: left": "left"}
 
@@ -40,7 +40,7 @@ def convert(latex: str, block: bool = False) -> str:
         return next((f' class="{name}"' for style, name in _CLASSES.items() if style in match[1]), "")
 
     try:
-        mathml = _CONVERTER.convert_with_local_state(_TAG.sub(as_colour, latex), displaystyle=block)
+        mathml = _CONVERTER.convert_with_local_state(CELL_TAG.sub(as_colour, latex), displaystyle=block)
     except LatexError as error:
         raise MathsError(re.sub(r"^\d+: ", "", str(error))) from None
     return re.sub(r"<[^<>]*>", lambda tag: re.sub(r' style="([^"]*)"', as_class, tag[0]), mathml)
@@ -62,4 +62,4 @@ def mathml(latex: str, block: bool = False) -> Markup:
     try:
         return Markup(convert(latex, block))
     except MathsError:
-        return Markup("<code>{}</code>").format(_TAG.sub("", latex)[:2000])
+        return Markup("<code>{}</code>").format(CELL_TAG.sub("", latex)[:2000])

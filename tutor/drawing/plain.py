@@ -16,7 +16,7 @@ _SPACED = set("=≈+×⊙⋅·→<>←∈")
 
 def plain(latex: str) -> str:
     try:
-        text = _cleaned(_text(_tree(latex)))
+        text = _cleaned(_text(mathml_tree(latex)))
     except MathsError:
         return latex
     return "\n".join(re.sub(r"[ \xa0]+", " ", line).strip() for line in text.split("\n"))
@@ -25,7 +25,7 @@ def plain(latex: str) -> str:
 def scripts(latex: str) -> NameParts:
     """A displayed name as its base and its scripts, for a drawing to set by itself."""
     try:
-        element = _tree(latex)
+        element = mathml_tree(latex)
     except MathsError:
         return NameParts(latex, "", "")
     while len(element) == 1:
@@ -39,7 +39,7 @@ def scripts(latex: str) -> NameParts:
     return NameParts(plain(latex), "", "")
 
 
-def _tree(latex: str) -> Element:
+def mathml_tree(latex: str) -> Element:
     # XML knows only five of HTML's named entities.
     return fromstring(
         re.sub(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;", lambda entity: html.unescape(entity[0]), convert(latex))

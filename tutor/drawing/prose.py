@@ -11,8 +11,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from tutor.drawing.maths import MathsError, convert, mathml
 from tutor.drawing.plain import plain
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"]).enable("table")
-_MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["image", "heading", "lheading"]).enable("table")
+MARKDOWN.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
 
 
 def _inline_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
@@ -27,26 +27,26 @@ def _table_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) 
     return f"<{tokens[index].tag}>"  # Without its alignment, which would be an inline style.
 
 
-_MARKDOWN.add_render_rule("th_open", _table_cell)
-_MARKDOWN.add_render_rule("td_open", _table_cell)
-_MARKDOWN.add_render_rule("math_inline", _inline_maths)
-_MARKDOWN.add_render_rule("math_inline_double", _block_maths)
-_MARKDOWN.add_render_rule("math_block", _block_maths)
+MARKDOWN.add_render_rule("th_open", _table_cell)
+MARKDOWN.add_render_rule("td_open", _table_cell)
+MARKDOWN.add_render_rule("math_inline", _inline_maths)
+MARKDOWN.add_render_rule("math_inline_double", _block_maths)
+MARKDOWN.add_render_rule("math_block", _block_maths)
 
 
 @lru_cache(maxsize=2048)
 def to_html(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(text))
+    return Markup(MARKDOWN.render(text))
 
 
 def to_inline_html(text: str) -> Markup:
-    return Markup(_MARKDOWN.renderInline(text.strip()))
+    return Markup(MARKDOWN.renderInline(text.strip()))
 
 
 def to_text(text: str) -> str:
     """One line a paragraph, and one for each line of displayed maths."""
     pieces = []
-    for token in _MARKDOWN.parse(text):
+    for token in MARKDOWN.parse(text):
         if token.type == "math_block":
             pieces += [plain(token.content), "\n"]
         elif token.type in ("fence", "code_block"):
@@ -67,7 +67,7 @@ def to_text(text: str) -> str:
 
 def maths_faults(text: str) -> Iterator[tuple[int, str]]:
     """The line (from 0) and the cause, for each piece of maths that cannot be typeset."""
-    for block in _MARKDOWN.parse(text):
+    for block in MARKDOWN.parse(text):
         for token in block.children or [block]:
             try:
                 if token.type.startswith("math"):

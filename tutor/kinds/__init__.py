@@ -1,10 +1,22 @@
 """Kinds of exercise. Each has a schema, a pure `work` that writes its sheet, and a pure `teach` that writes its steps."""
 
-from tutor.kinds import backprop, classifier, design, family, find_error, question, resizing, sequence, table, training, tree
+from tutor.kinds import (
+    architecture,
+    backprop,
+    classifier,
+    design,
+    family,
+    find_error,
+    question,
+    sequence,
+    table,
+    training,
+    tree,
+)
 
 KINDS = {
     "backprop": backprop.KIND,
-    "architecture": resizing.KIND,
+    "architecture": architecture.KIND,
     "design": design.KIND,
     "question": question.KIND,
     "classifier": classifier.KIND,

@@ -27,12 +27,13 @@ class Script:
         write: Callable[[Step], Step],
         earns: Iterable[str] = (),
         usual: bool = True,
+        shown_otherwise: bool = True,
     ) -> bool:
         """`write` adds the step's words, and is called only if it is asked. `usual` steps are asked by default."""
         matching = {pattern for pattern in self.patterns if matches(pattern, key)}
         self._matched |= matching
         if stage not in self.stages or not (matching if self.patterns else usual):
-            self.show(earns)
+            self.show(earns if shown_otherwise else ())
             if answer:
                 self.unasked[key] = answer
             return False

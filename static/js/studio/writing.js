@@ -1,6 +1,7 @@
 import "../buttons.js";
 import "../canvas.js";
 import "../linking.js";
+import "../pictures/index.js";
 import "./lines.js";
 import "./previewing.js";
 import "./saving.js";

@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element
 
 from markdown_it.tree import SyntaxTreeNode
 
-from tutor.drawing.maths import _TAG, MathsError
-from tutor.drawing.plain import _tree
-from tutor.drawing.prose import _MARKDOWN
+from tutor.drawing.maths import CELL_TAG, MathsError
+from tutor.drawing.plain import mathml_tree
+from tutor.drawing.prose import MARKDOWN
 
 Tree = list[Any]
 # Typst allows 80 calls within one another, which prose and the maths in it have to share.
@@ -27,12 +27,12 @@ _WRAPPERS = {"paragraph": "par", "strong": "strong", "em": "emph", "blockquote":
 
 
 def syntax_tree(markdown: str) -> SyntaxTreeNode:
-    return SyntaxTreeNode(_MARKDOWN.parse(markdown))
+    return SyntaxTreeNode(MARKDOWN.parse(markdown))
 
 
 def untagged(latex: str) -> str:
     """Without the marks that give each symbol its colour."""
-    return _TAG.sub("", latex)
+    return CELL_TAG.sub("", latex)
 
 
 def prose_tree(markdown: str) -> Tree:
@@ -75,7 +75,7 @@ def _prose(node: SyntaxTreeNode) -> Tree:
 def maths_tree(latex: str) -> Tree:
     """Maths that cannot be typeset is shown as it was typed, as it is on the page."""
     try:
-        return _maths(_tree(latex), 0)
+        return _maths(mathml_tree(latex), 0)
     except MathsError:
         return ["code", untagged(latex)[:2000]]
 

@@ -8,6 +8,7 @@ from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, subst
 from tutor.algebra.reading import rule
 from tutor.engine.layers import Layer, Network, written_shape
 from tutor.engine.sheet import Cell, Given, Sheet, Site
+from tutor.kinds.architecture.resizing import resized
 from tutor.kinds.architecture.schema import AXES, Architecture, network_of
 from tutor.kinds.spec import Draw
 from tutor.lesson.worked import Worked
@@ -101,4 +102,4 @@ class _Counting:
 
 
 def work(spec: Architecture, draw: Draw) -> Worked:
-    return Worked(_Counting(network_of(spec)).write())
+    return Worked(_Counting(network_of(resized(spec, draw))).write())

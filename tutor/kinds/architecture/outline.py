@@ -3,16 +3,21 @@
 from functools import partial
 
 from tutor.algebra.shapes import dimensions
+from tutor.kinds.architecture.resizing import resized
 from tutor.kinds.architecture.schema import Architecture, network_of, order_of
 from tutor.kinds.architecture.words import Words
 from tutor.kinds.script import Script
-from tutor.kinds.spec import Draw
+from tutor.kinds.spec import Draw, refuse
 from tutor.lesson.answers import NumberAnswer, SizesAnswer
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.worked import Worked
 
+MOST_DRAWN_INPUTS = 16
+
 
 def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
+    figures = _figures(spec)
+    spec = resized(spec, draw)
     network = network_of(spec)
     script, words, shapes = Script(spec.stages, spec.ask), Words(worked, network), network.shapes
     numbered = list(enumerate(network.layers, 1))
@@ -38,13 +43,24 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
     windows = [n for n, layer in numbered if layer.window]
     for n in windows:
         count(f"field/{n}", "field", partial(words.field, n), usual=n == windows[-1] and len(windows) > 1)
-    conventions = [f"The input is {dimensions(tuple(spec.input))}: {order_of(len(spec.input), network.channels_last)}."]
+    order = f": {order_of(len(spec.input), network.channels_last)}" if spec.input[1:] else " numbers"
+    conventions = [f"The input is {dimensions(tuple(spec.input))}{order}."]
     conventions += ["Padding is on each side, and a window that does not fit is dropped."] * bool(windows)
     return Part(
         worked,
         script.finish(),
         conventions=tuple(conventions),
         unasked=script.unasked,
-        figures=("volumes",),
+        figures=figures,
+        data={"varies": bool(spec.vary)},
         network=network,
     )
+
+
+def _figures(spec: Architecture) -> tuple[str, ...]:
+    if spec.view == "volumes":
+        return ("volumes",)
+    if len(spec.input) != 2 or max(spec.input) > MOST_DRAWN_INPUTS or not network_of(spec).layers[0].window:
+        message = f"Connections are drawn for a first layer that slides along at most {MOST_DRAWN_INPUTS} inputs."
+        raise refuse(message, "view")
+    return "connections", "volumes"

@@ -20,6 +20,8 @@ class Architecture(Exercise):
     channels: Literal["first", "last"] = "first"
     stages: list[Stage] = ["shapes", "counts", "field"]
     ask: list[str] = []
+    vary: list[Literal["input", "units"]] = []
+    view: Literal["volumes", "connections"] = "volumes"
 
 
 def channels_first(shape: list[int], channels: str) -> tuple[int, ...]:

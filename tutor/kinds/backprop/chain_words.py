@@ -233,6 +233,8 @@ def _aligned(words: Words, key: str, chain: list[list[Ref]], in_numbers: bool) -
             (r"\cdot", list(map(notation.factor, forms))),
         ]
         rows += [(r"\times", [notation.factor(factor, in_numbers=True) for factor in factors])] if in_numbers else []
+        if sheet[factors[0].key].label == sheet[key].label:  # Beside the output, the first row would say nothing.
+            rows = rows[1:]
         lines = ["= & " + f" & {sign} & ".join(rf"\displaystyle {cell}" for cell in cells) for sign, cells in rows]
         head = notation.label(key) if len(chain) == 1 else rf"\text{{path {n}}}"
         body = r" \\ & ".join(dict.fromkeys(lines))

@@ -142,9 +142,16 @@ class _Outline:
                     continue
                 constant = not keys_in(self.worked.textbook.in_full(key))
                 write = partial(local_words.formula, words, source, node.name)
-                self.script.offer(f"slope/{node.name}/{source}", "local", FormulaAnswer(key), write, [key] * constant)
-                if not constant:
-                    self._number(key, "local", partial(local_words.number, words, source, node.name), usual=True)
+                shown = not self._is_a_gradient(node.name)
+                answer = FormulaAnswer(key)
+                self.script.offer(f"slope/{node.name}/{source}", "local", answer, write, [key] * constant, True, shown)
+                if not constant and self.numbers:
+                    write = partial(local_words.number, words, source, node.name)
+                    self.script.offer(key, "local", NumberAnswer(key), write, [key], True, shown)
+
+    def _is_a_gradient(self, gate: str) -> bool:
+        """The slopes of the last gate are gradients already, so showing them would give those away."""
+        return gate == self.graph.output and not self.graph.outside_loss
 
     @cached_property
     def _backward_order(self) -> list[Node]:
@@ -169,7 +176,9 @@ class _Outline:
                     f"local/{gate.name}/{source}{scope}"
                     for gate in self.graph.gates
                     for source in gate.sources
-                    if source in self.graph.active and gate.name in self.graph.active
+                    if source in self.graph.active
+                    and gate.name in self.graph.active
+                    and not self._is_a_gradient(gate.name)
                 )
             for node in self._backward_order:
                 self._gradient(
@@ -212,7 +221,9 @@ class _Outline:
                 usual = taught and (is_leaf or self.tensors or not self.numbers)
                 self.script.offer(f"formula/{name}", stage, FormulaAnswer(key, shown), write, usual=usual)
         write = partial(chain_words.entries if self.tensors else chain_words.number, words, name)
-        self._number(key, stage, write, taught and (in_full or (is_leaf and repeated)))
+        last_slope = f"local/{self.graph.output}/{name}{words.scope}"
+        earned = (last_slope,) * (last_slope in self.worked.sheet)
+        self._number(key, stage, write, taught and (in_full or (is_leaf and repeated)), earned)
 
     @cached_property
     def _fused(self) -> set[str]:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from flask import url_for
 
-from tutor.course.attempts import Sitting
+from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
 from tutor.engine.working import scope_title
@@ -178,6 +178,10 @@ class LessonPage:
     @property
     def scripts(self) -> list[tuple[str, str]]:
         return [(part.title, script) for part in self.lesson.parts if (script := torch_script(part.worked))]
+
+    @property
+    def has_exam(self) -> bool:
+        return bool(exam_steps(self.lesson))
 
     @property
     def has_numbers(self) -> bool:
