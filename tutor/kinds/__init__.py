@@ -1,4 +1,4 @@
-"""Kinds of exercise. Each has a schema, a pure `work` that writes its sheet, and a pure `teach` that writes its steps."""
+"""Kinds of exercise. Each has a schema, a `work` that writes its sheet, and a `teach` that writes its steps."""
 
 from tutor.kinds import (
     architecture,
