@@ -15,7 +15,7 @@ from tutor.engine.graph import Graph, Node, node_of
 
 RADIUS = 17
 MARGIN = (34, 6)
-_HEIGHT, _GAP = 74, 54
+_HEIGHT, _GAP = 74, 62
 
 
 @dataclass(frozen=True)

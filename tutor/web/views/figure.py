@@ -127,7 +127,7 @@ class Figure:
         return f"∇ {text}" if self.graph[name].shape and text not in ("", "?") else text
 
     def local(self, edge: EdgeShape) -> str:
-        if not self.with_slopes or self.joined:
+        if not self.with_slopes or self.joined or self.updated(edge.source):
             return ""
         keys = [f"local/{edge.target}/{edge.source}{end}{self.scope}" for end in (f".{edge.position + 1}", "")]
         own = next((key for key in keys if key in self.part.worked.sheet), "")
