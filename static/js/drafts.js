@@ -6,6 +6,7 @@ import { trouble } from "./status.js";
 
 const PAUSE = 220;
 const RETRY = 3000;
+const CLOCK_SLACK = 10_000;
 const timers = new Map();
 // One save at a time, so that an older text never lands after a newer one.
 let saving = Promise.resolve();
@@ -30,7 +31,8 @@ async function save(field) {
     const reading = await response.text();
     trouble("");
     if (state !== JSON.stringify(stateOf(field))) return;
-    keep(field.dataset.draft, null);
+    // Not dropped yet: a reload that is already under way may have been answered before this save.
+    keep(field.dataset.draft, { state: stateOf(field), savedAt: Date.now() });
     const preview = field.querySelector(".preview");
     if (preview) preview.innerHTML = reading;
   } catch {
@@ -53,16 +55,20 @@ export async function handOver(form) {
 on("input", ".field", (field, event) => {
   event.target.removeAttribute("aria-invalid");
   event.target.closest("td")?.classList.remove("right", "wrong");
-  keep(field.dataset.draft, stateOf(field));
+  keep(field.dataset.draft, { state: stateOf(field), savedAt: null });
   schedule(field, PAUSE);
 });
 
 whenShown(() => {
   for (const field of all(".field")) {
-    const unsaved = kept(field.dataset.draft);
+    const copy = kept(field.dataset.draft);
     const inputs = inputsOf(field);
-    if (unsaved?.length !== inputs.length) continue;
-    inputs.forEach((input, n) => (input[isTick(input) ? "checked" : "value"] = unsaved[n]));
+    const isNewer = copy && (copy.savedAt === null || copy.savedAt > performance.timeOrigin - CLOCK_SLACK);
+    if (!isNewer || copy.state.length !== inputs.length || JSON.stringify(copy.state) === JSON.stringify(stateOf(field))) {
+      keep(field.dataset.draft, null);
+      continue;
+    }
+    inputs.forEach((input, n) => (input[isTick(input) ? "checked" : "value"] = copy.state[n]));
     changed(inputs[0]);
   }
 });

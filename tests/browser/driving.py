@@ -18,6 +18,7 @@ def assert_accessible(page):
 
 def swapping(page, act):
     """Do something that loads the next state of the page, and wait for it."""
+    page.wait_for_load_state()  # The page announces its first state too, and that is not the one to wait for.
     page.evaluate("() => { window.swapped = new Promise((done) => document.addEventListener('shown', done)) }")
     act()
     page.evaluate("() => Promise.race([swapped, new Promise((_, fail) => setTimeout(fail, 60000))]).then(() => 0)")

@@ -26,6 +26,16 @@ def test_work_outlives_the_server(new_page, data_home):
         expect(page.locator(".outcome")).to_contain_text("Right")
 
 
+def test_a_reload_that_overtakes_a_save_loses_nothing(page):
+    page.goto("/problems/sigmoid-slope")
+    before_the_save = page.request.get(page.url).text()
+    page.keyboard.insert_text("exp(-u)")
+    expect(page.locator(".preview math")).to_be_visible()
+    page.route(page.url, lambda route: route.fulfill(body=before_the_save, content_type="text/html"))
+    page.reload()
+    expect(page.locator(".answer-line input")).to_have_value("exp(-u)")
+
+
 def test_your_own_function_has_a_link_that_works_for_others(new_page):
     page = new_page(expecting_errors=True)  # The refused form is a 422.
     page.goto("/own")
