@@ -54,6 +54,10 @@ def test_a_bad_layer_is_explained(layer, words):
     assert words in message.text
 
 
+def test_every_unreadable_layer_is_reported():
+    assert len(messages_of(network([1, 8, 8], ["conv2d(4)", "relu", "dens(3)"]))) == 2
+
+
 def test_layers_read_back_as_they_are_printed():
     layers = read_layers(
         "Conv2D(filters=8, kernel_size=(3, 1), strides=2) -> nn.ReLU(), dropout(0.25)\navgpool2d(2, 1)"

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Network, read_layer
-from tutor.kinds.spec import Count, Exercise, formula_at, refuse
+from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Layer, Network, read_layer
+from tutor.kinds.spec import Count, Exercise, Fault, SpecError, formula_at, refuse
 
 InputShape = Annotated[list[Annotated[Count, Field(le=LARGEST_SIZE)]], Field(min_length=1, max_length=3)]
 Stage = Literal["shapes", "counts", "field"]
@@ -33,14 +33,27 @@ def order_of(axes: int, channels_last: bool) -> str:
     return " × ".join(names[1:] + names[:1] if channels_last else names) if axes > 1 else "one length"
 
 
+def _read_layers(texts: list[str]) -> list[Layer]:
+    """Raises `SpecError` with every layer that cannot be read."""
+    layers, faults = [], list[Fault]()
+    for position, text in enumerate(texts):
+        try:
+            with formula_at("layers", position):
+                layers.append(read_layer(text))
+        except SpecError as error:
+            faults += error.faults
+    if faults:
+        raise SpecError(*faults)
+    return layers
+
+
 def network_of(spec: Architecture) -> Network:
     start = shape = channels_first(spec.input, spec.channels)
-    layers, total = [], 0
-    for position, text in enumerate(spec.layers):
+    layers, total = _read_layers(spec.layers), 0
+    for position, layer in enumerate(layers):
         with formula_at("layers", position):
-            layers.append(read_layer(text))
-            made = layers[-1].output(shape)
-        total += sum(layers[-1].parameters(shape))
+            made = layer.output(shape)
+        total += sum(layer.parameters(shape))
         if max(total, prod(made)) > MOST_PARAMETERS:
             raise refuse(
                 f"The network is past the limit of {MOST_PARAMETERS:.0e} parameters or outputs.", "layers", position
