@@ -112,6 +112,11 @@ def test_the_limits_themselves_are_allowed():
     assert evaluate(read("x" + "-x+x" * 499, VOCABULARY)[0], lambda key: QUICK.of(7), QUICK) == 7
 
 
+def test_every_picked_entry_must_exist():
+    with pytest.raises(ShapeError, match="no entry"):
+        read("pick(v, (-2, 2))", VOCABULARY)
+
+
 def test_names_that_split_two_ways_are_asked_about():
     with pytest.raises(Unreadable, match="could be"):
         read("pqr", Vocabulary({name: Ref(name) for name in ("p", "q", "r", "pq")}))

@@ -139,7 +139,8 @@ def _reshaped(a: Shape, shape: int | tuple[int, ...]) -> Shape:
 
 
 def _pick_shape(a: Shape, at: int | tuple[int, ...]) -> Shape:
-    _index_shape((prod(in_numbers(a)),), max(_as_tuple(at), key=abs))
+    for position in _as_tuple(at):
+        _index_shape((prod(in_numbers(a)),), position)
     return (len(_as_tuple(at)),)
 
 
