@@ -4,7 +4,7 @@ import { all, on, whenShown } from "./events.js";
 import "./wide.js";
 
 // Below this the numbers would be too small to read, so the graph scrolls instead.
-const SMALLEST = matchMedia("(max-width: 60rem)").matches ? 0.95 : 0.8;
+const SMALLEST = matchMedia("(max-width: 60rem)").matches ? 0.95 : 0.75;
 const LARGEST = 1.3;
 let showAll = false;
 
