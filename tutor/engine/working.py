@@ -33,10 +33,20 @@ class Plan:
         """The key suffix of each pass at one step."""
         return [suffix(step, row + 1) for row in range(self.rows)] or [suffix(step)]
 
+    def join_rows(self, terms: Sequence[Expr], parts: Mapping[str, Expr] = {}) -> tuple[Expr, Site]:
+        """The formula and the site of a cell that sums or averages one cell from each row."""
+        total, count = combine("add", *terms), number(len(terms))
+        formula = call("divide", total, count) if self.reduce == "mean" else total
+        return formula, Site(f"rows-{self.reduce}", {**parts, "total": total, "n": count})
+
 
 def suffix(step: int | str = 1, row: int = 0) -> str:
     parts = [step if isinstance(step, str) else f"step{step}"] * (step != 1) + [f"row{row}"] * bool(row)
     return "@" + ".".join(parts) if parts else ""
+
+
+def is_in_a_row(key: str) -> bool:
+    return "row" in key.partition("@")[2]
 
 
 def scope_title(key: str) -> str:
@@ -88,9 +98,7 @@ class _Writer:
     def _reduce(
         self, key: str, role: Role, label: str, terms: list[Ref], name: str, node: str, parts: Mapping[str, Expr] = {}
     ) -> None:
-        total, count = combine("add", *terms), number(len(terms))
-        formula = call("divide", total, count) if self.plan.reduce == "mean" else total
-        site = Site(f"rows-{self.plan.reduce}", {**parts, "total": total, "n": count})
+        formula, site = self.plan.join_rows(terms, parts)
         self.sheet.derive(key, role, label, formula, name, node, site)
 
 

@@ -74,8 +74,8 @@ def draft(attempt_id: str, number: int) -> str:
 def entry(attempt_id: str, number: int) -> dict[str, object]:
     """What one entry of the step's tensor is made from."""
     sitting = sitting_or_404(attempt_id)
-    placed, worked = _step(sitting, number), _step(sitting, number).part.worked
-    watching = "watching" in request.args
+    placed = _step(sitting, number)
+    worked, watching = placed.part.worked, "watching" in request.args
     if not sitting.solution_is_open or not (watching or placed.index <= sitting.progress.reached):
         abort(403)
     key = placed.step.board[-1] if placed.step.board else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tutor.algebra.arithmetic import Value
-from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, number, size, substitute, walk
+from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, size, substitute, walk
 from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
 from tutor.engine.backprop import partial
@@ -53,16 +53,8 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             )
             terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
         if plan.rows:
-            total, count = combine("add", *terms), number(plan.rows)
-            formula = call("divide", total, count) if plan.reduce == "mean" else total
-            sheet.derive(
-                key,
-                "gradient",
-                label,
-                formula,
-                node=name,
-                site=Site(f"rows-{plan.reduce}", {"total": total, "n": count}),
-            )
+            formula, site = plan.join_rows(terms)
+            sheet.derive(key, "gradient", label, formula, node=name, site=site)
 
 
 def _latex(graph: Graph, name: str, at: tuple[int, ...]) -> str:

@@ -11,6 +11,7 @@ from tutor.algebra.operations import row_of
 from tutor.engine.sheet import Cell, Sheet, Values, rerun
 from tutor.engine.solution import sheet_work
 from tutor.engine.textbook import Textbook
+from tutor.engine.working import is_in_a_row
 from tutor.lesson.marks import Mark
 from tutor.lesson.notation import display
 from tutor.lesson.worked import Worked
@@ -118,7 +119,7 @@ def _their_lines(worked: Worked, trial: Trial, cells: list[Cell]) -> dict[str, E
         book = Textbook(sheet, worked.graph, frozenset({*answered, *worked.nicknames.values()} - suspected))
 
         def formula_of(key: str) -> Expr:
-            is_joined = bool(worked.plan.rows) and "row" not in key.partition("@")[2]
+            is_joined = bool(worked.plan.rows) and not is_in_a_row(key)
             return book.line(key) if sheet[key].role in ("value", "update") or is_joined else book.in_full(key)
 
     touched = set(trial.swapped)

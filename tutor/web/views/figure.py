@@ -14,7 +14,7 @@ from tutor.drawing.neurons import Entry, Network, draw_neurons
 from tutor.engine.graph import Graph
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
-from tutor.engine.working import scope_title
+from tutor.engine.working import is_in_a_row, scope_title
 from tutor.lesson.lesson import Part
 from tutor.lesson.statement import Statement, statement_of
 
@@ -95,7 +95,7 @@ class Figure:
                 if sheet[key].node
             }
         if self.joined:
-            keys = {name: "" if "row" in key.partition("@")[2] else key for name, key in keys.items()}
+            keys = {name: "" if is_in_a_row(key) else key for name, key in keys.items()}
             keys[self.graph.output] = f"value/{self.graph.output}{self._suffix}"
         return keys
 

@@ -9,7 +9,7 @@ from flask import url_for
 from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
-from tutor.engine.working import scope_title
+from tutor.engine.working import is_in_a_row, scope_title
 from tutor.lesson.answers import PathsAnswer, WiringAnswer
 from tutor.lesson.entries import can_open
 from tutor.lesson.lesson import Lesson, Placed, stage_title
@@ -125,7 +125,7 @@ class LessonPage:
             lit |= set(map(">".join, part.worked.graph.edges_from(step.answer.start)))
         awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
         scope = step.scope or part.worked.first_pass
-        joined = bool(part.worked.plan.rows) and bool(step.cell) and "row" not in step.cell.partition("@")[2]
+        joined = bool(part.worked.plan.rows) and bool(step.cell) and not is_in_a_row(step.cell)
         faults = self.mark.places if self.mark else ()
         return Figure(
             part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes=step.stage != "update"
