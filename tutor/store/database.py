@@ -23,8 +23,11 @@ class Database:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """Keep these short, and mark answers before opening one: SQLite has one writer at a time."""
+    def writing(self, only: str = "") -> Iterator[Session]:
+        """Writers take turns, so keep these short, and mark answers before opening one.
+
+        One that names the `only` thing it changes may run beside those that name another, where the database allows.
+        """
         with Session(self.engine.execution_options(writing=True), expire_on_commit=False) as session, session.begin():
             yield session
 

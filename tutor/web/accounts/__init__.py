@@ -6,12 +6,13 @@ from flask import Flask
 
 from tutor.store.accounts import AccountStore
 from tutor.store.database import Database
-from tutor.web.accounts import pages, sessions
+from tutor.web.accounts import limits, pages, sessions
 
 
 def install(app: Flask) -> None:
     sessions.install(app)
-    pages.install(app)
+    app.register_blueprint(pages.blueprint)
+    limits.install(app)
 
 
 def invitation_url(server_url: str, token: str) -> str:
