@@ -2,7 +2,7 @@
 
 import { all, changed, on, whenShown } from "./events.js";
 import { keep, kept } from "./shelf.js";
-import { trouble } from "./status.js";
+import { refusal, trouble } from "./status.js";
 
 const PAUSE = 220;
 const RETRY = 3000;
@@ -17,7 +17,21 @@ const stateOf = (field) => inputsOf(field).map((input) => (isTick(input) ? input
 
 function schedule(field, delay) {
   clearTimeout(timers.get(field));
-  timers.set(field, setTimeout(() => (saving = saving.then(() => save(field))), delay));
+  timers.set(field, setTimeout(() => enqueue(field), delay));
+}
+
+function enqueue(field) {
+  timers.delete(field);
+  saving = saving.then(() => save(field));
+}
+
+// Save now whatever is waiting for a pause in the typing.
+export function flush() {
+  for (const [field, timer] of timers) {
+    clearTimeout(timer);
+    enqueue(field);
+  }
+  return saving;
 }
 
 async function save(field) {
@@ -27,8 +41,14 @@ async function save(field) {
   for (const input of inputsOf(field)) if (!isTick(input) || input.checked) body.append(input.name, input.value);
   try {
     const response = await fetch(field.dataset.draft, { method: "POST", body });
-    if (!response.ok) throw new Error(response.statusText);
+    if (response.status >= 500) throw new Error(response.statusText);
     const reading = await response.text();
+    if (!response.ok) {
+      refusal(response, reading);
+      // Signing in again, in another tab, lets it through.
+      if (response.status === 401) schedule(field, RETRY);
+      return;
+    }
     trouble("");
     if (state !== JSON.stringify(stateOf(field))) return;
     // Not dropped yet: a reload that is already under way may have been answered before this save.
@@ -44,7 +64,10 @@ async function save(field) {
 // Call before sending a form, which carries the text itself. Returns what to call once it has arrived.
 export async function handOver(form) {
   const fields = all(".field", form);
-  for (const field of fields) clearTimeout(timers.get(field));
+  for (const field of fields) {
+    clearTimeout(timers.get(field));
+    timers.delete(field);
+  }
   const sent = fields.map((field) => JSON.stringify(stateOf(field)));
   await saving;
   return () => {

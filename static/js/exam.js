@@ -1,4 +1,5 @@
 import "./buttons.js";
+import "./classes/deadline.js";
 import "./drafts.js";
 import "./grid.js";
 import "./linking.js";
@@ -10,7 +11,7 @@ import { all, on } from "./events.js";
 on("keydown", ".field input", (input, event) => {
   if (event.key !== "Enter") return;
   event.preventDefault();
-  const stops = all(".field input, .hand-in button");
+  const stops = all(".field input, .hand-in .primary");
   stops[stops.indexOf(input) + 1].focus();
 });
 

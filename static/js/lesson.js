@@ -1,5 +1,6 @@
 import "./buttons.js";
 import "./canvas.js";
+import "./classes/deadline.js";
 import "./entries.js";
 import "./grid.js";
 import "./linking.js";

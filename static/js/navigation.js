@@ -2,7 +2,7 @@
 
 import { handOver } from "./drafts.js";
 import { all, on } from "./events.js";
-import { announce, trouble } from "./status.js";
+import { announce, refusal, trouble } from "./status.js";
 
 let busy = false;
 
@@ -14,9 +14,15 @@ async function load(url, options, { remember = true, before } = {}) {
   try {
     const arrived = await before?.();
     const response = await fetch(url, options);
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (response.status >= 502) throw new Error(response.statusText);
+    const text = await response.text();
     if (!response.ok) {
-      trouble(`That did not go through. ${page.querySelector("main p")?.textContent ?? ""} What you typed is still here.`);
+      refusal(response, text);
+      return false;
+    }
+    const page = new DOMParser().parseFromString(text, "text/html");
+    if (!page.querySelector(".workspace")) {
+      location.assign(response.url); // Such as the page for signing in.
       return false;
     }
     arrived?.();
@@ -25,7 +31,7 @@ async function load(url, options, { remember = true, before } = {}) {
     swap(main, page.getElementById("main"));
     return true;
   } catch {
-    trouble("The server cannot be reached, so that was not checked. What you typed is still here. Try again in a moment.");
+    trouble("The server cannot be reached, so that may not have arrived. What you typed is still here. Send it again: it will count once.");
     return false;
   } finally {
     busy = false;

@@ -1,4 +1,4 @@
-// The page's one live region, and the notice for when the server cannot be reached.
+// The page's one live region, and the notice for when something did not reach the server.
 
 export function announce(text) {
   const live = document.getElementById("live");
@@ -7,9 +7,24 @@ export function announce(text) {
   requestAnimationFrame(() => (live.textContent = text));
 }
 
-export function trouble(text) {
+export function trouble(text, link) {
   const notice = document.getElementById("trouble");
-  if (text && text !== notice.textContent) announce(text);
-  notice.textContent = text;
   notice.hidden = !text;
+  if (text === (notice.dataset.text ?? "")) return;
+  if (text) announce(text);
+  notice.dataset.text = text;
+  notice.replaceChildren(text, ...(link ? [" ", link] : []));
+}
+
+// Say why the server turned a request down, from the error page that it sent.
+export function refusal(response, html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const why = page.querySelector("main p")?.textContent ?? "That did not go through.";
+  const signIn = page.querySelector("a[data-sign-in]");
+  if (signIn) {
+    signIn.removeAttribute("target");
+    signIn.removeAttribute("class");
+    signIn.href = `${signIn.getAttribute("href")}?next=${encodeURIComponent(location.pathname)}`;
+  }
+  trouble(`${why} What you typed is ${response.status === 409 ? "still here" : "kept in this browser"}.`, signIn);
 }

@@ -26,7 +26,7 @@ def bundled_problems_read_once(monkeypatch):
 def quick_hashes(monkeypatch):
     """The real ones are slow on purpose. The browser tests use them."""
     quick = partial(generate_password_hash, method="pbkdf2:sha256:1")
-    monkeypatch.setattr("tutor.web.accounts.pages.generate_password_hash", quick)
+    monkeypatch.setattr("tutor.web.accounts.forms.generate_password_hash", quick)
 
 
 @pytest.fixture

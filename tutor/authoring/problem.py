@@ -1,7 +1,6 @@
 """A problem file, checked against the schemas of its kinds."""
 
 import difflib
-import pathlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
@@ -11,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from tutor.authoring.document import Document, Message, ProblemError, read_document
 from tutor.kinds import KINDS
-from tutor.kinds.spec import Exercise, Id, Kind, Path, Prose, SpecError, Strict
+from tutor.kinds.spec import Exercise, Folder, Id, Kind, Path, Prose, SpecError, Strict
 
 MOST_PARTS = 30
 Model = TypeVar("Model", bound=BaseModel)
@@ -54,7 +53,7 @@ class Problem:
     explanation: str
     entries: tuple[Entry, ...]
     document: Document
-    folder: pathlib.Path | None = None
+    folder: Folder = None
 
     def located(self, entry: Entry, error: SpecError, warning: bool = False) -> list[Message]:
         return [

@@ -13,6 +13,7 @@ from tutor.authoring.own import FormError, own_problem
 from tutor.authoring.problem import Problem
 from tutor.course.attempts import start_attempt
 from tutor.course.generating import GENERATED, generate
+from tutor.course.likeness import NOTHING_HELD, Held
 from tutor.course.mastery import Level
 from tutor.course.skills import part_skills
 from tutor.kinds.find_error import plant
@@ -36,9 +37,14 @@ class _Candidate:
     source: str | dict[str, str]
 
 
-def start_practice(store: WorkStore, student: str, level: Level, rng: random.Random) -> Attempt:
+def start_practice(
+    store: WorkStore, student: str, level: Level, rng: random.Random, held: Held = NOTHING_HELD
+) -> Attempt | None:
+    """None if all that there is for the skill is `held`."""
     skill = level.skill
-    candidates = list(_generated(skill.id, rng) if skill.id in GENERATED else _picked(level, rng))
+    found = _generated(skill.id, rng) if skill.id in GENERATED else _picked(level, rng, held)
+    if not (candidates := [candidate for candidate in found if not held.has_any([candidate.part])]):
+        return None
     chosen = max(candidates, key=lambda candidate: _fitness(candidate.part, level))
     part = _faded(chosen.part, level, rng)
     # The rule fades with the worked steps: it is then kept for the end.
@@ -81,8 +87,10 @@ def _bundled() -> dict[str, Problem]:
     return {id: shelved.problem for id, shelved in Library().shelves().items() if shelved.problem}
 
 
-def _picked(level: Level, rng: random.Random) -> Iterator[_Candidate]:
-    id = rng.choice(level.skill.problems)
+def _picked(level: Level, rng: random.Random, held: Held) -> Iterator[_Candidate]:
+    if not (free := [id for id in level.skill.problems if not held.has_problem(id)]):
+        return
+    id = rng.choice(free)
     parts = build_lesson(_bundled()[id], rng.randrange(1, 10**9), fresh=True).parts
     for part in rng.sample(parts, len(parts)):
         if _own_steps(part, level) and part.worked.solution.has_numbers:

@@ -2,15 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
+from tutor.course.terms import SOLO, Terms
+from tutor.lesson.answers import WiringAnswer
 from tutor.lesson.lesson import Lesson, Placed
 from tutor.lesson.marks import Mark
 from tutor.store.tables import Response
 
 MARKS = TypeAdapter(Mark)
+
+
+def mark_of(response: Response) -> Mark:
+    return MARKS.validate_python({"verdict": response.verdict, **response.details})
 
 
 @dataclass
@@ -19,39 +25,68 @@ class Standing:
 
     responses: int = 0
     hints: int = 0
-    wrong_tries: int = 0
+    # Each wrong answer and its mark, in order. The same one twice is one try.
+    wrong: dict[str, Mark] = field(default_factory=dict)
     # The latest answer and its mark.
     text: str = ""
     mark: Mark | None = None
+    # It ended with the working being shown, or with moving on without it.
     revealed: bool = False
+    skipped: bool = False
     done: bool = False
 
-    def add(self, response: Response) -> None:
+    def add(self, response: Response, tries: int | None = None, shows_steps: bool = True) -> None:
         self.responses += 1
         if self.done:  # A second tab may still have had the step open.
             return
         self.hints += response.action == "hint"
-        self.revealed = response.action == "reveal"
         if response.action == "answer":
-            self.text, self.mark = (
-                response.text,
-                MARKS.validate_python({"verdict": response.verdict, **response.details}),
-            )
-            self.wrong_tries += response.verdict == "wrong"
-        self.done = response.action in ("reveal", "seen") or response.verdict in ("correct", "ungraded")
+            self.text, self.mark = response.text, mark_of(response)
+            if response.verdict == "wrong":
+                self.wrong.pop(spelling := self._spelling(response.text), None)
+                self.wrong[spelling] = self.mark
+        given_up = response.action in ("reveal", "skip") or self.wrong_tries == tries
+        self.revealed, self.skipped = given_up and shows_steps, given_up and not shows_steps
+        self.done = given_up or response.action == "seen" or response.verdict in ("correct", "follows", "ungraded")
+
+    def _spelling(self, text: str) -> str:
+        """How it was written before, if it differs from an earlier answer only in the space around it."""
+        return next((earlier for earlier in self.wrong if earlier.split() == text.split()), text)
+
+    @property
+    def wrong_tries(self) -> int:
+        return len(self.wrong)
+
+    @property
+    def verdict(self) -> str | None:
+        return self.mark.verdict if self.mark else None
+
+    @property
+    def final_text(self) -> str:
+        """The answer that stands: for a step that was given up, the last wrong one."""
+        return next(reversed(self.wrong), "") if self.skipped or self.revealed else self.text
 
     @property
     def unaided(self) -> bool:
         """Right at the first try, with no hint."""
-        return self.done and not (self.revealed or self.hints or self.wrong_tries)
+        return self.done and not (self.revealed or self.skipped or self.hints or self.wrong)
+
+    @property
+    def unsolved(self) -> bool:
+        """It is over, and the student has neither found the true answer nor been shown it."""
+        return self.skipped or self.verdict in ("follows", "ungraded")
 
 
 class Progress:
-    def __init__(self, lesson: Lesson, responses: Iterable[Response]) -> None:
-        self.lesson = lesson
+    def __init__(self, lesson: Lesson, responses: Iterable[Response], terms: Terms = SOLO) -> None:
+        self.lesson, self.terms = lesson, terms
         self.standings: dict[str, Standing] = defaultdict(Standing)
         for response in responses:
-            self.standings[response.step].add(response)
+            self.add(response)
+
+    def add(self, response: Response) -> None:
+        tries = self.terms.tries_at(self.lesson.by_key[response.step].step)
+        self.standings[response.step].add(response, tries, self.terms.shows_steps)
 
     def __getitem__(self, placed: Placed) -> Standing:
         return self.standings[placed.key]
@@ -60,6 +95,36 @@ class Progress:
     def reached(self) -> int:
         """The index of the first unfinished step, or the number of steps if there is none."""
         return next((placed.index for placed in self.lesson.steps if not self[placed].done), len(self.lesson.steps))
+
+    def before(self, placed: Placed) -> list[Placed]:
+        return [earlier for earlier in self.lesson.steps[: placed.index] if earlier.part is placed.part]
+
+    def is_past_a_gap(self, placed: Placed) -> bool:
+        """Whether an earlier step of its part is unsolved. Its own working and hints would then give that away."""
+        return not self.terms.shows_steps and any(map(self._is_gap, self.before(placed)))
+
+    def _is_gap(self, placed: Placed) -> bool:
+        # The wiring says no more than the equations do, and no later step can be asked without it.
+        return self[placed].unsolved and not isinstance(placed.step.answer, WiringAnswer)
+
+    def hints(self, placed: Placed) -> tuple[str, ...]:
+        """Those on offer. The first is the idea, and has no numbers."""
+        return placed.step.hints[:1] if self.is_past_a_gap(placed) else placed.step.hints
+
+    def known_cells(self, placed: Placed, done: bool) -> set[str]:
+        """Like `visible_cells`, but past a gap only what the student has found for themselves."""
+        if self.terms.shows_steps:
+            return visible_cells(self.lesson, placed, done)
+        cells, past_a_gap = given_cells(placed), False
+        for each in (*self.before(placed), placed):
+            step, is_right = each.step, self[each].verdict == "correct" and (done or each is not placed)
+            if not past_a_gap:
+                is_earned = is_right or (step.answer is None and (done or each is not placed))
+                cells.update(step.shows, step.earns * is_earned)
+            elif is_right and step.cell in step.earns:
+                cells.add(step.cell)
+            past_a_gap = past_a_gap or self._is_gap(each)
+        return cells
 
 
 def visible_cells(lesson: Lesson, placed: Placed, done: bool) -> set[str]:

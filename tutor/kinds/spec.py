@@ -15,6 +15,8 @@ from tutor.lesson.worked import Worked
 
 DEFAULT_SEED = 0
 Path = tuple[str | int, ...]
+# A real one, or the texts by name that an assignment has kept from one.
+Folder = pathlib.Path | dict[str, str] | None
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,79}$")]
 Prose = Annotated[str, StringConstraints(max_length=20_000)]
 Count = Annotated[int, Field(strict=True, ge=1)]
@@ -91,7 +93,7 @@ class Draw:
     # Draws that make a poor lesson are thrown away, and tried again.
     attempt: int = 0
     # The problem file's own folder, which is the only place that it may read from. A typed problem has none.
-    folder: pathlib.Path | None = None
+    folder: Folder = None
 
     def rng(self, name: str) -> random.Random:
         """By name, so that parts which declare the same weight get the same number for it."""

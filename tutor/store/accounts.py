@@ -12,7 +12,7 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 from tutor.store.database import Database
 from tutor.store.tables import Base, now
 
-INSTRUCTOR = "instructor"
+INSTRUCTOR, STUDENT = "instructor", "student"
 INVITATION_DAYS = 7
 
 
@@ -26,6 +26,8 @@ class Account(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     # As `plain_username` gives it.
     username: Mapped[str] = mapped_column(unique=True)
+    # As a gradebook shows it. It may be empty.
+    name: Mapped[str] = mapped_column(default="")
     password_hash: Mapped[str]
     role: Mapped[str]
     # The id that their own attempts are stored under.
@@ -44,9 +46,22 @@ class Invitation(Base):
     role: Mapped[str]
     # If there is one, the link gives this account a new password, and makes none.
     account: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
+    # If there is one, the link makes its user one of this class's staff.
+    classroom: Mapped[str | None] = mapped_column(ForeignKey("classes.id"))
     # Printed when the server started. It lapses at the next start, or once there is an instructor.
     first_run: Mapped[bool]
     expires_at: Mapped[datetime]
+
+
+@dataclass(frozen=True)
+class Newcomer:
+    """Someone who is making an account."""
+
+    username: str
+    password_hash: str
+    name: str = ""
+    # The id of the work that they did with no account, which the account takes over.
+    guest: str = ""
 
 
 class UsernameTaken(Exception):
@@ -70,6 +85,9 @@ class AccountStore:
     def signed_in(self, session_key: str) -> Account | None:
         return self._find(session_key=session_key)
 
+    def holds_work_of(self, student: str) -> bool:
+        return self._find(student=student) is not None
+
     def has_instructor(self) -> bool:
         return self._find(role=INSTRUCTOR) is not None
 
@@ -77,7 +95,7 @@ class AccountStore:
         with self.database.reading() as session:
             return session.scalar(select(Account).filter_by(**wanted).limit(1))
 
-    def invite(self, account: Account | None = None, first_run: bool = False) -> str:
+    def invite(self, account: Account | None = None, first_run: bool = False, classroom: str | None = None) -> str:
         """Returns the token for the link."""
         token, expires_at = _token(), now() + timedelta(days=INVITATION_DAYS)
         with self.database.writing() as session:
@@ -88,6 +106,7 @@ class AccountStore:
                     digest=_digest(token),
                     role=account.role if account else INSTRUCTOR,
                     account=account.id if account else None,
+                    classroom=classroom,
                     first_run=first_run,
                     expires_at=expires_at,
                 )
@@ -96,28 +115,38 @@ class AccountStore:
 
     def invitation(self, token: str) -> Invitation | None:
         with self.database.reading() as session:
-            return _open_invitation(session, token)
+            return open_invitation(session, token)
 
-    def accept(self, token: str, username: str, password_hash: str, guest: str) -> Account | None:
-        """None if the link is spent. A new account takes over the work that its owner did as `guest`."""
+    def accept(self, token: str, who: Newcomer) -> Account | None:
+        """None if the link is spent. Raises `UsernameTaken`."""
         with self.database.writing() as session:
-            invitation = _open_invitation(session, token)
+            invitation = open_invitation(session, token)
             if invitation is None:
                 return None
             if invitation.account is not None:
-                return _set_password(session, invitation.account, password_hash)
-            username = plain_username(username)
-            if session.scalar(select(Account).filter_by(username=username)):
-                raise UsernameTaken
-            student = _token() if not guest or session.scalar(select(Account).filter_by(student=guest)) else guest
-            account = Account(username=username, password_hash=password_hash, role=invitation.role, student=student)
-            session.add(account)
+                return _set_password(session, invitation.account, who.password_hash)
+            account = add_account(session, who, invitation.role)
             session.execute(delete(Invitation).where((Invitation.digest == invitation.digest) | Invitation.first_run))
             return account
+
+    def rename(self, account: int, name: str) -> None:
+        with self.database.writing() as session:
+            session.get_one(Account, account).name = name
 
     def set_password(self, account: Account, password_hash: str) -> Account:
         with self.database.writing() as session:
             return _set_password(session, account.id, password_hash)
+
+
+def add_account(session: Session, who: Newcomer, role: str) -> Account:
+    username = plain_username(who.username)
+    if session.scalar(select(Account).filter_by(username=username)):
+        raise UsernameTaken
+    student = _token() if not who.guest or session.scalar(select(Account).filter_by(student=who.guest)) else who.guest
+    account = Account(username=username, name=who.name, password_hash=who.password_hash, role=role, student=student)
+    session.add(account)
+    session.flush()
+    return account
 
 
 def _set_password(session: Session, id: int, password_hash: str) -> Account:
@@ -127,7 +156,7 @@ def _set_password(session: Session, id: int, password_hash: str) -> Account:
     return account
 
 
-def _open_invitation(session: Session, token: str) -> Invitation | None:
+def open_invitation(session: Session, token: str) -> Invitation | None:
     return session.scalar(select(Invitation).where(Invitation.digest == _digest(token), Invitation.expires_at > now()))
 
 

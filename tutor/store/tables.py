@@ -1,5 +1,7 @@
 """The tables. A change here needs a migration; a test fails until they agree."""
 
+import hashlib
+import secrets
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +12,11 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 def now() -> datetime:
     """All times are stored in UTC, with no zone."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def new_id(*made_from: object) -> str:
+    """Random, unless it is `made_from` something."""
+    return hashlib.sha256(repr(made_from).encode()).hexdigest()[:12] if made_from else secrets.token_hex(6)
 
 
 class Base(DeclarativeBase):
@@ -42,16 +49,18 @@ class Attempt(Base):
     student: Mapped[str] = mapped_column(index=True)
     problem: Mapped[str]
     title: Mapped[str]
-    snapshot: Mapped[str] = mapped_column(ForeignKey("snapshots.digest"))
-    # "guided" or "exam".
+    snapshot: Mapped[str] = mapped_column(ForeignKey("snapshots.digest"), index=True)
+    # "guided", "exam" or "practice".
     mode: Mapped[str]
+    # Then it has a row in `submissions`.
+    assigned: Mapped[bool] = mapped_column(default=False)
     step_count: Mapped[int]
     started_at: Mapped[datetime] = mapped_column(default=now)
     handed_in_at: Mapped[datetime | None]
 
 
 class Response(Base):
-    """Only ever appended."""
+    """Only ever appended. A regrade may replace its mark, and then notes the old verdict in its details."""
 
     __tablename__ = "responses"
     __table_args__ = (UniqueConstraint("attempt", "fingerprint"),)
@@ -59,7 +68,7 @@ class Response(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     attempt: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
     step: Mapped[str]
-    # "answer", "hint", "reveal", or "seen" for a step that is only looked at.
+    # "answer", "hint", "reveal", "skip", or "seen" for a step that is only looked at.
     action: Mapped[str]
     text: Mapped[str] = mapped_column(default="")
     verdict: Mapped[str | None]

@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import secrets
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from sqlalchemy import distinct, func, or_, select
@@ -15,71 +14,91 @@ from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
+# Enough for every student of a large class to have two of their own.
+CACHED_LESSONS = 800
+
+
+class Closed(Exception):
+    """The attempt takes no more. Its text says why, to the student."""
+
+
+class Overtaken(Exception):
+    """The attempt changed while its answers were being marked, so they must be marked again."""
+
 
 class WorkStore:
     def __init__(self, database: Database) -> None:
         self.database = database
         # A snapshot never changes, and a lesson keeps its solution once that is computed.
-        self.lesson = lru_cache(maxsize=128)(self._lesson)
+        self.lesson = lru_cache(maxsize=CACHED_LESSONS)(self._lesson)
 
     def _lesson(self, digest: str) -> Lesson:
         with self.database.reading() as session:
             snapshot = session.get_one(Snapshot, digest)
         return thaw(zlib.decompress(snapshot.content), snapshot.format)
 
-    def start(self, student: str, problem: str, lesson: Lesson, mode: str, step_count: int) -> Attempt:
+    def keep_lesson(self, lesson: Lesson) -> str:
+        """Returns its digest."""
         frozen = freeze(lesson)
         snapshot = Snapshot(digest=hashlib.sha256(frozen).hexdigest(), format=FORMAT, content=zlib.compress(frozen))
-        attempt = Attempt(
-            id=secrets.token_urlsafe(9),
-            student=student,
-            problem=problem,
-            title=lesson.title,
-            snapshot=snapshot.digest,
-            mode=mode,
-            step_count=step_count,
-        )
-        with self.database.writing() as session:
+        with self.database.writing(only=snapshot.digest) as session:
             session.merge(snapshot)
-            session.flush()
+        return snapshot.digest
+
+    def start(self, attempt: Attempt) -> Attempt:
+        with self.database.writing(only=attempt.id) as session:
             session.add(attempt)
         return attempt
 
-    def attempt(self, id: str, student: str) -> Attempt | None:
+    def attempt(self, id: str, student: str | None = None) -> Attempt | None:
+        """With a `student`, only if it is theirs."""
         with self.database.reading() as session:
-            return session.scalar(select(Attempt).filter_by(id=id, student=student))
+            attempt = session.get(Attempt, id)
+        return attempt if attempt and student in (None, attempt.student) else None
 
     def attempts(self, student: str) -> list[tuple[Attempt, int]]:
-        """A student's attempts, newest first, each with how many of its steps are finished."""
+        """A student's attempts outside any class, newest first, each with how many of its steps are finished."""
         finished = or_(Response.action.in_(("reveal", "seen")), Response.verdict.in_(("correct", "follows")))
         count = select(func.count(distinct(Response.step))).where(Response.attempt == Attempt.id, finished)
-        query = select(Attempt, count.scalar_subquery()).where(Attempt.student == student)
+        query = select(Attempt, count.scalar_subquery()).where(Attempt.student == student, ~Attempt.assigned)
         with self.database.reading() as session:
             return [(attempt, done) for attempt, done in session.execute(query.order_by(Attempt.started_at.desc()))]
 
     def responses(self, attempt: str) -> Sequence[Response]:
         with self.database.reading() as session:
-            return session.scalars(select(Response).filter_by(attempt=attempt).order_by(Response.id)).all()
+            return responses_in(session, attempt)
 
-    def append(self, attempt: str, responses: Sequence[Response], hand_in: bool = False) -> bool:
-        """All or nothing. False if the attempt was already handed in."""
-        with self.database.writing() as session:
-            row = session.get_one(Attempt, attempt)
-            if row.handed_in_at:
-                return False
-            row.handed_in_at = now() if hand_in else None
-            known = set(session.scalars(select(Response.fingerprint).filter_by(attempt=attempt)))
-            session.add_all(response for response in responses if response.fingerprint not in known)
-            _keep_drafts(session, attempt, {each.step: each.text for each in responses if each.action == "answer"})
-        return True
+    def append(
+        self,
+        attempt: Attempt,
+        responses: Sequence[Response],
+        handing_in: bool = False,
+        drafts: Mapping[str, str] | None = None,
+        then: Callable[[Session], None] | None = None,
+    ) -> None:
+        """All or nothing. Raises `Closed`, or `Overtaken` if the lesson or the marked `drafts` have changed."""
+        with self.database.writing(only=attempt.id) as session:
+            row = _open_attempt(session, attempt.id)
+            if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
+                raise Overtaken
+            row.handed_in_at = now() if handing_in else None
+            sent = Response.fingerprint.in_([response.fingerprint for response in responses])
+            known = set(session.scalars(select(Response.fingerprint).where(Response.attempt == attempt.id, sent)))
+            new = [response for response in responses if response.fingerprint not in known]
+            session.add_all(new)
+            keep_drafts_in(session, attempt.id, {each.step: each.text for each in new if each.action == "answer"})
+            if then:
+                then(session)
 
     def drafts(self, attempt: str) -> dict[str, str]:
         with self.database.reading() as session:
-            return {draft.step: draft.text for draft in session.scalars(select(Draft).filter_by(attempt=attempt))}
+            return _drafts(session, attempt)
 
     def keep_drafts(self, attempt: str, texts: Mapping[str, str]) -> None:
-        with self.database.writing() as session:
-            _keep_drafts(session, attempt, texts)
+        """Raises `Closed`."""
+        with self.database.writing(only=attempt) as session:
+            _open_attempt(session, attempt)
+            keep_drafts_in(session, attempt, texts)
 
     def keep_own_function(self, fields: dict[str, str]) -> str:
         """The same fields give the same id, so sending the form twice makes one problem."""
@@ -94,6 +113,22 @@ class WorkStore:
             return session.scalar(select(OwnFunction.fields).filter_by(id=id))
 
 
-def _keep_drafts(session: Session, attempt: str, texts: Mapping[str, str]) -> None:
+def _open_attempt(session: Session, id: str) -> Attempt:
+    attempt = session.get(Attempt, id)
+    if attempt is None or attempt.handed_in_at:
+        raise Closed("This is handed in, and takes no more answers.")
+    return attempt
+
+
+def responses_in(session: Session, attempt: str) -> Sequence[Response]:
+    return session.scalars(select(Response).filter_by(attempt=attempt).order_by(Response.id)).all()
+
+
+def _drafts(session: Session, attempt: str) -> dict[str, str]:
+    rows = session.execute(select(Draft.step, Draft.text).filter_by(attempt=attempt))
+    return {row.step: row.text for row in rows}
+
+
+def keep_drafts_in(session: Session, attempt: str, texts: Mapping[str, str]) -> None:
     for step, text in texts.items():
         session.merge(Draft(attempt=attempt, step=step, text=text))

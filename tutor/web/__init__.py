@@ -11,7 +11,7 @@ from tutor.authoring.library import Library
 from tutor.resources import STATIC, TEMPLATES
 from tutor.store.database import Database
 from tutor.store.work import WorkStore
-from tutor.web import accounts, errors, exam, home, lab, lesson, own, practice, safety, studio, templating
+from tutor.web import accounts, classes, errors, exam, home, lab, lesson, own, practice, safety, studio, templating
 from tutor.web.context import Services
 
 
@@ -42,7 +42,7 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         MAX_FORM_MEMORY_SIZE=2_000_000,
         MAX_FORM_PARTS=20_000,
     )
-    for module in (safety, templating, errors, accounts, studio, lab, practice):
+    for module in (safety, templating, errors, accounts, classes, studio, lab, practice):
         module.install(app)
     for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
         app.register_blueprint(blueprint)

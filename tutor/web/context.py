@@ -4,16 +4,22 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
-from flask import abort, current_app, session
+from flask import abort, current_app, redirect, request, session, url_for
 from flask_login import current_user
 
 from tutor.authoring.library import Library
 from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
+from tutor.course.assigned import as_its_student_finds_it, assigned_sitting
 from tutor.course.attempts import Sitting
+from tutor.course.likeness import Held, held_from
 from tutor.course.sharing import may_open, open_authored
+from tutor.lesson.lesson import Lesson
 from tutor.store.accounts import Account, AccountStore
+from tutor.store.assignments import AssignmentStore
 from tutor.store.authored import AuthoredStore, is_authored
+from tutor.store.classes import REMOVED, ClassStore
+from tutor.store.submissions import SubmissionStore
 from tutor.store.work import WorkStore
 
 
@@ -31,6 +37,18 @@ class Services:
     def authored(self) -> AuthoredStore:
         return AuthoredStore(self.store.database)
 
+    @property
+    def classes(self) -> ClassStore:
+        return ClassStore(self.store.database)
+
+    @property
+    def assignments(self) -> AssignmentStore:
+        return AssignmentStore(self.store.database)
+
+    @property
+    def submissions(self) -> SubmissionStore:
+        return SubmissionStore(self.store.database)
+
 
 def services() -> Services:
     found: Services = current_app.extensions["tutor"]
@@ -42,10 +60,19 @@ def account() -> Account | None:
     return current_user.account if current_user.is_authenticated else None
 
 
+def signed_in() -> Account:
+    """Anyone else is sent to sign in."""
+    if who := account():
+        return who
+    if request.method in ("GET", "HEAD"):
+        abort(redirect(url_for("accounts.sign_in", next=request.path)))
+    abort(401, "You are signed out, so that was not saved.")
+
+
 def student() -> str:
     """Whose work this is. A guest is a random id in a signed cookie, and an account keeps one such id."""
-    if signed_in := account():
-        return signed_in.student
+    if who := account():
+        return who.student
     if "student" not in session:
         session["student"] = secrets.token_urlsafe(18)
         session.permanent = True
@@ -54,12 +81,34 @@ def student() -> str:
 
 def sitting_or_404(attempt_id: str) -> Sitting:
     store = services().store
-    attempt = store.attempt(attempt_id, student())
-    if attempt is None:
+    attempt = store.attempt(attempt_id)
+    is_own = attempt is not None and attempt.student == student()
+    if attempt and (attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student))):
+        signed_in()  # Most likely it is theirs, and their sign-in has lapsed.
+    if attempt is None or not is_own:
         abort(404, "This is someone else's work, or was started in another browser. To share a problem, use “Share”.")
+    if attempt.assigned:
+        sitting = assigned_sitting(store, attempt)
+        if sitting.placement.role in (REMOVED, None):
+            abort(403, "You are no longer in the class that this was set to.")
+        return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
+    refuse_if_held(attempt.problem, store.lesson(attempt.snapshot))
     return Sitting(store, attempt)
+
+
+def held() -> Held:
+    return held_from(services().assignments, account())
+
+
+def refuse_if_held(problem: str, lesson: Lesson) -> None:
+    if (holding := held()).has_problem(problem) or holding.has_any(lesson.parts):
+        abort(
+            403,
+            "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "
+            "worked only in that assignment. Any work that you have done on it is kept.",
+        )
 
 
 def problem_or_404(problem_id: str) -> Problem:

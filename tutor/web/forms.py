@@ -1,5 +1,6 @@
 """An answer's form fields, as the one text that is stored and marked, and back again."""
 
+import hashlib
 from math import prod
 
 from werkzeug.datastructures import MultiDict
@@ -13,9 +14,14 @@ def field_name(placed: Placed) -> str:
     return f"answer-{placed.index}"
 
 
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
+
+
 def posted_text(placed: Placed, form: MultiDict[str, str]) -> str:
-    answer, values = placed.step.answer, [value.replace("\0", "") for value in form.getlist(field_name(placed))]
-    worked = placed.part.worked
+    answer, worked = placed.step.answer, placed.part.worked
+    # A text box sends its line ends one way from a form, and another way from a script.
+    values = [value.replace("\0", "").replace("\r\n", "\n") for value in form.getlist(field_name(placed))]
     if isinstance(answer, WiringAnswer) and worked.graph:
         chosen = iter(values)
         return "; ".join(

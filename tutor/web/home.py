@@ -10,15 +10,16 @@ from werkzeug.wrappers import Response
 from tutor.authoring.building import build_lesson
 from tutor.authoring.document import ProblemError
 from tutor.course.attempts import exam_steps, start_attempt
-from tutor.web.context import problem_or_404, services, sitting_or_404, student
+from tutor.web.context import account, held, problem_or_404, refuse_if_held, services, sitting_or_404, student
 from tutor.web.views.contents import contents
+from tutor.web.views.coursework import due_soon
 
 blueprint = Blueprint("home", __name__)
 
 
 @blueprint.get("/")
 def index() -> str:
-    return render_template("home.html", contents=contents(services(), student()))
+    return render_template("home.html", contents=contents(services(), student(), held()), due=due_soon(account()))
 
 
 @blueprint.get("/problems/<problem_id>")
@@ -27,7 +28,10 @@ def open_problem(problem_id: str) -> Response:
     store = services().store
     attempts = (attempt for attempt, _ in store.attempts(student()) if attempt.problem == problem_id)
     attempt = next((attempt for attempt in attempts if attempt.mode == "guided"), None)
-    attempt = attempt or start_attempt(store, student(), problem_id, build_lesson(problem_or_404(problem_id)))
+    if attempt is None:
+        lesson = build_lesson(problem_or_404(problem_id))
+        refuse_if_held(problem_id, lesson)
+        attempt = start_attempt(store, student(), problem_id, lesson)
     return redirect(url_for("lesson.page", attempt_id=attempt.id))
 
 
@@ -35,6 +39,8 @@ def open_problem(problem_id: str) -> Response:
 def again(attempt_id: str) -> Response:
     """A new attempt. The old one is kept."""
     sitting, numbers = sitting_or_404(attempt_id), request.form.get("numbers")
+    if sitting.attempt.assigned:
+        abort(403, "Another attempt at assigned work starts from its assignment's page.")
     mode = "exam" if request.form.get("mode") == "exam" else "guided"
     lesson = sitting.lesson
     if numbers == "new":

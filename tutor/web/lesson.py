@@ -32,7 +32,7 @@ def page(attempt_id: str) -> str | Response:
 def watch(attempt_id: str) -> str:
     sitting = sitting_or_404(attempt_id)
     if not sitting.solution_is_open:
-        abort(403, "The solution opens when you hand in.")
+        abort(403, "The solution is not open yet.")
     index = min(max(request.args.get("step", 1, type=int) - 1, 0), len(sitting.lesson.steps))
     return render_template("lesson/page.html", page=LessonPage(sitting, index, watching=True))
 
@@ -46,7 +46,8 @@ def respond(attempt_id: str, number: int) -> Response:
     action, turn = request.form.get("action", "check"), request.form.get("turn", 0, type=int)
     text = posted_text(placed, request.form)
     if placed.step.answer is None:
-        sitting.reveal(placed)
+        if sitting.takes_answers:
+            sitting.give_up(placed)
         number += 1
     elif action == "check":
         sitting.answer(placed, text, turn)
@@ -54,8 +55,8 @@ def respond(attempt_id: str, number: int) -> Response:
         sitting.keep_drafts({placed.key: text})
         if action == "hint":
             sitting.hint(placed, turn)
-        else:
-            number = sitting.reveal(placed, whole_stage=action == "reveal-stage").index + 1
+        elif action in ("reveal", "reveal-stage"):
+            number = sitting.give_up(placed, whole_stage=action == "reveal-stage").index + 1
     return redirect(url_for(".page", attempt_id=attempt_id, step=number), 303)
 
 
@@ -76,7 +77,7 @@ def entry(attempt_id: str, number: int) -> dict[str, object]:
     sitting = sitting_or_404(attempt_id)
     placed = _step(sitting, number)
     worked, watching = placed.part.worked, "watching" in request.args
-    if not sitting.solution_is_open or not (watching or placed.index <= sitting.progress.reached):
+    if not (sitting.solution_is_open if watching else sitting.opens_entries(placed)):
         abort(403)
     key = placed.step.board[-1] if placed.step.board else ""
     if not key or not can_open(worked, key):

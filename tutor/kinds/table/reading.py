@@ -5,11 +5,10 @@ import io
 import math
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from tutor.kinds.spec import SpecError, refuse
+from tutor.kinds.spec import Folder, SpecError, refuse
 from tutor.kinds.table.schema import MOST_FEATURES, Table
 from tutor.lesson.marks import literal
 
@@ -32,14 +31,14 @@ class Data:
     description: str
 
 
-def read_data(spec: Table, folder: Path | None) -> Data:
+def read_data(spec: Table, folder: Folder) -> Data:
     if spec.file is None:
         if spec.label or spec.positive is not None:
             raise refuse("label and positive are for a table of your own. Name it with file.", "label")
         return _diabetes(spec)
     if spec.label is None:
         raise refuse("Say which column holds the class, as in label: Outcome.", "file")
-    header, rows = _rows(_text(spec.file, folder), spec.label)
+    header, rows = _rows(table_text(spec.file, folder), spec.label)
     label = header[[name.casefold() for name in header].index(spec.label.casefold())]
     columns = [name for name in header if name and name != label]
     in_words = (
@@ -95,7 +94,9 @@ def _chosen(spec: Table, columns: list[str]) -> list[str]:
     return names
 
 
-def _text(name: str, folder: Path | None) -> str:
+def table_text(name: str, folder: Folder) -> str:
+    if isinstance(folder, dict):
+        return folder[name]
     if folder is None:
         raise refuse("Only a problem that is a file on the server can read a table from beside it.", "file")
     try:

@@ -23,6 +23,7 @@ MOST_SITES = 160
 MOST_CELLS = 700
 MOST_WORK = 3_000_000
 LONGEST_SHOWN = 45
+_THEIR_CALCULATION = "It looks as if you worked out"
 # These often coincide with a mistake that says more, such as an open ReLU, which is then explained first.
 _GENERAL = ("activation-skipped", "upstream-dropped", "slope-of-another", "value-as-gradient", "added-not-multiplied")
 
@@ -68,6 +69,15 @@ def named(worked: Worked, found: list[Trial], cells: list[Cell], values: Values 
     )
 
 
+def without_calculation(mark: Mark) -> Mark:
+    """The calculation takes the true value for whatever the student has not found, and may be kept from them."""
+    paragraphs = mark.feedback.split("\n\n")
+    if _THEIR_CALCULATION not in paragraphs:
+        return mark
+    kept = (each for each in paragraphs if each != _THEIR_CALCULATION and not each.startswith("$$"))
+    return replace(mark, feedback="\n\n".join(kept))
+
+
 def _message(worked: Worked, trial: Trial) -> str:
     place = trial.places[0]
     message = re.sub(r"<(\w+)>", lambda match: _ingredient(worked, place, match[1]), trial.rule.message)
@@ -105,7 +115,7 @@ def _calculation(worked: Worked, trial: Trial, cells: list[Cell], values: Values
             lines += [display(*sides)] * (size(formula) <= LONGEST_SHOWN)
     except FormulaError:
         return ""
-    return "\n\n".join(["It looks as if you worked out", *lines]) if lines else ""
+    return "\n\n".join([_THEIR_CALCULATION, *lines]) if lines else ""
 
 
 def _their_lines(worked: Worked, trial: Trial, cells: list[Cell]) -> dict[str, Expr]:

@@ -3,17 +3,17 @@
 import re
 from functools import cache
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug.security import check_password_hash, generate_password_hash
 from werkzeug.wrappers import Response
 
-from tutor.store.accounts import UsernameTaken, plain_username
-from tutor.web.accounts import sessions
+from tutor.store.accounts import INSTRUCTOR, Account, UsernameTaken
+from tutor.web.accounts import forms, sessions
 from tutor.web.accounts.limits import REFUSED
-from tutor.web.context import services
+from tutor.web.context import account, services, signed_in
 
 WELCOME = "/welcome"
-SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
+SPENT = "This link has been used, or has lapsed. Ask whoever gave it to you for a new one."
 Page = str | Response | tuple[str, int]
 
 blueprint = Blueprint("accounts", __name__)
@@ -35,12 +35,17 @@ def sign_in() -> Page:
         return render_template("accounts/sign_in.html", errors=errors, **page), REFUSED
     sessions.sign_in(who)
     wanted = request.args.get("next", "")
-    return redirect(wanted if re.fullmatch(r"(/[\w@.-]+)+/?", wanted) else url_for("studio.shelf.index"), 303)
+    return redirect(wanted if re.fullmatch(r"(/[\w@.-]+)+/?", wanted) else _own_page(who), 303)
 
 
 @cache
 def _no_ones_hash() -> str:
     return generate_password_hash("")
+
+
+def _own_page(who: Account) -> str:
+    is_an_author = who.role == INSTRUCTOR and not services().classes.of(who.id)
+    return url_for("studio.shelf.index" if is_an_author else "classes.index")
 
 
 @blueprint.post("/sign-out")
@@ -51,45 +56,42 @@ def sign_out() -> Response:
 
 @blueprint.route(f"{WELCOME}/<token>", methods=["GET", "POST"])
 def welcome(token: str) -> Page:
-    accounts, username = services().accounts, request.form.get("username", "")
-    spent = "This link has been used, or has lapsed. “backprop-tutor invite”, run on the server, prints a new one."
-    invitation = accounts.invitation(token) or abort(404, spent)
+    """A one-time link, which makes an instructor's account, adds someone to a class's staff, or sets a password."""
+    accounts, classes = services().accounts, services().classes
+    invitation = accounts.invitation(token) or abort(404, SPENT)
     resetting = accounts.get(invitation.account) if invitation.account else None
-    page = {"username": resetting.username if resetting else username, "resetting": bool(resetting)}
-    if request.method != "POST":
-        return render_template("accounts/welcome.html", errors={}, **page)
-    errors = _new_password_errors()
-    if not resetting and not re.fullmatch(r"[\w.@+-]{1,100}", plain_username(username)):
-        errors = {"username": "Use up to 100 letters, digits and . @ + - _, with no spaces.", **errors}
-    if not errors:
-        password_hash = generate_password_hash(request.form["new"])
+    classroom = classes.get(invitation.classroom) if invitation.classroom else None
+    known = account() if classroom else None
+    errors = {}
+    if request.method == "POST" and not known:
+        errors = forms.new_password_errors() if resetting else forms.new_account_errors(needs_name=False)
+    if request.method == "POST" and not errors:
         try:
-            who = accounts.accept(token, username, password_hash, session.get("student", "")) or abort(404, spent)
+            if classroom:
+                who = classes.join_staff(token, known or forms.newcomer(sessions.guest()))
+            else:
+                who = accounts.accept(token, forms.newcomer(sessions.guest()))
         except UsernameTaken:
-            errors = {"username": "Someone has this username already."}
+            errors = forms.TAKEN
         else:
-            sessions.sign_in(who)
-            return redirect(url_for("studio.shelf.index"), 303)
-    return render_template("accounts/welcome.html", errors=errors, **page), REFUSED
+            sessions.sign_in(who := who or abort(404, SPENT))
+            return redirect(url_for("classes.page", class_id=classroom.id) if classroom else _own_page(who), 303)
+    page = render_template(
+        "accounts/welcome.html", errors=errors, resetting=resetting, classroom=classroom, known=known
+    )
+    return (page, REFUSED) if errors else page
 
 
 @blueprint.route("/password", methods=["GET", "POST"])
 def change_password() -> Page:
-    who = sessions.signed_in()
+    who = signed_in()
     if request.method != "POST":
         return render_template("accounts/password.html", errors={})
-    errors = _new_password_errors()
+    errors = forms.new_password_errors()
     if not check_password_hash(who.password_hash, request.form.get("password", "")):
         errors = {"password": "That is not your password.", **errors}
     if errors:
         return render_template("accounts/password.html", errors=errors), REFUSED
-    sessions.sign_in(services().accounts.set_password(who, generate_password_hash(request.form["new"])))
+    sessions.sign_in(services().accounts.set_password(who, forms.new_password_hash()))
     flash("Your password is changed, and your other browsers are signed out.")
-    return redirect(url_for("studio.shelf.index"), 303)
-
-
-def _new_password_errors() -> dict[str, str]:
-    password = request.form.get("new", "")
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        return {"new": f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."}
-    return {} if password == request.form.get("again") else {"again": "This is not the same as the one above."}
+    return redirect(_own_page(who), 303)

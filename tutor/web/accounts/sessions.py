@@ -3,11 +3,11 @@
 import time
 from dataclasses import dataclass
 
-from flask import Flask, abort, redirect, request, session, url_for
+from flask import Flask, abort, session
 from flask_login import LoginManager, login_user, logout_user
 
 from tutor.store.accounts import INSTRUCTOR, Account
-from tutor.web.context import account, services
+from tutor.web.context import services, signed_in
 
 # The cookie lasts far longer, since it is also all that a guest has.
 SIGN_IN_SECONDS = 14 * 86400
@@ -33,6 +33,11 @@ def _load(session_key: str) -> _SignedIn | None:
     return _SignedIn(found) if found else None
 
 
+def guest() -> str:
+    """The id of the work that this browser has done with no account, if it has done any."""
+    return str(session.get("student", ""))
+
+
 def sign_in(who: Account) -> None:
     # Work that the account took over is no longer the guest's, or it would still be open after signing out.
     if session.get("student") == who.student:
@@ -44,15 +49,6 @@ def sign_in(who: Account) -> None:
 def sign_out() -> None:
     session.pop("signed_in_until", None)
     logout_user()
-
-
-def signed_in() -> Account:
-    """Anyone else is sent to sign in."""
-    if who := account():
-        return who
-    if request.method == "GET":
-        abort(redirect(url_for("accounts.sign_in", next=request.path)))
-    abort(401, "You are signed out. Sign in from another tab, then go back and send this again.")
 
 
 def instructor() -> Account:

@@ -13,7 +13,8 @@ from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf
 from tutor.store.authored import Authored
 from tutor.web.context import services
-from tutor.web.studio.texts import download, own_or_404
+from tutor.web.downloads import download
+from tutor.web.studio.texts import own_or_404
 
 blueprint = Blueprint("paper", __name__, url_prefix="/<id>/paper")
 # A request holds one of the server's few threads. More are printed in batches.

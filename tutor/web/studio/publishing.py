@@ -5,7 +5,8 @@ from werkzeug.wrappers import Response
 
 from tutor.store.authored import BY_LINK, LISTED, PRIVATE, Authored
 from tutor.web.context import services
-from tutor.web.studio.texts import download, own_or_404, title_of, uploaded_text
+from tutor.web.downloads import download
+from tutor.web.studio.texts import own_or_404, title_of, uploaded_text
 
 blueprint = Blueprint("publishing", __name__, url_prefix="/<id>")
 _NOW = {

@@ -1,10 +1,8 @@
 """A problem's text on its way in and out: whose it is, how it arrives, and how it is downloaded."""
 
-import io
 import re
 
-from flask import abort, request, send_file
-from werkzeug.wrappers import Response
+from flask import abort, request
 
 from tutor.authoring.document import LARGEST_FILE, ProblemError, read_document, text_of
 from tutor.store.authored import Authored
@@ -47,8 +45,3 @@ def title_of(text: str) -> str:
         return ""
     title = str(data.get("title") or "") if isinstance(data, dict) else ""
     return "".join(filter(str.isprintable, title))[:200]
-
-
-def download(content: bytes, title: str, ending: str) -> Response:
-    stem = "-".join(re.findall(r"\w+", title.lower()))[:60] or "problem"
-    return send_file(io.BytesIO(content), "application/octet-stream", True, stem + ending)

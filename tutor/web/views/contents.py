@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from tutor.authoring.library import Shelved
+from tutor.course.likeness import Held
 from tutor.course.mastery import Level, mastery_of, weakest
 from tutor.course.practice import MODE
 from tutor.resources import PROBLEMS
@@ -14,6 +16,8 @@ class Listing:
     id: str
     title: str
     blurb: str = ""
+    # Whether it is set as class work, and so shut here.
+    held: bool = False
     faults: list[str] = field(default_factory=list)
     # Newest first, each with its count of finished steps.
     attempts: list[tuple[Attempt, int]] = field(default_factory=list)
@@ -30,6 +34,7 @@ class Listing:
 @dataclass
 class Contents:
     skills: dict[str, Level]
+    held: Held
     units: dict[str, list[Listing]] = field(default_factory=dict)
     # The attempt to carry on with, and its count of finished steps.
     resume: tuple[Attempt, int] | None = None
@@ -45,17 +50,17 @@ class Contents:
         return any(level.steps for level in self.skills.values())
 
 
-def contents(services: Services, student: str) -> Contents:
+def unit_of(shelved: Shelved) -> str:
+    """A bundled unit is a folder named like 1-gradients-by-hand. Other problems have none."""
+    is_bundled = shelved.path.is_relative_to(PROBLEMS)
+    return shelved.path.parent.name.partition("-")[2].replace("-", " ").capitalize() if is_bundled else ""
+
+
+def contents(services: Services, student: str, held: Held) -> Contents:
     library, attempts = services.library, services.store.attempts(student)
-    result, listings = Contents(mastery_of(services.store, student)), {}
+    result, listings = Contents(mastery_of(services.store, student), held), {}
     for id, shelved in library.shelves().items():
-        problem, bundled = shelved.problem, shelved.path.is_relative_to(PROBLEMS)
-        # A bundled unit is a folder named like 1-gradients-by-hand.
-        unit = (
-            shelved.path.parent.name.partition("-")[2].replace("-", " ").capitalize()
-            if bundled
-            else "From your instructor"
-        )
+        problem, unit = shelved.problem, unit_of(shelved) or "From your instructor"
         listings[id] = (
             Listing(id, problem.title, problem.text.strip().split("\n\n")[0])
             if problem
@@ -65,6 +70,8 @@ def contents(services: Services, student: str) -> Contents:
             [message.at(shelved.path.name) for message in shelved.error.messages] if shelved.error else []
         )
         result.units.setdefault(unit, []).append(listings[id])
+    for listing in listings.values():
+        listing.held = held.has_problem(listing.id)
     course = list(listings.values())
     for attempt, done in attempts:
         if attempt.mode == MODE:
@@ -77,9 +84,12 @@ def contents(services: Services, student: str) -> Contents:
     current = (
         pair for pair in attempts if pair == (attempts[0] if pair[0].mode == MODE else listings[pair[0].problem].latest)
     )
-    result.resume = next((pair for pair in current if 0 < pair[1] < pair[0].step_count), None)
+    unfinished = (pair for pair in current if 0 < pair[1] < pair[0].step_count)
+    result.resume = next((pair for pair in unfinished if not held.has_problem(pair[0].problem)), None)
     finished = (listings.get(attempt.problem) for attempt, _ in attempts if attempt.mode != MODE)
     if last := next((listing for listing in finished if listing and listing.finished and listing in course), None):
         onward = course[course.index(last) :] + course
-        result.next_up = next((listing for listing in onward if not listing.finished and not listing.faults), None)
+        result.next_up = next(
+            (listing for listing in onward if not (listing.finished or listing.faults or listing.held)), None
+        )
     return result

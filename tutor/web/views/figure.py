@@ -46,6 +46,7 @@ class Figure:
     # At a step about all the rows of data together, only the weights and the loss have numbers.
     joined: bool = False
     with_slopes: bool = True
+    is_heat_map = False
 
     @cached_property
     def statement(self) -> Statement:

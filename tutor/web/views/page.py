@@ -101,8 +101,29 @@ class LessonPage:
         return sum(placed.part is self.placed.part and placed.step.stage == self.placed.step.stage for placed in later)
 
     @cached_property
+    def withheld(self) -> bool:
+        """Whether the step's working, and whatever else would give an answer away, must stay off the page."""
+        return not self.watching and self.sitting.withholds(self.placed)
+
+    @property
+    def withholds_any(self) -> bool:
+        progress = self.sitting.progress
+        return any(progress[placed].unsolved and self.sitting.withholds(placed) for placed in self.lesson.steps)
+
+    @cached_property
     def visible(self) -> set[str]:
-        return visible_cells(self.lesson, self.placed, self.standing.done)
+        if self.sitting.solution_is_open:
+            return visible_cells(self.lesson, self.placed, self.standing.done)
+        return self.sitting.progress.known_cells(self.placed, self.standing.done)
+
+    @cached_property
+    def hints(self) -> tuple[str, ...]:
+        return self.sitting.progress.hints(self.placed)
+
+    @property
+    def tries_left(self) -> int | None:
+        tries = self.sitting.terms.tries_at(self.placed.step)
+        return None if tries is None else tries - self.standing.wrong_tries
 
     @cached_property
     def field(self) -> Field:
@@ -121,7 +142,7 @@ class LessonPage:
         ahead = [placed.step for placed in self.lesson.steps[self.index + done :] if placed.part is part]
         unwired = {gate for each in ahead if isinstance(each.answer, WiringAnswer) for gate in each.answer.gates}
         lit = set() if self.finished else set(step.focus)
-        if done and not self.finished and isinstance(step.answer, PathsAnswer) and part.worked.graph:
+        if done and not (self.finished or self.withheld) and isinstance(step.answer, PathsAnswer) and part.worked.graph:
             lit |= set(map(">".join, part.worked.graph.edges_from(step.answer.start)))
         awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
         scope = step.scope or part.worked.first_pass
@@ -143,7 +164,8 @@ class LessonPage:
     @property
     def opens_entries(self) -> bool:
         board = self.placed.step.board
-        return bool(board) and can_open(self.placed.part.worked, board[-1])
+        allowed = self.watching or self.sitting.opens_entries(self.placed)
+        return allowed and bool(board) and can_open(self.placed.part.worked, board[-1])
 
     @property
     def exhibits(self) -> Exhibits:
@@ -160,6 +182,10 @@ class LessonPage:
         ]
         return [(title, list(by_label.values())) for title, by_label in reversed(lines)]
 
+    def as_written(self, placed: Placed) -> Standing | None:
+        """Where a line of the derivation is withheld, the student's own answer stands in for it."""
+        return self.sitting.progress[placed] if not self.watching and self.sitting.withholds(placed) else None
+
     @property
     def closes_part(self) -> bool:
         later = self.lesson.steps[self.placed.index + 1 :]
@@ -169,14 +195,18 @@ class LessonPage:
     def tally(self) -> dict[str, int]:
         standings = [self.sitting.progress[placed] for placed in self.lesson.steps if placed.step.answer]
         unaided, shown = sum(each.unaided for each in standings), sum(each.revealed for each in standings)
+        skipped = sum(each.skipped for each in standings)
         return {
             "right first time": unaided,
-            "with a hint or another try": len(standings) - unaided - shown,
+            "with a hint or another try": len(standings) - unaided - shown - skipped,
             "shown": shown,
+            "not solved": skipped,
         }
 
     @property
     def scripts(self) -> list[tuple[str, str]]:
+        if not self.sitting.solution_is_open:
+            return []
         return [(part.title, script) for part in self.lesson.parts if (script := torch_script(part.worked))]
 
     @property

@@ -9,6 +9,7 @@ from tutor.course.progress import given_cells
 from tutor.engine.working import scope_title
 from tutor.lesson.answers import WrittenAnswer
 from tutor.lesson.marks import Mark
+from tutor.web.forms import text_digest
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
@@ -19,6 +20,10 @@ class Question:
     number: int
     field: Field
     scope: str
+
+    @property
+    def served(self) -> str:
+        return text_digest(self.field.text)
 
     @property
     def credited(self) -> bool:
@@ -41,10 +46,16 @@ class SheetPage:
     sitting: Sitting
     # Whether the student has just tried to hand in with answers missing or unreadable.
     warned: bool = False
+    # Whether handing in was held up by answers from another tab.
+    merged: bool = False
 
     @property
     def handed_in(self) -> bool:
         return self.sitting.attempt.handed_in_at is not None
+
+    @property
+    def shows_marks(self) -> bool:
+        return self.handed_in and self.sitting.solution_is_open
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -52,8 +63,8 @@ class SheetPage:
         for number, placed in enumerate(exam_steps(sitting.lesson), 1):
             standing = sitting.progress[placed]
             text = standing.text if self.handed_in else sitting.drafts.get(placed.key, "")
-            scope = scope_title(placed.step.cell)
-            questions.append(Question(number, Field(sitting.lesson, placed, text, standing.mark), scope))
+            scope, mark = scope_title(placed.step.cell), standing.mark if self.shows_marks else None
+            questions.append(Question(number, Field(sitting.lesson, placed, text, mark), scope))
         return questions
 
     @property
@@ -63,7 +74,7 @@ class SheetPage:
             questions = list(grouped)
             placed, first = questions[0].field.placed, self.first_error
             worked = placed.part.worked
-            visible = set(worked.sheet.cells) if self.handed_in else given_cells(placed)
+            visible = set(worked.sheet.cells) if self.shows_marks else given_cells(placed)
             faults = first.field.mark.places if first and first in questions and first.field.mark else ()
             figure = Figure(placed.part, visible, worked.first_pass, faults=faults)
             sections.append(

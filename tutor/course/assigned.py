@@ -1,0 +1,164 @@
+"""An attempt at an assigned problem: starting it, its limits, and its end."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from functools import cached_property, partial
+
+from tutor.authoring.document import ProblemError
+from tutor.authoring.variants import has_same_numbers
+from tutor.course.allowance import Allowance, Attempts
+from tutor.course.attempts import Sitting, new_attempt
+from tutor.course.grading import Markbook, grader_for
+from tutor.course.pinning import own_lesson, usual_lesson
+from tutor.course.terms import Terms, terms_of
+from tutor.store.accounts import Account
+from tutor.store.assignments import AssignmentStore, Item
+from tutor.store.classes import REMOVED
+from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
+from tutor.store.tables import Attempt, Response, now
+from tutor.store.work import Closed, Overtaken, WorkStore
+
+# A problem with few variants runs out of new ones.
+MOST_DEALS = 4
+
+
+@dataclass
+class AssignedSitting(Sitting):
+    placement: Placement
+    allowance: Allowance
+
+    @property
+    def submissions(self) -> SubmissionStore:
+        return SubmissionStore(self.store.database)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(**self.placement.submission.terms)
+
+    @cached_property
+    def markbook(self) -> Markbook:
+        return Markbook(self.attempt, self.progress, self.submissions.overrides(self.attempt.id))
+
+    @cached_property
+    def made(self) -> Attempts:
+        """All the student's attempts at this problem."""
+        placement = self.placement
+        attempts = self.submissions.of(placement.submission.account, placement.assignment.id)
+        return [pair for pair in attempts if pair[0].item == placement.item.id]
+
+    @property
+    def takes_answers(self) -> bool:
+        return super().takes_answers and self.allowance.is_open and self.placement.role not in (REMOVED, None)
+
+    @cached_property
+    def solution_is_open(self) -> bool:
+        is_over = self.placement.submission.finished or not self.takes_answers
+        return is_over and self.allowance.solution_is_open(self.made)
+
+    @property
+    def shows_score(self) -> bool:
+        return shows_score(self.allowance, self.attempt, self.solution_is_open)
+
+    def keep_drafts(self, texts: Mapping[str, str]) -> None:
+        self._check_open()
+        super().keep_drafts(texts)
+
+    def _append(
+        self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
+    ) -> None:
+        by_the_clock = drafts is not None and self.allowance.is_past_due
+        if not by_the_clock:
+            self._check_open()
+        grade = partial(regrade_in, attempt=self.attempt.id, grader=grader_for(self.lesson), cut_short=by_the_clock)
+        self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
+
+    def _check_open(self) -> None:
+        if self.allowance.is_past_due:
+            raise Closed("The due time has passed. Your work counts as it stood then.")
+        if not self.takes_answers:
+            raise Closed("This attempt is closed, and takes no more answers.")
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.is_exam and self.allowance.is_past_due and self.attempt.handed_in_at is None
+
+
+def shows_score(allowance: Allowance, attempt: Attempt, solution_is_open: bool) -> bool:
+    """An exam's score says which answers are right, so it waits, unless the student has to decide whether to resit."""
+    return attempt.mode != "exam" or solution_is_open or (allowance.attempts > 1 and attempt.handed_in_at is not None)
+
+
+def sitting_of(store: WorkStore, attempt: Attempt, at: datetime | None = None) -> Sitting:
+    """Under the rules that held `at` some moment, which is usually now."""
+    return assigned_sitting(store, attempt, at) if attempt.assigned else Sitting(store, attempt)
+
+
+def assigned_sitting(store: WorkStore, attempt: Attempt, at: datetime | None = None) -> AssignedSitting:
+    placement = SubmissionStore(store.database).placement(attempt.id)
+    if placement is None:
+        raise Closed("This work has been erased.")
+    assignments = AssignmentStore(store.database)
+    allowance = Allowance(assignments, placement.assignment, placement.role, placement.extension, at or now())
+    return AssignedSitting(store, attempt, placement, allowance)
+
+
+def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
+    """Returns the sitting as it then stands."""
+    while sitting.is_overdue:
+        # Another worker may get there first, or a last draft may land while the sheet is being marked.
+        with suppress(Closed, Overtaken):
+            sitting.hand_in()
+        sitting = _afresh(sitting)
+    return sitting
+
+
+def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
+    sitting = hand_in_if_overdue(sitting)
+    if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
+        sitting.submissions.seal(sitting.attempt.id)
+        return _afresh(sitting)
+    return sitting
+
+
+def _afresh(sitting: AssignedSitting) -> AssignedSitting:
+    return assigned_sitting(sitting.store, sitting.store.attempt(sitting.attempt.id) or sitting.attempt)
+
+
+def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
+    """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
+    submissions, mode = SubmissionStore(store.database), allowance.assignment.mode
+    submission = Submission(item=item.id, account=who.id, number=len(made) + 1)
+    last, sheet = made[-1] if made else (None, None)
+    if last and sheet and last.cut_short and not last.solution_seen:
+        # An exam sheet that the clock took, which an extension gives back as it was.
+        attempt = new_attempt(store, who.student, sheet.problem, store.lesson(sheet.snapshot), mode)
+        submission.seed, submission.version, submission.terms = last.seed, last.version, last.terms
+        drafts = store.drafts(sheet.id)
+    else:
+        attempt, submission.seed, submission.version = _dealt(store, item, who, mode)
+        submission.terms, drafts = asdict(terms_of(allowance.assignment)), {}
+    attempt.assigned, submission.attempt = True, attempt.id
+    return submissions.start(attempt, submission, drafts)
+
+
+def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, int, str]:
+    """An attempt on numbers that nobody else has, if there are any such, with its seed and version."""
+    pinned, submissions = AssignmentStore(store.database).pinned(item.id), SubmissionStore(store.database)
+    varies, dealt = pinned.common_steps < pinned.steps, None
+    for deal in range(1, MOST_DEALS + 1):
+        seed = 1 + secrets.randbelow(2**31 - 1)
+        try:
+            lesson = own_lesson(pinned, seed)
+        except ProblemError:
+            if dealt is None and deal == MOST_DEALS:
+                raise
+            continue
+        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), seed, pinned.version
+        is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_dealt(item.id, dealt[0].snapshot)
+        if not (varies and is_known):
+            break
+    assert dealt is not None
+    return dealt

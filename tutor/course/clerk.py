@@ -1,0 +1,44 @@
+"""Hands in the exam sheets whose time is up, whether or not their students are there."""
+
+import logging
+import random
+import threading
+import time
+from contextlib import suppress
+
+from tutor.course.assigned import assigned_sitting, hand_in_if_overdue
+from tutor.store.submissions import SubmissionStore
+from tutor.store.work import Closed, WorkStore
+
+SECONDS_BETWEEN_ROUNDS = 5
+
+
+def hand_in_overdue(store: WorkStore, classroom: str | None = None, seconds: float = float("inf")) -> int:
+    """Returns how many are left when the `seconds` run out."""
+    until, sheets = time.monotonic() + seconds, list(SubmissionStore(store.database).overdue(classroom))
+    random.shuffle(sheets)  # So that several workers seldom mark the same one.
+    failed = 0
+    while sheets and time.monotonic() < until:
+        id = sheets.pop().id
+        try:
+            with suppress(Closed):
+                if attempt := store.attempt(id):
+                    hand_in_if_overdue(assigned_sitting(store, attempt))
+        except Exception:  # One sheet must not hold up the rest.
+            logging.getLogger(__name__).exception("Exam sheet %s could not be handed in.", id)
+            failed += 1
+    return len(sheets) + failed
+
+
+def start_clerk(store: WorkStore) -> None:
+    """For as long as this process lives."""
+
+    def make_rounds() -> None:
+        while True:
+            time.sleep(SECONDS_BETWEEN_ROUNDS)
+            try:
+                hand_in_overdue(store)
+            except Exception:  # The database may be back by the next round.
+                logging.getLogger(__name__).exception("Overdue exam sheets could not be looked for.")
+
+    threading.Thread(target=make_rounds, name="clerk", daemon=True).start()

@@ -1,0 +1,145 @@
+"""Mark stored answers again, under a newer revision or other costs. Nothing changes until it has been previewed."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from tutor.authoring.document import ProblemError
+from tutor.course.assigned import assigned_sitting
+from tutor.course.attempts import details_of, mark_in_turn, mark_sheet
+from tutor.course.grading import Markbook, grader_for
+from tutor.course.pinning import own_lesson
+from tutor.course.progress import Progress, mark_of
+from tutor.course.terms import Terms
+from tutor.lesson.answers import ChoiceAnswer, GoalAnswer
+from tutor.lesson.lesson import Lesson, Part
+from tutor.lesson.snapshots import FORMAT, freeze, thaw
+from tutor.lesson.statement import statement_of
+from tutor.store.assignments import Pinned
+from tutor.store.regrades import Change, Proposal, Regrade, RegradeStore
+from tutor.store.tables import Attempt, Response
+from tutor.store.work import WorkStore
+
+
+def prepare(store: WorkStore, regrade: Regrade, seconds: float) -> int:
+    """Work out what it would do, for about so long. Returns how many attempts are still to be looked at."""
+    regrades, until = RegradeStore(store.database), time.monotonic() + seconds
+    waiting = list(regrades.waiting(regrade))
+    while waiting:
+        if attempt := store.attempt(waiting.pop()):
+            regrades.propose(_proposal(store, regrade, attempt))
+        if time.monotonic() >= until:
+            break
+    return len(waiting)
+
+
+def _proposal(store: WorkStore, regrade: Regrade, attempt: Attempt) -> Proposal:
+    sitting = assigned_sitting(store, attempt)
+    submission, lesson = sitting.placement.submission, sitting.lesson
+    responses, overrides = store.responses(attempt.id), sitting.submissions.overrides(attempt.id)
+    pinned, terms = Pinned(**regrade.pinned[submission.item]), replace(sitting.terms, **regrade.costs)
+    revised = lesson if pinned.version == submission.version else _revised(lesson, pinned, submission.seed)
+    remarked = _remarked(revised or lesson, attempt.mode, responses, terms)
+    return Proposal(
+        regrade=regrade.id,
+        attempt=attempt.id,
+        seen=len(responses) + len(overrides),
+        fits=revised is not None,
+        snapshot=attempt.snapshot if revised is None or revised is lesson else store.keep_lesson(revised),
+        score=Markbook(attempt, Progress(revised or lesson, remarked, terms), overrides).score,
+        marks={
+            str(old.id): (new.verdict, new.details)
+            for old, new in zip(responses, remarked, strict=True)
+            if new is not old and mark_of(new) != mark_of(old)
+        },
+    )
+
+
+def _revised(lesson: Lesson, pinned: Pinned, seed: int) -> Lesson | None:
+    """The student's lesson under another revision. None if that would have asked them something else."""
+    try:
+        revised = thaw(freeze(own_lesson(pinned, seed)), FORMAT)  # As it is stored, so that like is compared with like.
+    except ProblemError:
+        return None
+    return revised if list(map(_question, revised.parts)) == list(map(_question, lesson.parts)) else None
+
+
+def _question(part: Part) -> object:
+    """All that an answer depends on, but for the prose, which an instructor may mend."""
+    givens = {
+        key: cell.given.numbers for key, cell in part.worked.sheet.cells.items() if cell.given and key != "answer"
+    }
+    steps = [
+        (
+            step.key,
+            type(step.answer),
+            [option.text for option in step.answer.options] if isinstance(step.answer, ChoiceAnswer) else None,
+            step.answer if isinstance(step.answer, GoalAnswer) else None,
+        )
+        for step in part.steps
+    ]
+    data = {name: value for name, value in part.data.items() if name != "plot"}
+    return part.id, steps, givens, statement_of(part.worked), part.worked.plan, part.network, part.conventions, data
+
+
+def _remarked(lesson: Lesson, mode: str, responses: Sequence[Response], terms: Terms) -> list[Response]:
+    """Each answer is replaced by a copy with the mark that it would get now."""
+    sheet = mark_sheet(lesson, {each.step: each.text for each in responses}) if mode == "exam" else {}
+    progress, remarked = Progress(lesson, (), terms), []
+    for response in responses:
+        placed = lesson.by_key[response.step]
+        if response.action == "answer" and not isinstance(placed.step.answer, GoalAnswer):
+            mark = sheet.get(response.step) or mark_in_turn(progress, placed, response.text)
+            response = Response(
+                step=response.step, action="answer", text=response.text, verdict=mark.verdict, details=details_of(mark)
+            )
+        progress.add(response)
+        remarked.append(response)
+    return remarked
+
+
+@dataclass(frozen=True)
+class Shift:
+    """What a regrade does to one student's score on one problem, which is that of their best attempt."""
+
+    account: int
+    item: str
+    before: float
+    after: float
+    # The one that would then count.
+    attempt: str
+
+    @property
+    def rise(self) -> float:
+        return round(self.after - self.before, 9)
+
+
+def shifts(changes: Iterable[Change]) -> list[Shift]:
+    attempts: dict[tuple[int, str], list[Change]] = defaultdict(list)
+    for change in changes:
+        attempts[change.account, change.item].append(change)
+    found = []
+    for (account, item), own in attempts.items():
+        best = max(own, key=lambda change: change.after)
+        found.append(Shift(account, item, max(change.before for change in own), best.after, best.attempt))
+    return found
+
+
+def apply(store: WorkStore, regrade: Regrade, sparing: bool) -> tuple[int, int]:
+    """With `sparing`, work whose grade would fall is left as it is.
+
+    Returns how many attempts were regraded, and how many were not because they had moved on since the preview.
+    """
+    regrades = RegradeStore(store.database)
+    regrades.pin(regrade)
+    changes = regrades.changes(regrade)
+    spared = {(shift.account, shift.item) for shift in shifts(changes) if sparing and shift.rise < 0}
+    applied = [
+        regrades.apply(regrade, change.attempt, grader_for(store.lesson(change.snapshot)))
+        for change in changes
+        if (change.account, change.item) not in spared
+    ]
+    missed = len(regrades.waiting(regrade)) + applied.count(False)
+    regrades.discard(regrade.assignment)
+    return applied.count(True), missed

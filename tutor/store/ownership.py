@@ -1,0 +1,77 @@
+"""Changes that reach across all the tables: handing work over, and deleting it."""
+
+from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy.orm import Session
+
+from tutor.store.accounts import STUDENT, Account, Invitation
+from tutor.store.assignments import Assignment, Extension, Item
+from tutor.store.classes import Member
+from tutor.store.database import Database
+from tutor.store.regrades import Proposal, drop_regrade
+from tutor.store.runs import Run
+from tutor.store.submissions import Override, Submission, begun_items
+from tutor.store.tables import Attempt, Draft, Response
+
+
+def hand_over(database: Database, guest: str, account: Account) -> None:
+    """What was done as a guest becomes the account's."""
+    with database.writing() as session:
+        if session.scalar(select(Account.id).filter_by(student=guest)):
+            return
+        runs = session.scalar(select(func.max(Run.number)).filter_by(student=account.student)) or 0
+        session.execute(update(Attempt).filter_by(student=guest).values(student=account.student))
+        session.execute(update(Run).filter_by(student=guest).values(student=account.student, number=Run.number + runs))
+
+
+def erase_student(database: Database, classroom: str, account_id: int) -> bool:
+    """Their work in this class goes. So does the account with all else that it holds, unless it has another use.
+
+    Returns whether the account went.
+    """
+    assignments = select(Assignment.id).filter_by(classroom=classroom)
+    work = select(Submission.attempt).join(Item).where(Item.assignment.in_(assignments))
+    with database.writing() as session:
+        _delete_attempts(session, work.where(Submission.account == account_id))
+        session.execute(delete(Extension).where(Extension.account == account_id, Extension.assignment.in_(assignments)))
+        session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
+        session.execute(delete(Invitation).filter_by(account=account_id))
+        account = session.get(Account, account_id)
+        elsewhere = session.scalar(select(Member.classroom).filter_by(account=account_id).limit(1))
+        if account is None or account.role != STUDENT or elsewhere:
+            return False
+        _delete_attempts(session, select(Attempt.id).filter_by(student=account.student))
+        session.execute(delete(Run).filter_by(student=account.student))
+        session.execute(delete(Extension).filter_by(account=account_id))
+        session.delete(account)
+    return True
+
+
+def delete_item(database: Database, item: Item) -> bool:
+    """False, and nothing is deleted, if a student has started it."""
+    with database.writing() as session:
+        if item.id in begun_items(session, item.assignment):
+            return False
+        drop_regrade(session, item.assignment)
+        _delete_attempts(session, select(Submission.attempt).filter_by(item=item.id))
+        session.execute(delete(Item).filter_by(id=item.id))
+    return True
+
+
+def delete_assignment(database: Database, assignment: str) -> bool:
+    """False, and nothing is deleted, if a student has started it."""
+    with database.writing() as session:
+        if begun_items(session, assignment):
+            return False
+        drop_regrade(session, assignment)
+        _delete_attempts(session, select(Submission.attempt).join(Item).where(Item.assignment == assignment))
+        for table in (Item, Extension):
+            session.execute(delete(table).filter_by(assignment=assignment))
+        session.execute(delete(Assignment).filter_by(id=assignment))
+    return True
+
+
+def _delete_attempts(session: Session, which: Select[str]) -> None:
+    ids = session.scalars(which).all()
+    for table in (Proposal, Override, Submission, Response, Draft, Run):
+        session.execute(delete(table).where(table.attempt.in_(ids)))
+    session.execute(delete(Attempt).where(Attempt.id.in_(ids)))

@@ -1,0 +1,131 @@
+"""A regrade that is being previewed: what it would do to each attempt, and doing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Double, ForeignKey, delete, func, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from tutor.store.assignments import Assignment, Item
+from tutor.store.classes import STAFF, Member
+from tutor.store.database import Database
+from tutor.store.submissions import BY_A_MEMBER, Grader, Override, Submission, regrade_in
+from tutor.store.tables import Attempt, Base, Response, Snapshot, new_id, now
+
+
+class Regrade(Base):
+    """An assignment has at most one, and it goes once it is applied."""
+
+    __tablename__ = "regrades"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    assignment: Mapped[str] = mapped_column(ForeignKey(Assignment.id), unique=True)
+    # By item, the `Pinned` that it would hold.
+    pinned: Mapped[dict[str, dict[str, Any]]] = mapped_column(JSON)
+    costs: Mapped[dict[str, Any]] = mapped_column(JSON)
+    made_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Proposal(Base):
+    __tablename__ = "proposals"
+
+    regrade: Mapped[str] = mapped_column(ForeignKey(Regrade.id), primary_key=True)
+    attempt: Mapped[str] = mapped_column(ForeignKey(Attempt.id), primary_key=True)
+    # How many responses and overrides it was worked out from. With more, it is out of date.
+    seen: Mapped[int]
+    # False if the new revision would have asked this student something else. Then only the costs change.
+    fits: Mapped[bool]
+    snapshot: Mapped[str] = mapped_column(ForeignKey(Snapshot.digest))
+    score: Mapped[float] = mapped_column(Double)
+    # By response id, the verdict and details of each mark that changes.
+    marks: Mapped[dict[str, tuple[str, dict[str, Any]]]] = mapped_column(JSON)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    attempt: str
+    account: int
+    item: str
+    before: float
+    after: float
+    fits: bool
+    snapshot: str
+
+
+@dataclass(frozen=True)
+class RegradeStore:
+    database: Database
+
+    def begin(self, assignment: str, pinned: dict[str, dict[str, Any]], costs: dict[str, int]) -> None:
+        with self.database.writing() as session:
+            drop_regrade(session, assignment)
+            session.add(Regrade(id=new_id(), assignment=assignment, pinned=pinned, costs=costs))
+
+    def current(self, assignment: str) -> Regrade | None:
+        with self.database.reading() as session:
+            return session.scalar(select(Regrade).filter_by(assignment=assignment))
+
+    def discard(self, assignment: str) -> None:
+        with self.database.writing() as session:
+            drop_regrade(session, assignment)
+
+    def waiting(self, regrade: Regrade) -> Sequence[str]:
+        """The attempts that have no proposal yet."""
+        proposed = select(Proposal.attempt).filter_by(regrade=regrade.id)
+        query = select(Submission.attempt).join(Item).join(Assignment).join(Member, BY_A_MEMBER)
+        query = query.where(Item.id.in_(regrade.pinned), Member.role != STAFF, Submission.attempt.not_in(proposed))
+        with self.database.reading() as session:
+            return session.scalars(query).all()
+
+    def propose(self, proposal: Proposal) -> None:
+        with self.database.writing(only=proposal.attempt) as session:
+            if session.get(Regrade, proposal.regrade) and session.get(Attempt, proposal.attempt):
+                session.merge(proposal)
+
+    def changes(self, regrade: Regrade) -> list[Change]:
+        columns = Submission.attempt, Submission.account, Submission.item, Submission.score
+        query = select(*columns, Proposal.score, Proposal.fits, Proposal.snapshot)
+        query = query.join(Proposal, Proposal.attempt == Submission.attempt)
+        with self.database.reading() as session:
+            return [Change(*row) for row in session.execute(query.where(Proposal.regrade == regrade.id))]
+
+    def pin(self, regrade: Regrade) -> None:
+        """From now on, new attempts get the regrade's revisions."""
+        with self.database.writing() as session:
+            for item, pinned in regrade.pinned.items():
+                session.execute(update(Item).filter_by(id=item).values(pinned))
+
+    def apply(self, regrade: Regrade, attempt: str, grader: Grader) -> bool:
+        """False, and no change, if the attempt has been worked on since its proposal was made."""
+        with self.database.writing(only=attempt) as session:
+            current = select(Proposal).filter_by(regrade=regrade.id, attempt=attempt).where(Proposal.seen == _EVENTS)
+            if (proposal := session.scalar(current)) is None:
+                return False
+            submission = session.get_one(Submission, attempt)
+            submission.terms = submission.terms | regrade.costs
+            if proposal.fits:
+                submission.version = regrade.pinned[submission.item]["version"]
+            session.get_one(Attempt, attempt).snapshot = proposal.snapshot
+            for id, (verdict, details) in proposal.marks.items():
+                _remark(session.get_one(Response, int(id)), verdict, details)
+            regrade_in(session, attempt, grader)
+        return True
+
+
+_EVENTS = (
+    select(func.count()).where(Response.attempt == Proposal.attempt).scalar_subquery()
+    + select(func.count()).where(Override.attempt == Proposal.attempt).scalar_subquery()
+)
+
+
+def _remark(response: Response, verdict: str, details: dict[str, Any]) -> None:
+    earlier = response.details.get("earlier_verdicts", [])
+    earlier = earlier if verdict == response.verdict else [*earlier, response.verdict]
+    response.verdict, response.details = verdict, {**details, "earlier_verdicts": earlier}
+
+
+def drop_regrade(session: Session, assignment: str) -> None:
+    session.execute(delete(Proposal).where(Proposal.regrade.in_(select(Regrade.id).filter_by(assignment=assignment))))
+    session.execute(delete(Regrade).filter_by(assignment=assignment))

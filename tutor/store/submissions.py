@@ -1,0 +1,199 @@
+"""Attempts at assigned problems, with their grades and the marks that staff have overridden."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, or_, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from tutor.store.accounts import STUDENT, Account
+from tutor.store.assignments import Assignment, Extension, Item
+from tutor.store.classes import STAFF, Member
+from tutor.store.database import Database
+from tutor.store.tables import Attempt, Base, Response, now
+from tutor.store.work import Overtaken, keep_drafts_in, responses_in
+
+# In place of a step's key, for an override of the whole attempt.
+WHOLE = ""
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+    __table_args__ = (
+        UniqueConstraint("item", "account", "number"),
+        # A gradebook is read from this index alone.
+        Index("ix_submissions_grades", "item", "account", "score", "to_review", "finished"),
+    )
+
+    attempt: Mapped[str] = mapped_column(ForeignKey(Attempt.id), primary_key=True)
+    item: Mapped[str] = mapped_column(ForeignKey(Item.id))
+    account: Mapped[int] = mapped_column(ForeignKey(Account.id), index=True)
+    # Among the student's attempts at this item, from 1.
+    number: Mapped[int]
+    # What its numbers were drawn from. It is never shown, since the solution could be built from it.
+    seed: Mapped[int]
+    # The item's version and the assignment's terms, as they were at the start or at the latest regrade.
+    version: Mapped[str]
+    terms: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # Closed by the clock, and not by the student.
+    cut_short: Mapped[bool] = mapped_column(default=False)
+    solution_seen: Mapped[bool] = mapped_column(default=False)
+    # The rest is a `Grade`. It is written in the same transaction as whatever changes it.
+    score: Mapped[float] = mapped_column(Double, default=0)
+    to_review: Mapped[int] = mapped_column(default=0)
+    finished: Mapped[bool] = mapped_column(default=False)
+    outcome: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict, deferred=True)
+
+
+class Override(Base):
+    """Only ever appended. The latest for a step stands."""
+
+    __tablename__ = "overrides"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    attempt: Mapped[str] = mapped_column(ForeignKey(Attempt.id), index=True)
+    step: Mapped[str]
+    # Of the points, from 0 to 1. None brings the tutor's own mark back.
+    share: Mapped[float | None] = mapped_column(Double)
+    note: Mapped[str]
+    # A username, which outlasts its account.
+    author: Mapped[str]
+    made_at: Mapped[datetime] = mapped_column(default=now)
+
+
+@dataclass(frozen=True)
+class Grade:
+    # From 0 to 1.
+    score: float
+    # Answers that a person has yet to read.
+    to_review: int
+    finished: bool
+    # What the class view adds up.
+    outcome: dict[str, Any]
+
+
+Grader = Callable[[Attempt, Submission, Sequence[Response], Sequence[Override]], Grade]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where an attempt belongs, and how its student stands there."""
+
+    submission: Submission
+    item: Item
+    assignment: Assignment
+    role: str | None
+    extension: Extension | None
+
+
+@dataclass(frozen=True)
+class SubmissionStore:
+    database: Database
+
+    def start(self, attempt: Attempt, submission: Submission, drafts: Mapping[str, str]) -> str:
+        """Returns the id of the attempt with that number, which a double click may have started already."""
+        place = {"item": submission.item, "account": submission.account, "number": submission.number}
+        with self.database.writing(only=f"starting {submission.account}") as session:
+            if known := session.scalar(select(Submission.attempt).filter_by(**place)):
+                return known
+            session.add(attempt)
+            session.flush()
+            session.add(submission)
+            keep_drafts_in(session, attempt.id, drafts)
+        return attempt.id
+
+    def placement(self, attempt: str) -> Placement | None:
+        query = (
+            select(Submission, Item, Assignment, Member.role, Extension)
+            .select_from(Submission)
+            .join(Item)
+            .join(Assignment)
+            .outerjoin(Member, BY_A_MEMBER)
+            .outerjoin(Extension, _ITS_EXTENSION)
+            .where(Submission.attempt == attempt)
+        )
+        with self.database.reading() as session:
+            row = session.execute(query).first()
+        return Placement(*row) if row else None
+
+    def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:
+        """Someone's attempts at an assignment, oldest first."""
+        query = select(Submission, Attempt).select_from(Submission).join(Attempt).join(Item)
+        query = query.where(Submission.account == account, Item.assignment == assignment).order_by(Submission.number)
+        with self.database.reading() as session:
+            return [(row[0], row[1]) for row in session.execute(query)]
+
+    def is_dealt(self, item: str, snapshot: str) -> bool:
+        """Whether someone has had these very numbers."""
+        query = select(Submission.attempt).join(Attempt).where(Attempt.snapshot == snapshot, Submission.item == item)
+        with self.database.reading() as session:
+            return session.scalar(query.limit(1)) is not None
+
+    def begun(self, assignment: str) -> set[str]:
+        """The items that a student has started. The staff's own trials do not count."""
+        with self.database.reading() as session:
+            return begun_items(session, assignment)
+
+    def overdue(self, classroom: str | None = None) -> Sequence[Attempt]:
+        """Exam sheets whose time is up, and which are not yet handed in."""
+        moment = now()
+        query = (
+            select(Attempt)
+            .select_from(Assignment)
+            .join(Item)
+            .join(Submission)
+            .join(Attempt)
+            .join(Member, BY_A_MEMBER)
+            .outerjoin(Extension, _ITS_EXTENSION)
+            .where(Assignment.mode == "exam", Assignment.due_at <= moment, ~Submission.finished, Member.role != STAFF)
+            .where(or_(Extension.due_at.is_(None), Extension.due_at <= moment), Attempt.handed_in_at.is_(None))
+        )
+        with self.database.reading() as session:
+            return session.scalars(query.where(Assignment.classroom == classroom) if classroom else query).all()
+
+    def seal(self, attempt: str) -> None:
+        """Its solution is about to be shown, so it takes no more answers, whatever is extended later."""
+        with self.database.writing(only=attempt) as session:
+            submission = session.get_one(Submission, attempt)
+            submission.solution_seen = True
+            submission.cut_short = submission.cut_short or not submission.finished
+            session.execute(update(Attempt).filter_by(id=attempt, handed_in_at=None).values(handed_in_at=now()))
+
+    def overrides(self, attempt: str) -> Sequence[Override]:
+        with self.database.reading() as session:
+            return overrides_in(session, attempt)
+
+    def override(self, override: Override, snapshot: str, grader: Grader) -> None:
+        """Raises `Overtaken` if the attempt's lesson is no longer the `snapshot` that the grader is for."""
+        with self.database.writing(only=override.attempt) as session:
+            if session.get_one(Attempt, override.attempt).snapshot != snapshot:
+                raise Overtaken
+            same_step = [each for each in overrides_in(session, override.attempt) if each.step == override.step]
+            if not same_step or (same_step[-1].share, same_step[-1].note) != (override.share, override.note):
+                session.add(override)
+                regrade_in(session, override.attempt, grader)
+
+
+BY_A_MEMBER = and_(Member.classroom == Assignment.classroom, Member.account == Submission.account)
+BY_A_STUDENT = and_(BY_A_MEMBER, Member.role == STUDENT)
+_ITS_EXTENSION = and_(Extension.assignment == Assignment.id, Extension.account == Submission.account)
+
+
+def begun_items(session: Session, assignment: str) -> set[str]:
+    started = select(Submission.attempt).where(Submission.item == Item.id, BY_A_MEMBER, Member.role != STAFF)
+    return set(session.scalars(select(Item.id).join(Assignment).where(Assignment.id == assignment, started.exists())))
+
+
+def overrides_in(session: Session, attempt: str) -> Sequence[Override]:
+    return session.scalars(select(Override).filter_by(attempt=attempt).order_by(Override.id)).all()
+
+
+def regrade_in(session: Session, attempt: str, grader: Grader, cut_short: bool = False) -> None:
+    """Bring the stored grade up to date with the responses and overrides of this transaction."""
+    row, submission = session.get_one(Attempt, attempt), session.get_one(Submission, attempt)
+    grade = grader(row, submission, responses_in(session, attempt), overrides_in(session, attempt))
+    submission.score, submission.to_review = grade.score, grade.to_review
+    submission.finished, submission.outcome = grade.finished, grade.outcome
+    submission.cut_short = submission.cut_short or cut_short

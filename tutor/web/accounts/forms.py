@@ -1,0 +1,45 @@
+"""Reading the forms that make an account or set a password."""
+
+import re
+
+from flask import request
+from werkzeug.security import generate_password_hash
+
+from tutor.store.accounts import Newcomer, plain_username
+
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
+LONGEST_NAME = 100
+TAKEN = {"username": "Someone has this username already. If that is you, sign in."}
+
+
+def new_password_errors() -> dict[str, str]:
+    password = request.form.get("new", "")
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        return {"new": f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."}
+    return {} if password == request.form.get("again") else {"again": "This is not the same as the one above."}
+
+
+def new_account_errors(needs_name: bool) -> dict[str, str]:
+    errors = {}
+    if needs_name and not 0 < len(posted_name()) <= LONGEST_NAME:
+        errors["name"] = f"Give your name, in up to {LONGEST_NAME} characters."
+    if not re.fullmatch(r"[\w.@+'-]{1,100}", plain_username(request.form.get("username", ""))):
+        errors["username"] = "Use up to 100 letters, digits and . @ + ' - _, with no spaces."
+    return errors | new_password_errors()
+
+
+def posted_name() -> str:
+    return one_line(request.form.get("name", ""))
+
+
+def one_line(text: str | None) -> str:
+    """Without control characters, or those that turn the text around them back to front."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", text or "").split())
+
+
+def new_password_hash() -> str:
+    return generate_password_hash(request.form["new"])
+
+
+def newcomer(guest: str) -> Newcomer:
+    return Newcomer(request.form.get("username", ""), new_password_hash(), posted_name()[:LONGEST_NAME], guest)

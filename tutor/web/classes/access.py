@@ -1,0 +1,57 @@
+"""Who may reach what in a class. To anyone outside it, a class and all that is in it are as good as none."""
+
+from flask import abort
+
+from tutor.course.allowance import Allowance
+from tutor.store.accounts import STUDENT, Account
+from tutor.store.assignments import Assignment, Item
+from tutor.store.classes import REMOVED, STAFF, Classroom
+from tutor.web.context import services, signed_in
+
+_UNKNOWN = "There is no such page in any class of yours."
+
+
+def role_in(class_id: str) -> str:
+    role = services().classes.role(class_id, signed_in().id)
+    if role == REMOVED:
+        abort(403, "You have been removed from this class. Its staff can bring you back, with your work.")
+    return role or abort(404, _UNKNOWN)
+
+
+def member_class(class_id: str) -> tuple[Classroom, str]:
+    role = role_in(class_id)
+    return services().classes.get(class_id) or abort(404, _UNKNOWN), role
+
+
+def staff_class(class_id: str) -> Classroom:
+    classroom, role = member_class(class_id)
+    return classroom if role == STAFF else abort(403, "This page is for the class's staff.")
+
+
+def staff_assignment(assignment_id: str) -> tuple[Classroom, Assignment]:
+    assignment = _assignment(assignment_id)
+    return staff_class(assignment.classroom), assignment
+
+
+def own_allowance(assignment_id: str) -> Allowance:
+    assignment, store = _assignment(assignment_id), services().assignments
+    role = role_in(assignment.classroom)
+    if role != STAFF and not assignment.published:
+        abort(404, _UNKNOWN)
+    return Allowance(store, assignment, role, store.extension(assignment.id, signed_in().id))
+
+
+def _assignment(assignment_id: str) -> Assignment:
+    signed_in()
+    return services().assignments.get(assignment_id) or abort(404, _UNKNOWN)
+
+
+def item_of(assignment: Assignment, item_id: str) -> Item:
+    items = services().assignments.items(assignment.id)
+    return next((item for item in items if item.id == item_id), None) or abort(404, _UNKNOWN)
+
+
+def student_of(classroom: Classroom, account_id: int) -> tuple[Account, str]:
+    """One who is in the class or was removed from it, and which."""
+    role, who = services().classes.role(classroom.id, account_id), services().accounts.get(account_id)
+    return (who, role) if who and role in (STUDENT, REMOVED) else abort(404, "There is no such student in this class.")

@@ -1,0 +1,145 @@
+"""Setting an assignment: its rules, publishing it, extensions, and releasing its solutions."""
+
+import secrets
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from tutor.course.attempts import exam_steps
+from tutor.course.pinning import usual_lesson
+from tutor.store.accounts import STUDENT
+from tutor.store.assignments import Assignment, Extension
+from tutor.store.classes import REMOVED, Classroom
+from tutor.store.ownership import delete_assignment
+from tutor.web.accounts.pages import Page
+from tutor.web.classes import times
+from tutor.web.classes.access import staff_assignment, staff_class
+from tutor.web.classes.forms import SOLUTIONS, AssignmentForm, ExtensionForm
+from tutor.web.context import services, signed_in
+from tutor.web.views.setting import SettingPage
+
+blueprint = Blueprint("assignments", __name__)
+
+
+def to_overview(assignment: Assignment, message: str = "") -> Response:
+    if message:
+        flash(message)
+    return redirect(url_for("assignments.overview", assignment_id=assignment.id), 303)
+
+
+def overview_page(classroom: Classroom, assignment: Assignment, refusal: str = "") -> tuple[str, int]:
+    page = SettingPage(services(), classroom, assignment, signed_in())
+    text = render_template("assignments/overview.html", page=page, refusal=refusal, policies=SOLUTIONS)
+    return text, 422 if refusal else 200
+
+
+@blueprint.route("/classes/<class_id>/assignments", methods=["GET", "POST"])
+def create(class_id: str) -> Page:
+    classroom = staff_class(class_id)
+    form = AssignmentForm(request.form) if request.method == "POST" else AssignmentForm.blank(classroom.time_zone)
+    if request.method == "POST" and (columns := form.columns()):
+        return to_overview(services().assignments.create(class_id, request.form.get("ticket", ""), **columns))
+    return _form_page(classroom, None, form)
+
+
+@blueprint.route("/assignments/<assignment_id>/settings", methods=["GET", "POST"])
+def settings(assignment_id: str) -> Page:
+    classroom, assignment = staff_assignment(assignment_id)
+    form = AssignmentForm(request.form) if request.method == "POST" else AssignmentForm.of(assignment)
+    if request.method == "POST" and (columns := form.columns()):
+        if columns["mode"] != assignment.mode and (objection := _objection_to_mode(assignment, columns["mode"])):
+            form.mode.errors = [objection]
+        else:
+            # A release was for the old due time, and must not run ahead of a later one's extensions.
+            is_later = columns["due_at"] > assignment.due_at
+            services().assignments.change(assignment.id, released=assignment.released and not is_later, **columns)
+            return to_overview(assignment, "The settings are saved.")
+    return _form_page(classroom, assignment, form)
+
+
+def _objection_to_mode(assignment: Assignment, mode: str) -> str:
+    store = services().assignments
+    if services().submissions.begun(assignment.id):
+        return "Students have started, so this can no longer change."
+    for item in store.items(assignment.id) if mode == "exam" else ():
+        if not exam_steps(usual_lesson(store.pinned(item.id))):
+            return f"“{item.title}” has no step that an exam sheet can ask. Take it out first."
+    return ""
+
+
+def _form_page(classroom: Classroom, assignment: Assignment | None, form: AssignmentForm) -> tuple[str, int]:
+    text = render_template(
+        "assignments/settings.html",
+        classroom=classroom,
+        assignment=assignment,
+        form=form,
+        begun=bool(assignment and services().submissions.begun(assignment.id)),
+        ticket=secrets.token_urlsafe(9),
+    )
+    return text, 422 if form.errors else 200
+
+
+@blueprint.get("/assignments/<assignment_id>/overview")
+def overview(assignment_id: str) -> Page:
+    return overview_page(*staff_assignment(assignment_id))
+
+
+@blueprint.post("/assignments/<assignment_id>/publish")
+def publish(assignment_id: str) -> Page:
+    classroom, assignment = staff_assignment(assignment_id)
+    publishing = "withdraw" not in request.form
+    if publishing and not services().assignments.items(assignment.id):
+        return overview_page(classroom, assignment, "Add a problem first.")
+    if not publishing and services().submissions.begun(assignment.id):
+        return overview_page(classroom, assignment, "Students have started, so it cannot go back to a draft.")
+    services().assignments.change(assignment.id, published=publishing)
+    return to_overview(assignment, "It is published." if publishing else "It is a draft again.")
+
+
+@blueprint.post("/assignments/<assignment_id>/release")
+def release(assignment_id: str) -> Response:
+    _, assignment = staff_assignment(assignment_id)
+    services().assignments.change(assignment.id, released=True)
+    return to_overview(assignment, "Solutions are open to each student whose time is up.")
+
+
+@blueprint.post("/assignments/<assignment_id>/delete")
+def delete(assignment_id: str) -> Page:
+    classroom, assignment = staff_assignment(assignment_id)
+    if not delete_assignment(services().store.database, assignment.id):
+        return overview_page(classroom, assignment, "Students have started, so it cannot be deleted.")
+    flash(f"“{assignment.title}” is deleted.")
+    return redirect(url_for("classes.page", class_id=classroom.id), 303)
+
+
+@blueprint.route("/assignments/<assignment_id>/extensions", methods=["GET", "POST"])
+def extensions(assignment_id: str) -> Page:
+    classroom, assignment = staff_assignment(assignment_id)
+    store, people = services().assignments, services().classes.people(classroom.id, STUDENT, REMOVED)
+    usual = times.local(assignment.due_at, assignment.time_zone)
+    form = ExtensionForm(request.form, due_at=usual, student=request.args.get("student", 0, type=int))
+    form.student.choices = [(each.id, f"{each.name} ({each.username})") for each in people if each.role == STUDENT]
+    if request.method == "POST" and (due_at := form.due(assignment)):
+        who, more = form.student.data, form.more_attempts.data
+        store.extend(Extension(assignment=assignment.id, account=who, due_at=due_at, more_attempts=more))
+        flash("The extension is granted.")
+        return redirect(url_for(".extensions", assignment_id=assignment_id), 303)
+    granted = store.extensions(assignment.id)
+    text = render_template(
+        "assignments/extensions.html",
+        classroom=classroom,
+        assignment=assignment,
+        form=form,
+        granted=[(person, granted[person.id]) for person in people if person.id in granted],
+    )
+    return text, 422 if form.errors else 200
+
+
+@blueprint.post("/assignments/<assignment_id>/extensions/<int:account_id>/withdraw")
+def withdraw_extension(assignment_id: str, account_id: int) -> Response:
+    _, assignment = staff_assignment(assignment_id)
+    if services().assignments.extension(assignment.id, account_id) is None:
+        abort(404, "That student has no extension.")
+    services().assignments.withdraw_extension(assignment.id, account_id)
+    flash("The extension is withdrawn. What was answered under it still counts.")
+    return redirect(url_for(".extensions", assignment_id=assignment_id), 303)

@@ -1,0 +1,82 @@
+"""The problems of an assignment: adding, arranging and removing them, and how the class does at each."""
+
+from flask import Blueprint, render_template, request
+
+from tutor.authoring.document import ProblemError
+from tutor.course.attempts import asked_steps
+from tutor.course.insight import insight
+from tutor.course.pinning import pin_latest, usual_lesson
+from tutor.store.assignments import MOST_ITEMS
+from tutor.store.grades import GradeStore
+from tutor.store.ownership import delete_item
+from tutor.web.accounts.pages import Page
+from tutor.web.classes.access import item_of, staff_assignment
+from tutor.web.classes.assignments import overview_page, to_overview
+from tutor.web.classes.forms import MOST_POINTS, posted_number
+from tutor.web.context import services, signed_in
+from tutor.web.views.heat import HeatPage
+
+blueprint = Blueprint("problems", __name__, url_prefix="/assignments/<assignment_id>/problems")
+_POINTS = f"Points go from 0 to {MOST_POINTS:,}."
+
+
+@blueprint.post("")
+def add(assignment_id: str) -> Page:
+    classroom, assignment = staff_assignment(assignment_id)
+    store, points = services().assignments, posted_number("points", MOST_POINTS)
+
+    def refused(why: str) -> Page:
+        return overview_page(classroom, assignment, why)
+
+    if points is None:
+        return refused(_POINTS)
+    if len(store.items(assignment.id)) >= MOST_ITEMS:
+        return refused(f"An assignment has at most {MOST_ITEMS} problems.")
+    try:
+        pinned = pin_latest(services().library, services().authored, request.form.get("problem", ""), {signed_in().id})
+    except ProblemError as error:
+        return refused(f"That problem cannot give each student their own numbers. {error.messages[0].text}")
+    if pinned is None:
+        return refused("Choose a problem. One from the studio has to be published first.")
+    if not any(placed.step.points for placed in asked_steps(usual_lesson(pinned), assignment.mode)):
+        where = " on an exam sheet" * (assignment.mode == "exam")
+        return refused(f"“{pinned.title}” has no step that can earn points{where}.")
+    is_new = store.add_item(assignment.id, pinned, round(points, 2))
+    return to_overview(assignment, f"“{pinned.title}” is {'added' if is_new else 'in this assignment already'}.")
+
+
+@blueprint.post("/arrange")
+def arrange(assignment_id: str) -> Page:
+    """Save the points, and perhaps move one problem up or take one out."""
+    classroom, assignment = staff_assignment(assignment_id)
+    items = list(services().assignments.items(assignment.id))
+    points = {}
+    for item in items:
+        worth = posted_number(item.id, MOST_POINTS) if item.id in request.form else item.points
+        if worth is None:
+            return overview_page(classroom, assignment, _POINTS)
+        points[item.id] = round(worth, 2)
+    order = list(points)
+    if (raised := request.form.get("raise")) in order[1:]:
+        order.insert(order.index(raised) - 1, order.pop(order.index(raised)))
+    services().assignments.arrange({id: points[id] for id in order})
+    removed = next((item for item in items if item.id == request.form.get("remove")), None)
+    if removed and not delete_item(services().store.database, removed):
+        return overview_page(classroom, assignment, "Students have started that problem. To drop it, give it 0 points.")
+    return to_overview(assignment, f"“{removed.title}” is taken out." if removed else "The problems are saved.")
+
+
+@blueprint.get("/<item_id>")
+def class_view(assignment_id: str, item_id: str) -> str:
+    classroom, assignment = staff_assignment(assignment_id)
+    item = item_of(assignment, item_id)
+    lesson = usual_lesson(services().assignments.pinned(item.id))
+    found = insight(lesson, GradeStore(services().store.database).first_outcomes(item.id))
+    return render_template(
+        "assignments/class_view.html",
+        classroom=classroom,
+        assignment=assignment,
+        item=item,
+        items=services().assignments.items(assignment.id),
+        page=HeatPage(lesson, found),
+    )

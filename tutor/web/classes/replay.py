@@ -1,0 +1,60 @@
+"""One student's attempt, step by step, and overriding its marks."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+
+from tutor.course.assigned import AssignedSitting, assigned_sitting, hand_in_if_overdue
+from tutor.course.grading import grader_for
+from tutor.store.classes import Classroom
+from tutor.store.submissions import WHOLE, Override
+from tutor.web.accounts.forms import one_line
+from tutor.web.accounts.pages import Page
+from tutor.web.classes.access import staff_class
+from tutor.web.classes.forms import posted_number
+from tutor.web.context import services, signed_in
+from tutor.web.views.replay import ReplayPage
+
+blueprint = Blueprint("replay", __name__, url_prefix="/work/<attempt_id>")
+LONGEST_NOTE = 500
+
+
+@blueprint.get("")
+def page(attempt_id: str) -> str:
+    return _page(*_for_staff(attempt_id), request.args.get("step", ""))
+
+
+@blueprint.post("")
+def override(attempt_id: str) -> Page:
+    classroom, sitting = _for_staff(attempt_id)
+    key, note = request.form.get("step", WHOLE), one_line(request.form.get("note"))
+    shown = request.form.get("shown", key)
+    if key != WHOLE and key not in (placed.key for placed in sitting.markbook.asked):
+        abort(404, "This attempt has no such step.")
+    percent = None if "undo" in request.form else posted_number("percent", 100)
+    if percent is None and "undo" not in request.form:
+        return _page(classroom, sitting, shown, "A mark goes from 0 to 100 per cent."), 422
+    if len(note) > LONGEST_NOTE:
+        return _page(classroom, sitting, shown, f"A note has up to {LONGEST_NOTE} characters."), 422
+    share = None if percent is None else percent / 100
+    made = Override(attempt=attempt_id, step=key, share=share, note=note, author=signed_in().username)
+    sitting.submissions.override(made, sitting.attempt.snapshot, grader_for(sitting.lesson))
+    flash("The tutor's own mark stands again." if share is None else "The mark is changed.")
+    return redirect(url_for(".page", attempt_id=attempt_id, step=shown), 303)
+
+
+def _for_staff(attempt_id: str) -> tuple[Classroom, AssignedSitting]:
+    signed_in()
+    attempt = services().store.attempt(attempt_id)
+    if attempt is None or not attempt.assigned:
+        abort(404, "There is no such page in any class of yours.")
+    sitting = assigned_sitting(services().store, attempt)
+    return staff_class(sitting.placement.assignment.classroom), hand_in_if_overdue(sitting)
+
+
+def _page(classroom: Classroom, sitting: AssignedSitting, key: str, refusal: str = "") -> str:
+    return render_template(
+        "assignments/replay.html",
+        classroom=classroom,
+        who=services().accounts.get(sitting.placement.submission.account),
+        replay=ReplayPage(sitting, key),
+        refusal=refusal,
+    )

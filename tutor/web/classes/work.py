@@ -1,0 +1,34 @@
+"""An assignment as a student has it, and starting one of its problems."""
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response
+
+from tutor.course.allowance import under_way
+from tutor.course.assigned import start_assigned
+from tutor.web.classes.access import item_of, own_allowance
+from tutor.web.context import services, signed_in
+from tutor.web.views.coursework import Coursework
+
+blueprint = Blueprint("work", __name__, url_prefix="/assignments/<assignment_id>")
+
+
+@blueprint.get("")
+def page(assignment_id: str) -> str:
+    allowance = own_allowance(assignment_id)
+    classroom = services().classes.get(allowance.assignment.classroom)
+    return render_template("assignments/work.html", classroom=classroom, work=Coursework(allowance, signed_in()))
+
+
+@blueprint.post("/problems/<item_id>/start")
+def start(assignment_id: str, item_id: str) -> Response:
+    """The form says which attempt it starts, so that a double click or a second tab does not spend another."""
+    allowance, who = own_allowance(assignment_id), signed_in()
+    item = item_of(allowance.assignment, item_id)
+    made = [pair for pair in services().submissions.of(who.id, assignment_id) if pair[0].item == item.id]
+    number = request.form.get("number", 1, type=int)
+    if attempt := next((attempt for each, attempt in made if each.number == number), None) or under_way(made):
+        return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
+    if not allowance.may_start(made):
+        abort(403, "You have used all your attempts." if allowance.is_open else "This assignment is not open.")
+    attempt_id = start_assigned(services().store, allowance, item, who, made)
+    return redirect(url_for("lesson.page", attempt_id=attempt_id), 303)

@@ -1,0 +1,108 @@
+"""One student's standing in an assignment, as they or the staff see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tutor.course.allowance import Allowance, Attempts, under_way
+from tutor.course.assigned import assigned_sitting, hand_in_if_overdue, shows_score
+from tutor.store.accounts import STUDENT, Account
+from tutor.store.assignments import Item
+from tutor.store.classes import Classroom
+from tutor.store.tables import Attempt
+from tutor.web.context import services
+
+
+@dataclass
+class Task:
+    """One problem."""
+
+    allowance: Allowance
+    item: Item
+    made: Attempts
+
+    @property
+    def under_way(self) -> Attempt | None:
+        return under_way(self.made) if self.allowance.is_open else None
+
+    @property
+    def may_start(self) -> bool:
+        return self.allowance.may_start(self.made)
+
+    @property
+    def attempts_left(self) -> int:
+        return self.allowance.attempts_left(self.made)
+
+    @property
+    def resumes_a_sheet(self) -> bool:
+        return bool(self.made) and self.made[-1][0].cut_short and not self.made[-1][0].solution_seen
+
+    @cached_property
+    def solution_is_open(self) -> bool:
+        return self.allowance.solution_is_open(self.made)
+
+    def shows_score(self, attempt: Attempt) -> bool:
+        return shows_score(self.allowance, attempt, self.solution_is_open)
+
+    @property
+    def finished(self) -> bool:
+        return any(submission.finished for submission, _ in self.made)
+
+    @property
+    def points(self) -> float:
+        return self.item.points * max((submission.score for submission, _ in self.made), default=0)
+
+    @property
+    def points_shown(self) -> float | None:
+        """What the student may know of them."""
+        scores = [submission.score for submission, attempt in self.made if self.shows_score(attempt)]
+        return self.item.points * max(scores) if scores else None
+
+
+@dataclass
+class Coursework:
+    allowance: Allowance
+    who: Account
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        id, submissions = self.allowance.assignment.id, services().submissions
+        made = submissions.of(self.who.id, id)
+        sheets = [attempt for _, attempt in made if attempt.mode == "exam" and not attempt.handed_in_at]
+        if sheets and self.allowance.is_past_due:
+            for sheet in sheets:
+                hand_in_if_overdue(assigned_sitting(services().store, sheet))
+            made = submissions.of(self.who.id, id)
+        items = services().assignments.items(id)
+        return [Task(self.allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
+
+    @property
+    def out_of(self) -> float:
+        return sum(task.item.points for task in self.tasks)
+
+    @property
+    def points(self) -> float:
+        return sum(task.points for task in self.tasks)
+
+    @property
+    def points_shown(self) -> float | None:
+        """None until every problem that was started shows its own."""
+        shown = [task.points_shown for task in self.tasks if task.made]
+        return sum(filter(None, shown)) if shown and None not in shown else None
+
+    @property
+    def finished(self) -> int:
+        return sum(task.finished for task in self.tasks)
+
+
+def coursework(classroom: Classroom, who: Account, role: str) -> list[Coursework]:
+    store = services().assignments
+    published = (assignment for assignment in store.of(classroom.id) if assignment.published)
+    return [Coursework(Allowance(store, each, role, store.extension(each.id, who.id)), who) for each in published]
+
+
+def due_soon(who: Account | None) -> list[Coursework]:
+    """What is open and unfinished, in all of someone's classes."""
+    classes = [classroom for classroom, role in services().classes.of(who.id) if role == STUDENT] if who else []
+    work = (each for classroom in classes if who for each in coursework(classroom, who, STUDENT))
+    unfinished = [each for each in work if each.allowance.is_open and each.finished < len(each.tasks)]
+    return sorted(unfinished, key=lambda each: each.allowance.due_at)

@@ -1,0 +1,90 @@
+"""One student's attempt at one of its steps, with everything that they did there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from tutor.course.assigned import AssignedSitting
+from tutor.course.grading import Markbook, in_words
+from tutor.course.progress import Standing, mark_of
+from tutor.lesson.lesson import Placed, stage_title
+from tutor.lesson.marks import Mark
+from tutor.store.tables import Response
+from tutor.web.views.figure import Figure
+from tutor.web.views.grids import Grid, grid
+
+
+@dataclass(frozen=True)
+class Event:
+    response: Response
+    mark: Mark | None
+    # Which hint it was, from 1.
+    hint: int
+    # False for one that came from another tab when the step was over.
+    counted: bool
+
+
+@dataclass
+class ReplayPage:
+    sitting: AssignedSitting
+    key: str
+    in_words = staticmethod(in_words)
+
+    @property
+    def book(self) -> Markbook:
+        return self.sitting.markbook
+
+    @cached_property
+    def placed(self) -> Placed:
+        """The step that was asked for, or else the first that needs a person, or else the very first."""
+        asked = self.book.asked
+        named = (placed for placed in asked if placed.key == self.key)
+        return next(named, None) or next(filter(self.book.needs_review, asked), asked[0])
+
+    @property
+    def position(self) -> int:
+        return next(n for n, placed in enumerate(self.book.asked) if placed is self.placed)
+
+    def number(self, placed: Placed) -> str:
+        return f"Question {self.position + 1}" if self.sitting.is_exam else f"Step {placed.index + 1}"
+
+    @property
+    def stages(self) -> list[tuple[str, list[tuple[int, Placed]]]]:
+        """Each step has the number that the student saw."""
+        numbered = ((n if self.sitting.is_exam else each.index + 1, each) for n, each in enumerate(self.book.asked, 1))
+        groups = groupby(numbered, lambda pair: (pair[1].part.id, pair[1].step.stage))
+        return [(stage_title(stage), list(steps)) for (_, stage), steps in groups]
+
+    def state(self, placed: Placed) -> str:
+        standing, share = self.sitting.progress[placed], self.book.share(placed)
+        if self.book.needs_review(placed):
+            return "review"
+        if share:
+            return "full" if share == 1 else "part"
+        return "none" if standing.done or standing.wrong or placed.key in self.book.overridden else "ahead"
+
+    @cached_property
+    def events(self) -> list[Event]:
+        standing, terms, events = Standing(), self.sitting.terms, []
+        for response in self.sitting.store.responses(self.sitting.attempt.id):
+            if response.step == self.placed.key:
+                counted = not standing.done
+                standing.add(response, terms.tries_at(self.placed.step), terms.shows_steps)
+                events.append(Event(response, mark_of(response) if response.verdict else None, standing.hints, counted))
+        return events
+
+    @property
+    def unsent(self) -> str:
+        """What was typed and never checked."""
+        draft = self.sitting.drafts.get(self.placed.key, "")
+        return "" if any(event.response.text == draft for event in self.events) else draft.strip()
+
+    @cached_property
+    def figure(self) -> Figure:
+        part, step = self.placed.part, self.placed.step
+        faults = {place for event in self.events if event.mark for place in event.mark.places}
+        return Figure(part, set(part.worked.sheet.cells), step.scope or part.worked.first_pass, step.focus, faults)
+
+    @property
+    def grids(self) -> list[Grid]:
+        return [grid(self.placed.part.worked, key, known=True) for key in self.figure.statement.tensors[:12]]

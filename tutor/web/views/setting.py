@@ -1,0 +1,79 @@
+"""An assignment as its staff see it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from tutor.course.gradebook import Gradebook, assignment_gradebook
+from tutor.course.pinning import has_changed
+from tutor.course.terms import costs_of
+from tutor.store.accounts import Account
+from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, Item
+from tutor.store.classes import Classroom
+from tutor.store.grades import GradeStore
+from tutor.store.tables import now
+from tutor.web.context import Services
+from tutor.web.views.contents import unit_of
+
+
+@dataclass
+class SettingPage:
+    services: Services
+    classroom: Classroom
+    assignment: Assignment
+    viewer: Account
+
+    @cached_property
+    def items(self) -> Sequence[Item]:
+        return self.services.assignments.items(self.assignment.id)
+
+    @cached_property
+    def book(self) -> Gradebook:
+        return assignment_gradebook(self.services.store.database, self.assignment)
+
+    @cached_property
+    def begun(self) -> set[str]:
+        return self.services.submissions.begun(self.assignment.id)
+
+    @cached_property
+    def last_due(self) -> datetime:
+        return self.services.assignments.last_due(self.assignment)
+
+    @property
+    def may_release(self) -> bool:
+        """Whether some student's time is up while their solutions are shut."""
+        assignment = self.assignment
+        is_waiting = assignment.solutions == WHEN_RELEASED or (
+            assignment.solutions == AFTER_DUE and now() < self.last_due
+        )
+        return assignment.published and assignment.due_at <= now() and is_waiting and not assignment.released
+
+    @cached_property
+    def edited(self) -> set[str]:
+        """The items whose problems have changed since they were pinned."""
+        library, authored, store = self.services.library, self.services.authored, self.services.assignments
+        return {item.id for item in self.items if has_changed(library, authored, store.pinned(item.id))}
+
+    @cached_property
+    def behind(self) -> dict[str, int]:
+        """By item, how many attempts are marked under an earlier revision or earlier costs."""
+        versions, costs = {item.id: item.version for item in self.items}, costs_of(self.assignment)
+        counts: dict[str, int] = {}
+        for item, version, terms, count in GradeStore(self.services.store.database).rules_in_use(self.assignment.id):
+            if version != versions.get(item) or not costs.items() <= json.loads(terms).items():
+                counts[item] = counts.get(item, 0) + count
+        return counts
+
+    @property
+    def choices(self) -> dict[str, dict[str, str]]:
+        """By group, the title of each problem that can be added."""
+        owned = self.services.authored.owned_by(self.viewer)
+        groups = {"Your problems": {each.id: each.title for each, current in owned if current and not each.archived}}
+        taken = {item.source.partition("@")[0] for item in self.items}
+        for id, shelved in self.services.library.shelves().items():
+            if shelved.problem and id not in groups["Your problems"]:
+                groups.setdefault(unit_of(shelved) or "Others on this server", {})[id] = shelved.problem.title
+        groups = {name: {id: title for id, title in group.items() if id not in taken} for name, group in groups.items()}
+        return {name: group for name, group in groups.items() if group}
