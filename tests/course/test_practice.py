@@ -23,7 +23,7 @@ def work_through(store, attempt, errs_on=None):
     skills = step_skills(sitting.lesson)
     for placed in sitting.lesson.steps:
         if placed.step.answer is None:
-            sitting.reveal(placed)
+            sitting.give_up(placed)
             continue
         if errs_on in skills.get(placed.key, ()):
             sitting.answer(placed, wrong_answer(placed), 0)
@@ -96,7 +96,7 @@ def test_only_an_unaided_answer_counts_and_only_once(store, first, unaided):
     if first == "hint":
         sitting.hint(placed, 0)
     elif first == "reveal":
-        sitting.reveal(placed)
+        sitting.give_up(placed)
     else:
         sitting.answer(placed, {"wrong": "h", "unreadable": UNREADABLE, "right": "h (1 - h)"}[first], 0)
     sitting.answer(placed, "h (1 - h)", 1)
