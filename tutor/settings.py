@@ -1,13 +1,12 @@
 """Where an installation keeps its data."""
 
 import os
-import secrets
-import tempfile
 from pathlib import Path
 
 import platformdirs
 
 HOME_VARIABLE = "BACKPROP_TUTOR_HOME"
+DATABASE_VARIABLE = "BACKPROP_TUTOR_DATABASE"
 PROBLEMS_VARIABLE = "BACKPROP_TUTOR_PROBLEMS"
 MNIST_VARIABLE = "BACKPROP_TUTOR_MNIST"
 
@@ -16,6 +15,11 @@ def data_home() -> Path:
     return Path(
         os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("backprop-tutor", appauthor=False)
     ).expanduser()
+
+
+def database_url() -> str:
+    """PostgreSQL's. Without one, the database is a file in the data folder."""
+    return os.environ.get(DATABASE_VARIABLE, "").strip()
 
 
 def problem_folders() -> tuple[Path, ...]:
@@ -31,14 +35,3 @@ def named_mnist_folder() -> Path | None:
 def mnist_folder(home: Path) -> Path:
     """Where all of MNIST is, or will be once it has been downloaded."""
     return named_mnist_folder() or home / "mnist"
-
-
-def secret_key(home: Path) -> str:
-    """Made on the first run, and readable by its owner alone. It signs the cookie that says whose work is whose."""
-    path = home / "secret-key"
-    if not path.exists():
-        # Written whole and then moved, so that a crash cannot leave an empty key.
-        with tempfile.NamedTemporaryFile("w", dir=home, delete=False) as file:
-            file.write(secrets.token_hex(32))
-        Path(file.name).replace(path)
-    return path.read_text()

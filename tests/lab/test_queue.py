@@ -13,6 +13,8 @@ from tutor.store.tables import now
 from tutor.store.work import WorkStore
 from tutor.web import open_database
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 @pytest.fixture
 def runs(data_home):

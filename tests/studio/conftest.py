@@ -1,25 +1,11 @@
-from functools import cache, partial
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 from werkzeug.security import generate_password_hash
 
 from tests.studio.people import Instructor
-from tutor.authoring.library import load_problem
 from tutor.cli.main import main
-from tutor.resources import PROBLEMS
-
-load_once = cache(load_problem)
-
-
-@pytest.fixture(autouse=True)
-def bundled_problems_read_once(monkeypatch):
-    """Each test has an app of its own, which would read them all again."""
-
-    def load(path):
-        return load_once(path) if path.is_relative_to(PROBLEMS) else load_problem(path)
-
-    monkeypatch.setattr("tutor.authoring.library.load_problem", load)
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,11 @@ import pytest
 
 from tests.studio.people import PASSWORD
 from tests.support import Student
-from tutor.store.tables import now
+from tutor.store.tables import Base, now
 from tutor.web.accounts import first_run_notice
 from tutor.web.accounts.sessions import SIGN_IN_SECONDS
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def link_in(text):
@@ -33,11 +35,12 @@ def test_the_first_link_works_once_and_only_the_latest_does(app, data_home, stud
     assert first_run_notice(data_home, "http://localhost") == ""
 
 
-def test_neither_a_password_nor_a_link_is_stored(app, data_home, instructor):
+def test_neither_a_password_nor_a_link_is_stored(app, instructor):
     token = app.extensions["tutor"].accounts.invite()
-    stored = b"".join(path.read_bytes() for path in data_home.glob("tutor.sqlite*"))
-    assert b"teacher" in stored
-    assert PASSWORD.encode() not in stored and token.encode() not in stored
+    with app.extensions["tutor"].store.database.reading() as session:
+        stored = repr([session.execute(table.select()).all() for table in Base.metadata.sorted_tables])
+    assert "teacher" in stored
+    assert PASSWORD not in stored and token not in stored
 
 
 def test_a_link_lapses(app, student, monkeypatch):

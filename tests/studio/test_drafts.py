@@ -6,6 +6,8 @@ import pytest
 from tests.studio.people import LINE, file_of
 from tutor.kinds import KINDS
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def texts_in_history(instructor):
     links = re.findall(r'href="([^"]+/file\?[^"]+)"', instructor.get(f"{instructor.editor}/history").text)

@@ -23,7 +23,8 @@ def serve(host: str, port: int, folder: Path | None, mnist: Path | None) -> None
     from granian.log import LogLevels
 
     from tutor.course.jobs import worker_running
-    from tutor.web import open_database
+    from tutor.store.database import UnusableDatabase
+    from tutor.store.installation import open_database
     from tutor.web.accounts import first_run_notice
 
     if folder:
@@ -33,8 +34,8 @@ def serve(host: str, port: int, folder: Path | None, mnist: Path | None) -> None
     address = _free_address(host, port)
     try:
         open_database(data_home()).engine.dispose()
-    except OSError as error:
-        raise click.ClickException(f"The data folder {data_home()} cannot be used: {error.strerror}.") from None
+    except UnusableDatabase as error:
+        raise click.ClickException(str(error)) from None
     server = Granian(
         "tutor.web:create_app",
         factory=True,

@@ -26,6 +26,7 @@ class Jobs:
     """A task says only that there is work. Which run is next is settled when a worker is free, so that it is fair."""
 
     def __init__(self, home: Path, work: WorkStore, worker: str = "") -> None:
+        home.mkdir(parents=True, exist_ok=True)
         self.huey = SqliteHuey("tutor", filename=str(home / "jobs.sqlite"), results=False, timeout=30)
 
         def train_waiting_runs() -> None:

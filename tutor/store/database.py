@@ -1,50 +1,48 @@
-"""The connection, its transactions, and bringing an older database up to date."""
+"""Transactions that mean the same on SQLite and on PostgreSQL."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
 
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
+LONGEST_WAIT_SECONDS = 30
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": 30})
-        event.listen(self.engine, "connect", _prepare)
-        event.listen(self.engine, "begin", _begin)
+
+class UnusableDatabase(Exception):
+    """The message is for whoever runs the server, and never holds a password."""
+
+
+class TooLargeToStore(Exception):
+    """A number does not fit its column, or a text its index."""
+
+
+class Database(ABC):
+    def __init__(self, name: str, engine: Engine, readers: Engine) -> None:
+        # For messages.
+        self.name = name
+        self.engine, self._readers = engine, readers
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session:
+        """Sees the database as it was at its first query, and holds up no writer."""
+        with Session(self._readers, expire_on_commit=False) as session:
             yield session
 
-    @contextmanager
-    def writing(self, only: str = "") -> Iterator[Session]:
-        """Writers take turns, so keep these short, and mark answers before opening one.
+    @abstractmethod
+    def writing(self, only: str = "") -> AbstractContextManager[Session]:
+        """Writers take turns, so keep these short, never nest them, and mark answers before opening one.
 
         One that names the `only` thing it changes may run beside those that name another, where the database allows.
         """
-        with Session(self.engine.execution_options(writing=True), expire_on_commit=False) as session, session.begin():
-            yield session
 
-    def migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "tutor.store:migrations")
-        with self.writing() as session:
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
-
-
-def _prepare(connection: Any, record: Any) -> None:
-    connection.isolation_level = None  # `_begin` opens transactions, in place of the driver.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin(connection: Connection) -> None:
-    # A writer that starts as a reader fails at once if another got there first. One that starts as a writer waits.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+    @contextmanager
+    def explaining_failure(self) -> Iterator[None]:
+        """For commands, which should end with a line and not a traceback."""
+        try:
+            yield
+        except DBAPIError as error:
+            reason = " ".join(str(error.orig).partition("\n")[0].split()).rstrip(".")
+            raise UnusableDatabase(f"The database ({self.name}) cannot be used: {reason}.") from None

@@ -9,26 +9,34 @@ from flask import Flask
 from tutor import settings
 from tutor.authoring.library import Library
 from tutor.resources import STATIC, TEMPLATES
-from tutor.store.database import Database
+from tutor.store.installation import open_database, secret_key
 from tutor.store.work import WorkStore
-from tutor.web import accounts, errors, exam, home, lab, lesson, own, practice, safety, studio, templating
+from tutor.web import (
+    accounts,
+    database_errors,
+    errors,
+    exam,
+    home,
+    lab,
+    lesson,
+    own,
+    practice,
+    safety,
+    studio,
+    templating,
+)
 from tutor.web.context import Services
 
-
-def open_database(home: Path) -> Database:
-    home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    settings.secret_key(home)
-    database = Database(home / "tutor.sqlite")
-    database.migrate()
-    return database
+__all__ = ["create_app", "open_database"]
 
 
 def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] | None = None) -> Flask:
     data_home = data_home or settings.data_home()
     library = Library(settings.problem_folders() if problem_folders is None else problem_folders)
     app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC)
-    app.extensions["tutor"] = Services(data_home, WorkStore(open_database(data_home)), library)
-    secret = settings.secret_key(data_home)
+    database = open_database(data_home)
+    app.extensions["tutor"] = Services(data_home, WorkStore(database), library)
+    secret = secret_key(database)
     app.config.update(
         SECRET_KEY=secret,
         # Cookies ignore ports, so two installations on one host would otherwise overwrite each other's.
@@ -42,7 +50,7 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         MAX_FORM_MEMORY_SIZE=2_000_000,
         MAX_FORM_PARTS=20_000,
     )
-    for module in (safety, templating, errors, accounts, studio, lab, practice):
+    for module in (safety, templating, errors, database_errors, accounts, studio, lab, practice):
         module.install(app)
     for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
         app.register_blueprint(blueprint)

@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `Database.migrate` hands it."""
+"""Run by Alembic, on the connection that `schema.migrate` hands it."""
 
 from alembic import context
 

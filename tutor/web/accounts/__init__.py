@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Flask
 
 from tutor.store.accounts import AccountStore
-from tutor.store.database import Database
+from tutor.store.installation import open_database
 from tutor.web.accounts import limits, pages, sessions
 
 
@@ -21,7 +21,7 @@ def invitation_url(server_url: str, token: str) -> str:
 
 def first_run_notice(home: Path, url: str) -> str:
     """Until there is an instructor, each start of the server prints a new link, and the last one lapses."""
-    accounts = AccountStore(Database(home / "tutor.sqlite"))
+    accounts = AccountStore(open_database(home))
     try:
         if accounts.has_instructor():
             return ""

@@ -1,0 +1,69 @@
+"""A database in one file, for one machine."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from tutor.store.database import LONGEST_WAIT_SECONDS, Database, TooLargeToStore
+
+
+class SQLite(Database):
+    def __init__(self, path: Path) -> None:
+        engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": LONGEST_WAIT_SECONDS})
+        event.listen(engine, "connect", _prepare)
+        event.listen(engine, "begin", _begin)
+        event.listen(engine, "handle_error", _name_what_is_too_large)
+        super().__init__(str(path), engine, readers=engine)
+        self._writers = engine.execution_options(writing=True)
+        # SQLite makes a writer sleep and try again, for up to 100 ms at a time. A lock wakes it when its turn comes.
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def writing(self, only: str = "") -> Iterator[Session]:
+        if not self._turn.acquire(timeout=LONGEST_WAIT_SECONDS):
+            raise OperationalError(None, None, sqlite3.OperationalError("database is locked"))
+        try:
+            with Session(self._writers, expire_on_commit=False) as session, session.begin():
+                session.connection()  # The turn begins now, and not at the first query.
+                yield session
+        finally:
+            self._turn.release()
+
+
+def _prepare(connection: sqlite3.Connection, record: Any) -> None:
+    connection.isolation_level = None  # `_begin` opens transactions, in place of the driver.
+    _use_write_ahead_log(connection)
+    for pragma in ("synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """When two processes do this to a new file at once, SQLite refuses one of them without waiting."""
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            return
+
+
+def _begin(connection: Connection) -> None:
+    # A writer that starts as a reader fails at once if another got there first. One that starts as a writer waits.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+
+def _name_what_is_too_large(context: ExceptionContext) -> Exception | None:
+    return TooLargeToStore() if isinstance(context.original_exception, OverflowError) else None
