@@ -6,9 +6,18 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+COMMAND = (sys.executable, "-c", "from tutor.cli.main import main; main()")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Server:
@@ -39,7 +48,8 @@ class Server:
     def kill(self):
         """With no chance to tidy up, as in a power cut."""
         if hasattr(os, "killpg"):
-            os.killpg(self.process.pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
         else:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.process.pid)], check=False)
         self.process.wait()

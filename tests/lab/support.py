@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from tutor.course.jobs import Jobs
+from tutor.course.jobs import TrainingWorker
 from tutor.engine.layers import Network, read_layers
 from tutor.training import idx
 from tutor.training.data import INPUT, held_out
@@ -24,12 +24,14 @@ def start(student, **fields):
     return student.post("/lab/runs", **{**LINEAR, **fields})
 
 
+def worker_of(app, name="test", home=None):
+    services = app.extensions["tutor"]
+    return TrainingWorker(name, home or services.home, services.store)
+
+
 def work_through_queue(app):
     """What the worker process does, here and now."""
-    services = app.extensions["tutor"]
-    huey = Jobs(services.home, services.store, "test").huey
-    while task := huey.dequeue():
-        huey.execute(task)
+    worker_of(app).train_waiting_runs()
 
 
 def trained(app, student, **fields):

@@ -4,12 +4,14 @@ import html
 import io
 import json
 import re
+from datetime import timedelta
 
 import numpy as np
 import pytest
 
-from tests.lab.support import LINEAR, start, text_of, trained, work_through_queue
+from tests.lab.support import LINEAR, start, text_of, trained, work_through_queue, worker_of
 from tests.support import Student
+from tutor.store.tables import now
 from tutor.training.data import held_out
 
 GOAL = (
@@ -52,7 +54,8 @@ def test_a_refused_form_keeps_what_was_typed_as_text(student):
     assert "Your runs" not in student.get("/lab").text
 
 
-def test_a_form_sent_twice_is_one_run_and_a_fourth_must_wait(student):
+def test_a_form_sent_twice_is_one_run_and_a_fourth_must_wait(app, student):
+    worker_of(app).announce()
     paths = [start(student, ticket=ticket).request.path for ticket in "aabc"]
     assert len(set(paths)) == 3
     assert "Waiting behind 2 runs" in student.get(paths[-1]).text
@@ -97,9 +100,32 @@ def test_all_of_mnist_is_downloaded_only_on_request(app, student, mirror):
     assert len(mirror) == 4
 
 
+def test_each_worker_needs_its_own_mnist(app, student, mirror, tmp_path):
+    trained(app, student, data="mnist", download="on")
+    waiting = start(student, data="mnist", seed="2").request.path
+    worker_of(app, "newcomer", tmp_path / "another machine").train_waiting_runs()
+    assert "does not have all of MNIST" in student.get(waiting).text
+    assert "Tick the box" in start(student, data="mnist", seed="3").text
+    assert len(mirror) == 4
+
+
+def test_the_lab_says_when_no_worker_is_running(app, student, monkeypatch):
+    pages = "/lab", start(student).request.path
+
+    def warnings():
+        return ["No training worker" in student.get(page).text for page in pages]
+
+    assert warnings() == [True, True]
+    worker_of(app).announce()
+    assert warnings() == [False, False]
+    monkeypatch.setattr("tutor.store.workers.now", lambda: now() + timedelta(minutes=1))
+    assert warnings() == [True, True]
+
+
 def test_a_run_names_a_damaged_file(app, student, idx_folder, monkeypatch):
     monkeypatch.setenv("BACKPROP_TUTOR_MNIST", str(idx_folder))
     (idx_folder / "train-images-idx3-ubyte.gz").write_bytes(b"spoilt")
+    worker_of(app).announce()
     assert "train-images-idx3-ubyte.gz is damaged" in student.get(trained(app, student, data="mnist")).text
 
 

@@ -1,17 +1,17 @@
 """Whose turn it is, and what becomes of a run whose worker dies."""
 
 import multiprocessing
-import time
 from datetime import timedelta
 
 import pytest
 
 from tests.lab.support import LINEAR
-from tutor.course.jobs import Jobs, worker_running
+from tests.server import wait_for
+from tutor.course.jobs import worker_running
+from tutor.store.installation import open_database
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run, RunStore
 from tutor.store.tables import now
-from tutor.store.work import WorkStore
-from tutor.web import open_database
+from tutor.store.workers import WorkerStore
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -31,13 +31,6 @@ def finish_next(runs):
     run = runs.claim_next("worker")
     runs.report(run.id, status="finished")
     return run.id
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_students_take_turns(runs):
@@ -84,11 +77,12 @@ def test_a_silent_run_is_interrupted_unless_its_worker_was_only_asleep(runs):
 def test_a_killed_worker_leaves_its_run_interrupted_and_is_replaced(runs, data_home):
     add(runs, "a1", epochs="100", batch="1")
     add(runs, "b1")
-    Jobs(data_home, WorkStore(runs.database)).call_worker()
-    with worker_running(data_home, open_database):
+    with worker_running(data_home):
         wait_for(lambda: runs.run("a1", "a").epochs_done)
         [worker] = [each for each in multiprocessing.active_children() if each.name == runs.run("a1", "a").worker]
         worker.kill()
         wait_for(lambda: runs.run("b1", "b").status == "finished")
         assert runs.run("a1", "a").status == "interrupted"
+        assert len(WorkerStore(runs.database).alive()) == 1
     assert multiprocessing.active_children() == []
+    assert WorkerStore(runs.database).alive() == []

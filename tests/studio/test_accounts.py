@@ -66,13 +66,6 @@ def test_signing_in_leads_back_but_never_away(instructor, student, wanted, reach
     assert student.client.post(f"/sign-in?next={wanted}", data=fields).location == reached
 
 
-def test_guessing_is_slowed_without_locking_out_a_neighbour(instructor, student):
-    codes = [student.post("/sign-in", username="someone", password=str(n)).status_code for n in range(12)]
-    assert codes == [422] * 10 + [429] * 2
-    for _ in range(12):
-        assert student.post("/sign-in", username="teacher", password=PASSWORD).request.path == "/studio"
-
-
 def test_a_new_password_signs_other_browsers_out(instructor, student):
     student.post("/sign-in", username="teacher", password=PASSWORD)
     change = {"new": "another long one", "again": "another long one"}

@@ -9,8 +9,11 @@ from tutor.authoring.json_schema import FILE_NAME, problem_schema
 from tutor.authoring.library import SUFFIXES, Library
 from tutor.authoring.starters import starter
 from tutor.cli import problems
+from tutor.cli.installation import opened_database
 from tutor.kinds import KINDS
-from tutor.settings import data_home
+from tutor.settings import URL_VARIABLE, public_url
+
+_USUAL_URL = "http://127.0.0.1:8000"
 
 
 @click.command()
@@ -45,19 +48,20 @@ def _schema_text() -> str:
 
 @click.command()
 @click.option("--reset", metavar="USERNAME", help="Let this account choose a new password instead.")
-@click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="Where the app is served.")
-def invite(reset: str | None, url: str) -> None:
+@click.option("--url", help=f"Where the app is served. Default: {URL_VARIABLE}, or else {_USUAL_URL}.")
+def invite(reset: str | None, url: str | None) -> None:
     """Print a one-time link that makes an instructor's account."""
     # The other commands start faster without the web stack.
     from tutor.store.accounts import INVITATION_DAYS, AccountStore
-    from tutor.web import open_database
     from tutor.web.accounts import invitation_url
 
-    accounts = AccountStore(open_database(data_home()))
-    account = accounts.named(reset) if reset else None
-    if reset and account is None:
-        raise click.ClickException(f"There is no account called {reset} in {data_home()}.")
-    click.echo(f"This link works once, within {INVITATION_DAYS} days:\n{invitation_url(url, accounts.invite(account))}")
+    with opened_database() as database:
+        accounts = AccountStore(database)
+        account = accounts.named(reset) if reset else None
+        if reset and account is None:
+            raise click.ClickException(f"There is no account called {reset} in {database.name}.")
+        link = invitation_url(url or public_url() or _USUAL_URL, accounts.invite(account))
+    click.echo(f"This link works once, within {INVITATION_DAYS} days:\n{link}")
 
 
 COMMANDS = [new, schema, invite]

@@ -1,49 +1,53 @@
-"""The job queue, and the worker process that the server keeps beside it."""
+"""The training worker, and the supervision that keeps it alive. Its queue is the table of runs."""
 
+import logging
 import multiprocessing
 import os
 import secrets
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from huey import SqliteHuey
+from sqlalchemy.exc import DBAPIError
 
 from tutor.course.runs import Job
-from tutor.settings import mnist_folder
-from tutor.store.database import Database
+from tutor.settings import mnist_folder, named_mnist_folder
+from tutor.store.installation import find_database
 from tutor.store.runs import RunStore
 from tutor.store.work import WorkStore
+from tutor.store.workers import WorkerStore
+from tutor.training import idx
 
-OpenDatabase = Callable[[Path], Database]
+SECONDS_BETWEEN_LOOKS, SECONDS_BETWEEN_ANNOUNCEMENTS = 0.3, 5
 
 
-class Jobs:
-    """A task says only that there is work. Which run is next is settled when a worker is free, so that it is fair."""
+class TrainingWorker:
+    def __init__(self, name: str, home: Path, work: WorkStore) -> None:
+        self.name, self.mnist_folder, self.work = name, mnist_folder(home), work
 
-    def __init__(self, home: Path, work: WorkStore, worker: str = "") -> None:
-        home.mkdir(parents=True, exist_ok=True)
-        self.huey = SqliteHuey("tutor", filename=str(home / "jobs.sqlite"), results=False, timeout=30)
+    def announce(self) -> None:
+        """A folder that the worker was given is never added to. A run names whatever it lacks."""
+        has_mnist = named_mnist_folder() is not None or idx.is_complete(self.mnist_folder)
+        WorkerStore(self.work.database).announce(self.name, has_mnist)
 
-        def train_waiting_runs() -> None:
-            while run := RunStore(work.database).claim_next(worker):
-                Job(work, run, mnist_folder(home)).perform()
-
-        self.call_worker: Callable[[], object] = self.huey.task()(train_waiting_runs)
+    def train_waiting_runs(self) -> None:
+        while run := RunStore(self.work.database).claim_next(self.name):
+            Job(self.work, run, self.mnist_folder).perform()
+            self.announce()
 
 
 @contextmanager
-def worker_running(home: Path, open_database: OpenDatabase) -> Iterator[None]:
+def worker_running(home: Path) -> Iterator[None]:
     """Keep one worker alive. If it dies, its run is marked as interrupted, and another takes up the queue."""
     leaving = threading.Event()
 
     def start() -> BaseProcess:
-        name = secrets.token_hex(8)
-        process = multiprocessing.get_context("spawn").Process(target=_work, args=(home, open_database), name=name)
+        process = multiprocessing.get_context("spawn").Process(target=_work, args=(home,), name=secrets.token_hex(8))
         process.start()
         return process
 
@@ -53,9 +57,7 @@ def worker_running(home: Path, open_database: OpenDatabase) -> Iterator[None]:
                 pass
             process.kill()
             process.join()
-            database = open_database(home)
-            RunStore(database).interrupt(process.name)
-            database.engine.dispose()
+            _report_death(home, process.name)
             if leaving.wait(1):
                 return
             process = start()
@@ -73,21 +75,46 @@ def worker_running(home: Path, open_database: OpenDatabase) -> Iterator[None]:
         supervisor.join()
 
 
-def _work(home: Path, open_database: OpenDatabase) -> None:
+def _report_death(home: Path, worker: str) -> None:
+    database = find_database(home)
+    # If the database is away, the worker's silence will say the same a little later.
+    with suppress(DBAPIError):
+        RunStore(database).interrupt(worker)
+        WorkerStore(database).forget(worker)
+    database.engine.dispose()
+
+
+def _work(home: Path) -> None:
     if sys.platform != "win32":
         os.nice(10)  # Lessons come first.
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    jobs = Jobs(home, WorkStore(open_database(home)), multiprocessing.current_process().name)
-    jobs.call_worker()  # The last worker may have died holding the only task.
-    jobs.huey.create_consumer(workers=1, periodic=False, max_delay=0.3).run()
-    os._exit(0)  # At once: a run that went on while Python shut down would be reported as a fault.
+    end_with_parent()
+    worker = TrainingWorker(multiprocessing.current_process().name, home, WorkStore(find_database(home)))
+    threading.Thread(target=_repeat, args=(worker.announce, SECONDS_BETWEEN_ANNOUNCEMENTS), daemon=True).start()
+    _repeat(worker.train_waiting_runs, SECONDS_BETWEEN_LOOKS)
 
 
-def _end_with_server() -> None:
-    """For a server that is killed with no chance to tidy up."""
-    server = multiprocessing.parent_process()
-    assert server is not None
-    # Its forked web workers hold open the pipe that `is_alive` watches, so the parent's id is watched too.
-    while server.is_alive() and os.getppid() == server.pid:
-        server.join(0.5)
-    os._exit(1)
+def _repeat(task: Callable[[], None], pause: float) -> None:
+    was_failing = False
+    while True:
+        try:
+            task()
+            was_failing = False
+        except DBAPIError as error:
+            if not was_failing:
+                logging.getLogger(__name__).warning("The training worker is waiting for the database: %s", error.orig)
+            was_failing = True
+        time.sleep(pause)
+
+
+def end_with_parent() -> None:
+    """For the workers of a server that is killed with no chance to tidy up."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        # Forked siblings hold open the pipe that `is_alive` watches, so the parent's id is watched too.
+        while parent.is_alive() and os.getppid() == parent.pid:
+            parent.join(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

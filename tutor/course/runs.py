@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from tutor.course.attempts import Sitting
 from tutor.lesson.answers import GoalAnswer
 from tutor.lesson.lesson import Placed
+from tutor.settings import named_mnist_folder
 from tutor.store.runs import Run, RunStore
 from tutor.store.work import WorkStore
 from tutor.training import idx
@@ -25,6 +27,8 @@ from tutor.training.report import Report, examine, pack_weights
 SECONDS_BETWEEN_REPORTS = 0.5
 # A run is let in on an estimate. On a slow machine it may take longer, but not without end.
 LONGEST_MINUTES = 2 * MOST_MINUTES
+_PATIENCE_SECONDS = 300
+_NO_MNIST = "The worker that took this run does not have all of MNIST. Start it again, and tick the box to download it."
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,12 @@ class Job:
         except Exception:
             logging.getLogger(__name__).exception("Run %s failed.", self.run.id)
             ending = {"status": "failed", "message": "The run failed on the server, whose log says why."}
-        RunStore(self.work.database).report(self.run.id, **self._progress() | ending)
+        _patiently(partial(RunStore(self.work.database).report, self.run.id, **self._progress() | ending))
 
     def _train(self) -> dict[str, Any]:
         recipe = read_recipe(self.run.fields)
-        if self.run.may_download:
-            self._doing = "Downloading MNIST."
-            idx.download(self.mnist_folder)
+        if not recipe.source.shipped and not named_mnist_folder():
+            self._fetch_mnist()
         data = load(recipe.settings.data, None if recipe.source.shipped else self.mnist_folder)
         with start_training(recipe, data) as training:
             self._training, self._began, self._doing = training, time.monotonic(), ""
@@ -90,9 +93,19 @@ class Job:
         if report:
             ending |= {"report": asdict(report), "weights": pack_weights(training.best_weights)}
             # Before the run is shown as over, so that whoever sees that also finds the verdict.
-            if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step):
-                goal.mark(self.run, report, ran_to_the_end=status == "finished")
+            _patiently(partial(self._mark_goal, report, ran_to_the_end=status == "finished"))
         return ending
+
+    def _fetch_mnist(self) -> None:
+        if self.run.may_download:
+            self._doing = "Downloading MNIST."
+            idx.download(self.mnist_folder)
+        elif not idx.is_complete(self.mnist_folder):
+            raise idx.DataError(_NO_MNIST)
+
+    def _mark_goal(self, report: Report, ran_to_the_end: bool) -> None:
+        if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step):
+            goal.mark(self.run, report, ran_to_the_end)
 
     def _descend(self, training: Training) -> tuple[str, str]:
         try:
@@ -121,7 +134,7 @@ class Job:
                 try:
                     self._stop = runs.report(self.run.id, **self._progress())
                 except OperationalError:
-                    logging.getLogger(__name__).warning("The database is busy, so run %s was not updated.", self.run.id)
+                    logging.getLogger(__name__).warning("Run %s was not updated: the database is away.", self.run.id)
 
         reporter = threading.Thread(target=keep_reporting, daemon=True)
         reporter.start()
@@ -130,3 +143,17 @@ class Job:
         finally:
             over.set()
             reporter.join()
+
+
+def _patiently(write: Callable[[], object]) -> None:
+    """Minutes of training should not be lost to a restart of the database."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            write()
+        except OperationalError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(SECONDS_BETWEEN_REPORTS)
+        else:
+            return

@@ -13,6 +13,8 @@ from tutor.store.sqlite import SQLite
 from tutor.store.tables import Base
 
 SQLITE_FILE = "tutor.sqlite"
+# Where the key of a database from before the table of secrets is.
+KEY_FILE = "secret-key"
 _COOKIE_KEY = "cookies"
 
 
@@ -39,12 +41,16 @@ def open_database(home: Path) -> Database:
         try:
             if isinstance(database, SQLite):
                 _make_private_file(home)
-            migrate(database)
-            if not secret_key(database):
-                _make_secret_key(database, home / "secret-key")
+            bring_up_to_date(database, home)
         except OSError as error:
             raise UnusableDatabase(f"The data folder {home} cannot be used: {error.strerror}.") from None
     return database
+
+
+def bring_up_to_date(database: Database, home: Path) -> None:
+    migrate(database)
+    if not secret_key(database):
+        _make_secret_key(database, home / KEY_FILE)
 
 
 def secret_key(database: Database) -> str:

@@ -100,6 +100,10 @@ class RunStore:
             session.execute(update(Run).filter_by(id=id, status="running").values(stop_asked=True))
 
     def claim_next(self, worker: str) -> Run | None:
+        # An idle worker asks several times a second, which must not take a turn from those who are writing.
+        with self.database.reading() as session:
+            if not _count(session, Run.status == "waiting"):
+                return None
         with self.database.writing() as session:
             if not (line := _line(session)):
                 return None

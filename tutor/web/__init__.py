@@ -16,11 +16,13 @@ from tutor.web import (
     database_errors,
     errors,
     exam,
+    health,
     home,
     lab,
     lesson,
     own,
     practice,
+    proxy,
     safety,
     studio,
     templating,
@@ -50,8 +52,8 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         MAX_FORM_MEMORY_SIZE=2_000_000,
         MAX_FORM_PARTS=20_000,
     )
-    for module in (safety, templating, errors, database_errors, accounts, studio, lab, practice):
+    for module in (proxy, safety, templating, errors, database_errors, accounts, studio, lab, practice):
         module.install(app)
-    for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
+    for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint, health.blueprint):
         app.register_blueprint(blueprint)
     return app

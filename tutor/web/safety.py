@@ -1,6 +1,9 @@
-"""CSRF protection, and the headers that keep a page to its own scripts and styles."""
+"""CSRF protection, cookies, and the headers that keep a page to its own scripts and styles."""
 
-from flask import Flask, Response
+import hmac
+
+from flask import Flask, Response, current_app, request
+from flask.sessions import SecureCookieSessionInterface, SessionMixin
 from flask_wtf.csrf import CSRFProtect
 
 POLICY = (
@@ -9,7 +12,22 @@ POLICY = (
 )
 
 
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+    def should_set_cookie(self, app: Flask, session: SessionMixin) -> bool:
+        """These two answer everyone alike, and a proxy may keep a copy."""
+        return request.endpoint not in ("health.check", "static") and super().should_set_cookie(app, session)
+
+
+def keyed_digest(*parts: str) -> str:
+    """Only this installation can make it."""
+    return hmac.new(current_app.config["SECRET_KEY"].encode(), repr(parts).encode(), "sha256").hexdigest()[:32]
+
+
 def install(app: Flask) -> None:
+    app.session_interface = _Cookies()
     CSRFProtect(app)
 
     @app.after_request

@@ -2,7 +2,6 @@
 
 from flask import Flask
 
-from tutor.course.jobs import Jobs
 from tutor.drawing.plots import number_text
 from tutor.lesson.answers.goal import percent
 from tutor.web.lab import designing, results
@@ -10,8 +9,6 @@ from tutor.web.lab.context import runs_for_goal
 
 
 def install(app: Flask) -> None:
-    services = app.extensions["tutor"]
-    app.extensions["jobs"] = Jobs(services.home, services.store)
     app.add_template_filter(percent)
     app.add_template_filter(number_text)
     app.add_template_global(runs_for_goal)

@@ -1,9 +1,11 @@
 """What the lab's requests can reach."""
 
-from flask import abort, current_app
+from collections.abc import Sequence
 
-from tutor.course.jobs import Jobs
+from flask import abort
+
 from tutor.store.runs import MOST_KEPT_EACH, RunStore
+from tutor.store.workers import Worker, WorkerStore
 from tutor.web.context import services, student
 from tutor.web.lab.run import RunView
 
@@ -12,9 +14,8 @@ def run_store() -> RunStore:
     return RunStore(services().store.database)
 
 
-def jobs() -> Jobs:
-    found: Jobs = current_app.extensions["jobs"]
-    return found
+def live_workers() -> Sequence[Worker]:
+    return WorkerStore(services().store.database).alive()
 
 
 def run_or_404(run_id: str) -> RunView:

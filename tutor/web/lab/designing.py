@@ -14,7 +14,7 @@ from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run
 from tutor.training.data import SOURCES
 from tutor.training.recipe import RULE_NAMES
 from tutor.web.context import services, student
-from tutor.web.lab.context import jobs, own_runs, run_or_404, run_store, runs_for_goal
+from tutor.web.lab.context import live_workers, own_runs, run_or_404, run_store, runs_for_goal
 from tutor.web.lab.form import USUAL, RunForm
 
 blueprint = Blueprint("lab", __name__, url_prefix="/lab")
@@ -43,14 +43,13 @@ def start() -> Response | tuple[str, int]:
         return _page(form, "All of MNIST is not here yet. Tick the box to download it."), 422
     # The same form, sent twice, makes the same id.
     id = hashlib.sha256(repr((student(), request.form.get("ticket"), form.fields)).encode()).hexdigest()[:16]
-    run = Run(id=id, student=student(), fields=form.fields, may_download=form.needs_download)
+    run = Run(id=id, student=student(), fields=form.fields, may_download="download" in request.form)
     if form.goal:
         run.attempt, run.step = form.goal.sitting.attempt.id, form.goal.placed.index
     try:
         run_store().add(run)
     except QueueFull as error:
         return _page(form, str(error)), 429
-    jobs().call_worker()
     return redirect(url_for("runs.page", run_id=id), 303)
 
 
@@ -78,6 +77,7 @@ def _page(form: RunForm, refusal: str = "") -> str:
         refusal=refusal,
         ticket=secrets.token_urlsafe(9),
         runs=own_runs(),
+        has_worker=bool(live_workers()),
         most_kept=MOST_KEPT_EACH,
         sources=SOURCES,
         rules=RULE_NAMES,

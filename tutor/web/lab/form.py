@@ -7,11 +7,9 @@ from functools import cached_property
 from tutor.algebra.shapes import dimensions
 from tutor.course.runs import Goal
 from tutor.engine.layers import Network
-from tutor.settings import mnist_folder, named_mnist_folder
-from tutor.training import idx
 from tutor.training.data import INPUT
 from tutor.training.recipe import Recipe, RecipeError, Settings, as_fields, check_cost, fitting_layers, read_recipe
-from tutor.web.context import services
+from tutor.web.lab.context import live_workers
 from tutor.web.lab.run import duration
 
 USUAL = as_fields(Settings(rate=0.05, momentum=0.9).model_dump()) | {
@@ -69,8 +67,7 @@ class RunForm:
     def estimate(self) -> str:
         return duration(self.recipe.seconds) if self.recipe else ""
 
-    @property
+    @cached_property
     def needs_download(self) -> bool:
-        """A folder that the server was given is never added to. A run names whatever it lacks."""
-        is_absent = not named_mnist_folder() and not idx.is_complete(mnist_folder(services().home))
-        return self.fields["data"] == "mnist" and is_absent
+        """Any worker may take the run, and each has its own disk."""
+        return self.fields["data"] == "mnist" and {worker.has_mnist for worker in live_workers()} != {True}

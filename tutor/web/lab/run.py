@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from tutor.course.runs import Goal, find_goal
 from tutor.drawing.curves import Chart, accuracy_chart, loss_chart
 from tutor.store.runs import ACTIVE, Run, RunStore
+from tutor.store.workers import WorkerStore
 from tutor.training.loop import History
 from tutor.training.model import parameter_count
 from tutor.training.recipe import Recipe, read_recipe
@@ -62,9 +63,11 @@ class RunView:
         """How an active run is getting on, in a sentence."""
         run, epochs = self.run, self.recipe.settings.epochs
         if run.status == "waiting":
+            if not WorkerStore(self.store.database).alive():
+                return "No training worker is running. This run will wait until one starts."
             if ahead := self.store.ahead_of(run.id):
                 return f"Waiting behind {ahead} run{'s' * (ahead > 1)}."
-            return "Next in line. Waiting for the server's worker."
+            return "Next in line. Waiting for a worker."
         if run.stop_asked:
             return "Stopping."
         if run.message or not run.epochs_done:
