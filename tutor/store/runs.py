@@ -100,6 +100,10 @@ class RunStore:
             session.execute(update(Run).filter_by(id=id, status="running").values(stop_asked=True))
 
     def claim_next(self, worker: str) -> Run | None:
+        # An idle worker asks several times a second, which must not take a turn from those who are writing.
+        with self.database.reading() as session:
+            if not _count(session, Run.status == "waiting"):
+                return None
         with self.database.writing() as session:
             if not (line := _line(session)):
                 return None
@@ -110,7 +114,7 @@ class RunStore:
     def report(self, id: str, **columns: Any) -> bool:
         """Returns whether the run should stop. A worker that was given up on, as after a sleep, takes its run back."""
         columns = {"status": "running", "message": "", "heard_at": now(), **columns}
-        with self.database.writing() as session:
+        with self.database.writing(only=f"run {id}") as session:
             asked = session.scalar(update(Run).filter_by(id=id).values(columns).returning(Run.stop_asked))
         return asked is not False
 
