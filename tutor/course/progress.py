@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from tutor.course.terms import SOLO, Terms
 from tutor.lesson.answers import WiringAnswer
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, Part, Placed
 from tutor.lesson.marks import Mark
 from tutor.store.tables import Response
 
@@ -81,12 +82,15 @@ class Progress:
     def __init__(self, lesson: Lesson, responses: Iterable[Response], terms: Terms = SOLO) -> None:
         self.lesson, self.terms = lesson, terms
         self.standings: dict[str, Standing] = defaultdict(Standing)
+        # By part id, the index of the first unsolved step that bears on it.
+        self._first_gaps: dict[str, int] = {}
         for response in responses:
             self.add(response)
 
     def add(self, response: Response) -> None:
         tries = self.terms.tries_at(self.lesson.by_key[response.step].step)
         self.standings[response.step].add(response, tries, self.terms.shows_steps)
+        self._first_gaps.clear()
 
     def __getitem__(self, placed: Placed) -> Standing:
         return self.standings[placed.key]
@@ -100,8 +104,13 @@ class Progress:
         return [earlier for earlier in self.lesson.steps[: placed.index] if earlier.part is placed.part]
 
     def is_past_a_gap(self, placed: Placed) -> bool:
-        """Whether an earlier step of its part is unsolved. Its own working and hints would then give that away."""
-        return not self.terms.shows_steps and any(map(self._is_gap, self.before(placed)))
+        """Whether it comes after an unsolved step, whose answer its own working and hints would give away."""
+        if self.terms.shows_steps:
+            return False
+        if placed.part.id not in self._first_gaps:
+            gaps = (each for each in self.lesson.steps if self._is_gap(each) and _bears_on(each, placed.part))
+            self._first_gaps[placed.part.id] = next((gap.index for gap in gaps), len(self.lesson.steps))
+        return placed.index > self._first_gaps[placed.part.id]
 
     def _is_gap(self, placed: Placed) -> bool:
         # The wiring says no more than the equations do, and no later step can be asked without it.
@@ -115,16 +124,26 @@ class Progress:
         """Like `visible_cells`, but past a gap only what the student has found for themselves."""
         if self.terms.shows_steps:
             return visible_cells(self.lesson, placed, done)
-        cells, past_a_gap = given_cells(placed), False
+        cells = given_cells(placed)
         for each in (*self.before(placed), placed):
             step, is_right = each.step, self[each].verdict == "correct" and (done or each is not placed)
-            if not past_a_gap:
+            if not self.is_past_a_gap(each):
                 is_earned = is_right or (step.answer is None and (done or each is not placed))
                 cells.update(step.shows, step.earns * is_earned)
             elif is_right and step.cell in step.earns:
                 cells.add(step.cell)
-            past_a_gap = past_a_gap or self._is_gap(each)
         return cells
+
+
+def _bears_on(placed: Placed, part: Part) -> bool:
+    """Whether a step is in this part, or its answer turns up again there, as when two parts share a forward pass."""
+    here, there, key = placed.part.worked, part.worked, placed.step.cell
+    if placed.part is part or not (key in here.sheet and here.solution.has_numbers and there.solution.has_numbers):
+        return placed.part is part
+    cell = here.sheet[key]
+    twins = (other for other in there.sheet.cells.values() if (other.role, other.node) == (cell.role, cell.node))
+    value = here.solution.numbers[key]
+    return any(not twin.given and np.array_equal(there.solution.numbers[twin.key], value) for twin in twins)
 
 
 def visible_cells(lesson: Lesson, placed: Placed, done: bool) -> set[str]:

@@ -1,0 +1,124 @@
+"""No answer is lost, and none counts twice."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.classes.people import CHAIN, Pupil, words
+from tutor.course import attempts
+from tutor.course.assigned import assigned_sitting
+from tutor.course.clerk import hand_in_overdue
+
+pytestmark = pytest.mark.usefixtures("either_database")
+
+
+def at_once(*acts):
+    with ThreadPoolExecutor(len(acts)) as pool:
+        return list(pool.map(lambda act: act(), acts))
+
+
+def tabs(app, pupil, count):
+    others = [Pupil(app, pupil.teacher, pupil.username, joins=False) for _ in range(count)]
+    for other in others:
+        other.sign_in()
+        other.attempt = getattr(pupil, "attempt", None)
+    return others
+
+
+def test_starting_and_answering_from_many_tabs_at_once_counts_once(app, teacher, ada):
+    teacher.set(CHAIN, attempts=5)
+    many = tabs(app, ada, 5)
+    assert len({page.request.path for page in at_once(*(tab.start for tab in many))}) == 1
+    at_once(*(lambda tab=tab: tab.respond(1, action="hint") for tab in many))
+    at_once(*(lambda tab=tab: tab.respond(1, "1000", turn=1) for tab in many))
+    at_once(*(lambda tab=tab: tab.solve(1) for tab in many))
+    assert [each.action for each in ada.services.store.responses(many[0].attempt_id)] == ["hint", "answer", "answer"]
+    assert teacher.grades() == {"ada": round(7 / 3, 2)}
+
+
+def test_tabs_that_answer_at_once_get_no_more_tries(app, teacher, ada):
+    teacher.set(CHAIN, tries=2, retry_cost=0)
+    ada.start()
+    at_once(*(lambda tab=tab, n=n: tab.respond(1, f"100{n}") for n, tab in enumerate(tabs(app, ada, 4))))
+    ada.solve(1)
+    assert teacher.grades() == {"ada": 0}
+
+
+def test_an_expired_sign_in_says_so_and_gives_the_answer_back(teacher, ada):
+    teacher.set(CHAIN)
+    ada.start()
+    with ada.client.session_transaction() as session:
+        session["signed_in_until"] = 0
+    for page in (ada.respond(1, "3<5"), ada.draft(1, "3<5")):
+        assert page.status_code == 401 and "signed out" in page.text and "3&lt;5" in page.text
+    signing_in = ada.get(ada.attempt).request
+    assert (signing_in.path, signing_in.args["next"]) == ("/sign-in", ada.attempt)
+    ada.sign_in()
+    assert "Right" in words(ada.solve(1))
+
+
+def test_an_exam_is_handed_in_as_it_stands_though_its_student_is_gone(teacher, ada, ben):
+    teacher.set(CHAIN, mode="exam")
+    for pupil in (ada, ben):
+        pupil.start()
+        pupil.draft(1, pupil.right(1))
+    store = teacher.services.store
+    assert hand_in_overdue(store) == 0 and store.responses(ada.attempt_id) == []
+    teacher.extend(ben)
+    teacher.let_time_run_out()
+    assert hand_in_overdue(store) == 0
+    assert [len(store.responses(pupil.attempt_id)) for pupil in (ada, ben)] == [1, 0]
+    assert ada.hand_in(*map(ada.right, (1, 2, 3))).status_code == 409
+    assert "handed in as it stood" in words(ada.get(ada.attempt))
+    assert teacher.grades() == {"ada": 3.33, "ben": 0}
+
+
+def test_the_gradebook_does_not_wait_for_the_clerk(teacher, ada):
+    teacher.set(CHAIN, mode="exam")
+    ada.start()
+    ada.draft(1, ada.right(1))
+    teacher.let_time_run_out()
+    assert teacher.grades() == {"ada": 3.33}
+
+
+def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, ada, monkeypatch):
+    teacher.set(CHAIN, mode="exam")
+    ada.start()
+    store, usual = teacher.services.store, attempts.mark_sheet
+    in_time = assigned_sitting(store, store.attempt(ada.attempt_id))
+    teacher.let_time_run_out()
+
+    def mark_sheet(lesson, texts):
+        in_time.keep_drafts({"value/z": ada.right(1)})
+        return usual(lesson, texts)
+
+    monkeypatch.setattr(attempts, "mark_sheet", mark_sheet)
+    assert teacher.grades() == {"ada": 3.33}
+
+
+def test_a_late_extension_gives_a_sheet_back_as_it_was(teacher, ada):
+    teacher.set(CHAIN, mode="exam", solutions="released")
+    ada.start()
+    ada.draft(1, first := ada.right(1))
+    teacher.let_time_run_out()
+    ada.get(ada.attempt)
+    teacher.extend(ada)
+    assert "Carry on with your sheet" in ada.get(teacher.assignment).text
+    assert f'value="{first}"' in ada.start(number=2).text and ada.right(1) == first
+    ada.hand_in(*map(ada.right, (1, 2, 3)))
+    assert teacher.grades() == {"ada": 10}
+    assert ada.start(number=3).status_code == 403
+
+
+def test_handing_in_from_a_stale_tab_wipes_out_nothing(teacher, ada):
+    def served(page):
+        return dict(re.findall(r'name="(served-[\w-]+)" value="(\w+)"', page.text))
+
+    teacher.set(CHAIN, mode="exam")
+    stale = served(ada.start())
+    ada.draft(1, ada.right(1))
+    page = ada.hand_in("", ada.right(2), "", **stale)
+    assert "typed in another tab" in page.text
+    ada.hand_in(ada.right(1), ada.right(2), "", **served(page))
+    assert teacher.grades() == {"ada": 6.67}
