@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from jinja2 import FileSystemBytecodeCache
 
 from tests.postgres import Postgres, find_programs, throwaway_server
 from tests.support import NEURON, Student
@@ -85,10 +86,17 @@ def problems(tmp_path):
     return folder
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Compiling them again for each app would take longer than most tests do."""
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(data_home, problems):
+def app(data_home, problems, compiled_templates):
     app = create_app(data_home, (problems,))
     app.testing = True
+    app.jinja_env.bytecode_cache = compiled_templates
     yield app
     app.extensions["tutor"].store.database.engine.dispose()
 
