@@ -11,7 +11,7 @@ from tests.support import Student
 from tutor.store.guesses import Guess
 from tutor.store.tables import now
 from tutor.web import create_app
-from tutor.web.accounts import pages
+from tutor.web.accounts import forms, pages
 
 pytestmark = pytest.mark.usefixtures("either_database")
 IN, WRONG, WAIT = 303, 422, 429
@@ -20,7 +20,7 @@ HALL, HOME = "192.0.2.1", "192.0.2.200"
 
 @pytest.fixture(autouse=True)
 def quick_hash_for_unknown_names(quick_hashes, monkeypatch):
-    monkeypatch.setattr(pages, "_no_ones_hash", lambda: pages.generate_password_hash(""))
+    monkeypatch.setattr(pages, "_no_ones_hash", lambda: forms.generate_password_hash(""))
 
 
 def sign_in(browser, password="a guess", username="teacher", address=HALL):

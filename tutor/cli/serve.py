@@ -93,11 +93,14 @@ def worker(mnist: Path | None) -> None:
 
 
 def app_of_one_worker() -> "Flask":
+    from tutor.course.clerk import start_clerk
     from tutor.course.jobs import end_with_parent
     from tutor.web import create_app
 
     end_with_parent()
-    return create_app()
+    app = create_app()
+    start_clerk(app.extensions["tutor"].store)
+    return app
 
 
 def _pass_on(variable: str, folder: Path | None) -> None:

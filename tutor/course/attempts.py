@@ -125,15 +125,15 @@ class Sitting:
 
     def answer(self, placed: Placed, text: str, turn: int) -> None:
         """`turn` is how many responses the step had when its page was made. A resent form therefore counts once."""
-        self._append([self._response(placed.key, "answer", turn, text, mark_in_turn(self.progress, placed, text))])
+        self._append([self.response(placed.key, "answer", turn, text, mark_in_turn(self.progress, placed, text))])
 
     def record(self, placed: Placed, text: str, mark: Mark) -> None:
         """An answer that the server itself produced and judged, such as a training run."""
-        self._append([self._response(placed.key, "answer", None, text, mark)])  # No form can send a turn of None.
+        self._append([self.response(placed.key, "answer", None, text, mark)])  # No form can send a turn of None.
 
     def hint(self, placed: Placed, turn: int) -> None:
         if self.progress[placed].hints < len(self.progress.hints(placed)):
-            self._append([self._response(placed.key, "hint", turn)])
+            self._append([self.response(placed.key, "hint", turn)])
 
     def give_up(self, placed: Placed, whole_stage: bool = False) -> Placed:
         """Be shown the step or, where the terms show none, skip it. Returns the last step that was given up."""
@@ -143,7 +143,7 @@ class Sitting:
 
         steps = list(takewhile(in_stage, self.lesson.steps[placed.index :])) if whole_stage else [placed]
         action = "reveal" if self.terms.shows_steps else "skip"
-        self._append([self._response(each.key, action if each.step.answer else "seen", 0) for each in steps])
+        self._append([self.response(each.key, action if each.step.answer else "seen", 0) for each in steps])
         return steps[-1]
 
     def unreadable(self, texts: Mapping[str, str]) -> dict[str, Mark]:
@@ -156,14 +156,14 @@ class Sitting:
         saved = self.store.drafts(self.attempt.id) if texts is None else None
         texts = texts or saved or {}
         marks = mark_sheet(self.lesson, texts)
-        self._append([self._response(key, "answer", 0, texts[key], mark) for key, mark in marks.items()], True, saved)
+        self._append([self.response(key, "answer", 0, texts[key], mark) for key, mark in marks.items()], True, saved)
 
     def _append(
         self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
     ) -> None:
         self.store.append(self.attempt, responses, handing_in, drafts)
 
-    def _response(self, key: str, action: str, turn: int | None, text: str = "", mark: Mark | None = None) -> Response:
+    def response(self, key: str, action: str, turn: int | None, text: str = "", mark: Mark | None = None) -> Response:
         return Response(
             attempt=self.attempt.id,
             step=key,

@@ -4,20 +4,22 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
+from tutor.course.assigned import sitting_of
 from tutor.course.attempts import Sitting
 from tutor.lesson.answers import GoalAnswer
 from tutor.lesson.lesson import Placed
 from tutor.settings import named_mnist_folder
 from tutor.store.runs import Run, RunStore
-from tutor.store.work import WorkStore
+from tutor.store.work import Closed, Overtaken, WorkStore
 from tutor.training import idx
 from tutor.training.data import load
 from tutor.training.loop import Diverged, Training, start_training
@@ -39,19 +41,27 @@ class Goal:
     placed: Placed
     answer: GoalAnswer
 
+    @property
+    def shows_example(self) -> bool:
+        return self.sitting.progress[self.placed].done and not self.sitting.withholds(self.placed)
+
     def mark(self, run: Run, report: Report, ran_to_the_end: bool) -> None:
         """A run that was cut short can reach the goal, but does not count as a miss."""
         mark = self.answer.judge(report.test_accuracy)
         if ran_to_the_end or mark.verdict == "correct":
             # With its id, since an answer that was typed with the same text would be taken for a repeat of it.
-            self.sitting.record(self.placed, f"Run {run.number} ({run.id})", mark)
+            with suppress(Closed, Overtaken):  # The run itself is still worth keeping.
+                self.sitting.record(self.placed, f"Run {run.number} ({run.id})", mark)
 
 
-def find_goal(work: WorkStore, student: str, attempt_id: str | None, step: int | None) -> Goal | None:
+def find_goal(
+    work: WorkStore, student: str, attempt_id: str | None, step: int | None, at: datetime | None = None
+) -> Goal | None:
+    """A run is judged `at` the time it was queued, so one that was in time counts however long it had to wait."""
     attempt = work.attempt(attempt_id, student) if attempt_id else None
     if attempt is None or step is None:
         return None
-    sitting = Sitting(work, attempt)
+    sitting = sitting_of(work, attempt, at)
     if sitting.is_exam or not 0 <= step < len(sitting.lesson.steps) or step > sitting.progress.reached:
         return None
     placed = sitting.lesson.steps[step]
@@ -104,7 +114,7 @@ class Job:
             raise idx.DataError(_NO_MNIST)
 
     def _mark_goal(self, report: Report, ran_to_the_end: bool) -> None:
-        if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step):
+        if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step, self.run.queued_at):
             goal.mark(self.run, report, ran_to_the_end)
 
     def _descend(self, training: Training) -> tuple[str, str]:

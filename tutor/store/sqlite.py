@@ -42,7 +42,8 @@ class SQLite(Database):
 def _prepare(connection: sqlite3.Connection, record: Any) -> None:
     connection.isolation_level = None  # `_begin` opens transactions, in place of the driver.
     _use_write_ahead_log(connection)
-    for pragma in ("synchronous=FULL", "foreign_keys=ON"):
+    # With `secure_delete`, what is erased does not linger in the file's free pages.
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 

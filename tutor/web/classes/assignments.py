@@ -4,6 +4,7 @@ import secrets
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
+from wtforms import SelectChoice
 
 from tutor.course.attempts import exam_steps
 from tutor.course.pinning import usual_lesson
@@ -14,7 +15,7 @@ from tutor.store.ownership import delete_assignment
 from tutor.web.accounts.pages import Page
 from tutor.web.classes import times
 from tutor.web.classes.access import staff_assignment, staff_class
-from tutor.web.classes.forms import SOLUTIONS, AssignmentForm, ExtensionForm
+from tutor.web.classes.forms import AssignmentForm, ExtensionForm
 from tutor.web.context import services, signed_in
 from tutor.web.views.setting import SettingPage
 
@@ -29,7 +30,7 @@ def to_overview(assignment: Assignment, message: str = "") -> Response:
 
 def overview_page(classroom: Classroom, assignment: Assignment, refusal: str = "") -> tuple[str, int]:
     page = SettingPage(services(), classroom, assignment, signed_in())
-    text = render_template("assignments/overview.html", page=page, refusal=refusal, policies=SOLUTIONS)
+    text = render_template("assignments/overview.html", page=page, refusal=refusal)
     return text, 422 if refusal else 200
 
 
@@ -118,7 +119,8 @@ def extensions(assignment_id: str) -> Page:
     store, people = services().assignments, services().classes.people(classroom.id, STUDENT, REMOVED)
     usual = times.local(assignment.due_at, assignment.time_zone)
     form = ExtensionForm(request.form, due_at=usual, student=request.args.get("student", 0, type=int))
-    form.student.choices = [(each.id, f"{each.name} ({each.username})") for each in people if each.role == STUDENT]
+    names = [SelectChoice(str(each.id), f"{each.name} ({each.username})") for each in people if each.role == STUDENT]
+    form.student.choices = [SelectChoice("0", "Choose…"), *names]
     if request.method == "POST" and (due_at := form.due(assignment)):
         who, more = form.student.data, form.more_attempts.data
         store.extend(Extension(assignment=assignment.id, account=who, due_at=due_at, more_attempts=more))

@@ -4,7 +4,16 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from flask import request
-from wtforms import BooleanField, DateTimeLocalField, Form, IntegerField, RadioField, SelectField, StringField
+from wtforms import (
+    BooleanField,
+    DateTimeLocalField,
+    Form,
+    IntegerField,
+    RadioField,
+    SelectChoice,
+    SelectField,
+    StringField,
+)
 from wtforms.validators import DataRequired, InputRequired, Length, NumberRange
 
 from tutor.store.assignments import AFTER_DUE, STEP_BY_STEP, WHEN_FINISHED, WHEN_RELEASED, Assignment
@@ -13,7 +22,7 @@ from tutor.web.accounts.forms import one_line
 from tutor.web.classes import times
 
 MOST_POINTS = 1000
-SOLUTIONS = {
+_SOLUTIONS = {
     AFTER_DUE: "Once the due time, and every extension, has passed",
     WHEN_RELEASED: "When the staff release them",
     WHEN_FINISHED: "For each student, once their last attempt is over",
@@ -38,7 +47,7 @@ def _moment(label: str) -> DateTimeLocalField:
 
 
 def _zone() -> SelectField:
-    return SelectField("Time zone", choices=lambda: [(name, name.replace("_", " ")) for name in times.zones()])
+    return SelectField("Time zone", choices=[SelectChoice(name, name.replace("_", " ")) for name in times.zones()])
 
 
 def _stored(field: DateTimeLocalField, zone: str) -> datetime | None:
@@ -64,8 +73,8 @@ class AssignmentForm(Form):
     mode = RadioField(
         "How it is worked",
         choices=[
-            ("guided", "Guided: one step at a time, each marked at once"),
-            ("exam", "Exam: a single sheet, marked when it is handed in"),
+            SelectChoice("guided", "Guided: one step at a time, each marked at once"),
+            SelectChoice("exam", "Exam: a single sheet, marked when it is handed in"),
         ],
         default="guided",
     )
@@ -77,7 +86,9 @@ class AssignmentForm(Form):
     hint_cost = _whole("A hint costs (%)", 0, 100, 20, "Of that step's points. A step has up to three hints.")
     retry_cost = _whole("A wrong try costs (%)", 0, 100, 10, "Of that step's points.")
     follow_cost = _whole("Follow-through costs (%)", 0, 100, 0, "For an answer that is right but for an earlier error.")
-    solutions = RadioField("Solutions open", choices=list(SOLUTIONS.items()), default=AFTER_DUE)
+    solutions = RadioField(
+        "Solutions open", choices=[SelectChoice(*pair) for pair in _SOLUTIONS.items()], default=AFTER_DUE
+    )
 
     @classmethod
     def blank(cls, zone: str) -> "AssignmentForm":
@@ -104,7 +115,7 @@ class AssignmentForm(Form):
 
 
 class ExtensionForm(Form):
-    student = SelectField("Student", coerce=int, validators=[InputRequired("Choose a student.")])
+    student = SelectField("Student", coerce=int, validators=[DataRequired("Choose a student.")])
     due_at = _moment("Due for them")
     more_attempts = _whole("More attempts", 0, 20, 0)
 

@@ -39,6 +39,8 @@ def start() -> Response | tuple[str, int]:
     form = RunForm(request.form, _goal(request.form))
     if form.faults:
         return _page(form), 422
+    if form.goal and not form.goal.sitting.takes_answers:
+        return _page(form, "This goal's assignment is closed, so a run would not count. The lab itself is open."), 409
     if form.needs_download and "download" not in request.form:
         return _page(form, "All of MNIST is not here yet. Tick the box to download it."), 422
     # The same form, sent twice, makes the same id.
@@ -63,7 +65,7 @@ def _goal(values: MultiDict[str, str]) -> Goal | None:
 def _first_fields(goal: Goal | None) -> Mapping[str, str]:
     if goal is None:
         return USUAL
-    if "example" in request.args and goal.sitting.progress[goal.placed].done:
+    if "example" in request.args and goal.shows_example:
         return goal.answer.example
     earlier = runs_for_goal(goal.sitting.attempt.id, goal.placed.index)
     return earlier[0].run.fields if earlier else goal.answer.starter
