@@ -1,5 +1,6 @@
 """`serve` and `worker`: the web app on a production server, and the training of the lab's networks."""
 
+import gc
 import ipaddress
 import os
 import signal
@@ -99,6 +100,9 @@ def app_of_one_worker() -> "Flask":
 
     end_with_parent()
     app = create_app()
+    # A class's lessons are millions of long-lived objects. At the usual rate, looking through them causes long pauses.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
     start_clerk(app.extensions["tutor"].store)
     return app
 

@@ -72,7 +72,7 @@ class AssignedSitting(Sitting):
         by_the_clock = drafts is not None and self.allowance.is_past_due
         if not by_the_clock:
             self._check_open()
-        grade = partial(regrade_in, attempt=self.attempt.id, grader=grader_for(self.lesson), cut_short=by_the_clock)
+        grade = partial(regrade_in, grader=grader_for(self.lesson), cut_short=by_the_clock)
         self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
 
     def _check_open(self) -> None:

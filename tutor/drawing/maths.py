@@ -56,7 +56,7 @@ def _depth(latex: str) -> int:
     return deepest
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def mathml(latex: str, block: bool = False) -> Markup:
     """Maths that cannot be typeset is shown as it was typed."""
     try:

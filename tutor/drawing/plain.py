@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 from xml.etree.ElementTree import Element, fromstring
 
 from tutor.algebra.names import NameParts
@@ -14,6 +15,7 @@ _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜"
 _SPACED = set("=≈+×⊙⋅·→<>←∈")
 
 
+@lru_cache(maxsize=16384)
 def plain(latex: str) -> str:
     try:
         text = _cleaned(_text(mathml_tree(latex)))

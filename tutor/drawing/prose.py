@@ -39,10 +39,12 @@ def to_html(text: str) -> Markup:
     return Markup(MARKDOWN.render(text))
 
 
+@lru_cache(maxsize=2048)
 def to_inline_html(text: str) -> Markup:
     return Markup(MARKDOWN.renderInline(text.strip()))
 
 
+@lru_cache(maxsize=2048)
 def to_text(text: str) -> str:
     """One line a paragraph, and one for each line of displayed maths."""
     pieces = []

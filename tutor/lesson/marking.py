@@ -50,8 +50,12 @@ class Marker:
 
     def recall(self, key: str, text: str, verdict: Verdict) -> None:
         """Add an answer that was marked before."""
-        if isinstance(reading := self.read(key, text), Reading):
-            part, answer = self.lesson.answers[key]
+        part, answer = self.lesson.answers[key]
+        # Each later answer recalls it again, so the last reading at each step is kept.
+        readings: dict[str, tuple[str, Reading | Mark]] = part.worked.remembered("readings", dict)
+        if (last := readings.get(key)) is None or last[0] != text:
+            last = readings[key] = text, self.read(key, text)
+        if isinstance(reading := last[1], Reading):
             answer.record(reading, verdict, part.worked, self._work[part.id])
 
     def show(self, part_id: str, cells: Iterable[str]) -> None:

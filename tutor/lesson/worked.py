@@ -1,7 +1,9 @@
 """A worked exercise: its sheet, its graph if it has one, and all that follows from them."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from tutor.engine.textbook import Textbook
 from tutor.engine.working import Plan
 from tutor.lesson.judging.points import Probes
 from tutor.lesson.notation import Notation
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,16 @@ class Worked:
     @cached_property
     def probes(self) -> Probes:
         return Probes(self.sheet)
+
+    def remembered(self, name: Hashable, make: Callable[[], Made]) -> Made:
+        """For what other modules derive from it alone, and need at every request."""
+        if name not in self._memory:
+            self._memory[name] = make()
+        return cast(Made, self._memory[name])
+
+    @cached_property
+    def _memory(self) -> dict[Hashable, object]:
+        return {}
 
     @property
     def first_pass(self) -> str:

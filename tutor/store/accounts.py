@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ForeignKey, delete, select
+from sqlalchemy import ForeignKey, bindparam, delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.database import Database
@@ -53,6 +53,10 @@ class Invitation(Base):
     expires_at: Mapped[datetime]
 
 
+# Built once, since every request runs it.
+_SIGNED_IN = select(Account).where(Account.session_key == bindparam("key"))
+
+
 @dataclass(frozen=True)
 class Newcomer:
     """Someone who is making an account."""
@@ -83,7 +87,8 @@ class AccountStore:
         return self._find(username=plain_username(username))
 
     def signed_in(self, session_key: str) -> Account | None:
-        return self._find(session_key=session_key)
+        with self.database.reading() as session:
+            return session.scalar(_SIGNED_IN, {"key": session_key})
 
     def holds_work_of(self, student: str) -> bool:
         return self._find(student=student) is not None

@@ -107,10 +107,11 @@ class RegradeStore:
             submission.terms = submission.terms | regrade.costs
             if proposal.fits:
                 submission.version = regrade.pinned[submission.item]["version"]
-            session.get_one(Attempt, attempt).snapshot = proposal.snapshot
+            row = session.get_one(Attempt, attempt)
+            row.snapshot = proposal.snapshot
             for id, (verdict, details) in proposal.marks.items():
                 _remark(session.get_one(Response, int(id)), verdict, details)
-            regrade_in(session, attempt, grader)
+            regrade_in(session, row, grader)
         return True
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, or_, select, update
+from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, bindparam, or_, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.accounts import STUDENT, Account
@@ -105,17 +105,8 @@ class SubmissionStore:
         return attempt.id
 
     def placement(self, attempt: str) -> Placement | None:
-        query = (
-            select(Submission, Item, Assignment, Member.role, Extension)
-            .select_from(Submission)
-            .join(Item)
-            .join(Assignment)
-            .outerjoin(Member, BY_A_MEMBER)
-            .outerjoin(Extension, _ITS_EXTENSION)
-            .where(Submission.attempt == attempt)
-        )
         with self.database.reading() as session:
-            row = session.execute(query).first()
+            row = session.execute(_PLACEMENT, {"id": attempt}).first()
         return Placement(*row) if row else None
 
     def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:
@@ -168,17 +159,30 @@ class SubmissionStore:
     def override(self, override: Override, snapshot: str, grader: Grader) -> None:
         """Raises `Overtaken` if the attempt's lesson is no longer the `snapshot` that the grader is for."""
         with self.database.writing(only=override.attempt) as session:
-            if session.get_one(Attempt, override.attempt).snapshot != snapshot:
+            attempt = session.get_one(Attempt, override.attempt)
+            if attempt.snapshot != snapshot:
                 raise Overtaken
             same_step = [each for each in overrides_in(session, override.attempt) if each.step == override.step]
             if not same_step or (same_step[-1].share, same_step[-1].note) != (override.share, override.note):
                 session.add(override)
-                regrade_in(session, override.attempt, grader)
+                regrade_in(session, attempt, grader)
 
 
 BY_A_MEMBER = and_(Member.classroom == Assignment.classroom, Member.account == Submission.account)
 BY_A_STUDENT = and_(BY_A_MEMBER, Member.role == STUDENT)
 _ITS_EXTENSION = and_(Extension.assignment == Assignment.id, Extension.account == Submission.account)
+# Built once, since every answer runs them.
+_SUBMISSION = select(Submission).where(Submission.attempt == bindparam("id"))
+_OVERRIDES = select(Override).where(Override.attempt == bindparam("id")).order_by(Override.id)
+_PLACEMENT = (
+    select(Submission, Item, Assignment, Member.role, Extension)
+    .select_from(Submission)
+    .join(Item)
+    .join(Assignment)
+    .outerjoin(Member, BY_A_MEMBER)
+    .outerjoin(Extension, _ITS_EXTENSION)
+    .where(Submission.attempt == bindparam("id"))
+)
 
 
 def begun_items(session: Session, assignment: str) -> set[str]:
@@ -187,13 +191,13 @@ def begun_items(session: Session, assignment: str) -> set[str]:
 
 
 def overrides_in(session: Session, attempt: str) -> Sequence[Override]:
-    return session.scalars(select(Override).filter_by(attempt=attempt).order_by(Override.id)).all()
+    return session.scalars(_OVERRIDES, {"id": attempt}).all()
 
 
-def regrade_in(session: Session, attempt: str, grader: Grader, cut_short: bool = False) -> None:
+def regrade_in(session: Session, attempt: Attempt, grader: Grader, cut_short: bool = False) -> None:
     """Bring the stored grade up to date with the responses and overrides of this transaction."""
-    row, submission = session.get_one(Attempt, attempt), session.get_one(Submission, attempt)
-    grade = grader(row, submission, responses_in(session, attempt), overrides_in(session, attempt))
+    submission = session.scalars(_SUBMISSION, {"id": attempt.id}).one()
+    grade = grader(attempt, submission, responses_in(session, attempt.id), overrides_in(session, attempt.id))
     submission.score, submission.to_review = grade.score, grade.to_review
     submission.finished, submission.outcome = grade.finished, grade.outcome
     submission.cut_short = submission.cut_short or cut_short

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from sqlalchemy import distinct, func, or_, select
+from sqlalchemy import bindparam, distinct, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from tutor.lesson.lesson import Lesson
@@ -16,6 +16,14 @@ from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, 
 
 # Enough for every student of a large class to have two of their own.
 CACHED_LESSONS = 800
+
+# These run at every keystroke or answer, and building a statement takes longer than running it.
+_ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
+_RESPONSES = select(Response).where(Response.attempt == bindparam("id")).order_by(Response.id)
+_FINGERPRINTS = select(Response.fingerprint).where(Response.attempt == bindparam("id"))
+_DRAFTS = select(Draft.step, Draft.text).where(Draft.attempt == bindparam("id"))
+_REWRITE_DRAFT = update(Draft).where(Draft.attempt == bindparam("id"), Draft.step == bindparam("key"))
+_ADD_DRAFT = insert(Draft)
 
 
 class Closed(Exception):
@@ -53,7 +61,7 @@ class WorkStore:
     def attempt(self, id: str, student: str | None = None) -> Attempt | None:
         """With a `student`, only if it is theirs."""
         with self.database.reading() as session:
-            attempt = session.get(Attempt, id)
+            attempt = session.scalar(_ATTEMPT, {"id": id})
         return attempt if attempt and student in (None, attempt.student) else None
 
     def attempts(self, student: str) -> list[tuple[Attempt, int]]:
@@ -74,7 +82,7 @@ class WorkStore:
         responses: Sequence[Response],
         handing_in: bool = False,
         drafts: Mapping[str, str] | None = None,
-        then: Callable[[Session], None] | None = None,
+        then: Callable[[Session, Attempt], None] | None = None,
     ) -> None:
         """All or nothing. Raises `Closed`, or `Overtaken` if the lesson or the marked `drafts` have changed."""
         with self.database.writing(only=attempt.id) as session:
@@ -82,13 +90,12 @@ class WorkStore:
             if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
                 raise Overtaken
             row.handed_in_at = now() if handing_in else None
-            sent = Response.fingerprint.in_([response.fingerprint for response in responses])
-            known = set(session.scalars(select(Response.fingerprint).where(Response.attempt == attempt.id, sent)))
+            known = set(session.connection().scalars(_FINGERPRINTS, {"id": attempt.id}))
             new = [response for response in responses if response.fingerprint not in known]
             session.add_all(new)
             keep_drafts_in(session, attempt.id, {each.step: each.text for each in new if each.action == "answer"})
             if then:
-                then(session)
+                then(session, row)
 
     def drafts(self, attempt: str) -> dict[str, str]:
         with self.database.reading() as session:
@@ -114,21 +121,23 @@ class WorkStore:
 
 
 def _open_attempt(session: Session, id: str) -> Attempt:
-    attempt = session.get(Attempt, id)
+    attempt = session.scalar(_ATTEMPT, {"id": id})
     if attempt is None or attempt.handed_in_at:
         raise Closed("This is handed in, and takes no more answers.")
     return attempt
 
 
 def responses_in(session: Session, attempt: str) -> Sequence[Response]:
-    return session.scalars(select(Response).filter_by(attempt=attempt).order_by(Response.id)).all()
+    return session.scalars(_RESPONSES, {"id": attempt}).all()
 
 
 def _drafts(session: Session, attempt: str) -> dict[str, str]:
-    rows = session.execute(select(Draft.step, Draft.text).filter_by(attempt=attempt))
+    rows = session.connection().execute(_DRAFTS, {"id": attempt})
     return {row.step: row.text for row in rows}
 
 
 def keep_drafts_in(session: Session, attempt: str, texts: Mapping[str, str]) -> None:
+    connection = session.connection()
     for step, text in texts.items():
-        session.merge(Draft(attempt=attempt, step=step, text=text))
+        if not connection.execute(_REWRITE_DRAFT, {"id": attempt, "key": step, "text": text}).rowcount:
+            connection.execute(_ADD_DRAFT, {"attempt": attempt, "step": step, "text": text})

@@ -47,6 +47,8 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         SESSION_COOKIE_SAMESITE="Lax",
         # The cookie is all that ties a guest to their work, so it lasts as long as browsers allow.
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),
+        # A slow reply that renewed the cookie could undo a sign-in made meanwhile. `sessions` renews it once a day.
+        SESSION_REFRESH_EACH_REQUEST=False,
         # A page left open overnight must still be able to send its answer.
         WTF_CSRF_TIME_LIMIT=None,
         MAX_CONTENT_LENGTH=2_000_000,

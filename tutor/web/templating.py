@@ -1,10 +1,13 @@
 """What templates can call."""
 
 import mimetypes
+from functools import lru_cache
 
 from flask import Flask
 from jinja2 import StrictUndefined
+from markupsafe import Markup
 
+from tutor.drawing.graph import NodeShape
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
@@ -25,3 +28,8 @@ def install(app: Flask) -> None:
         scope_title=scope_title,
         latex_in=lambda name, graph: graph.latex(name),
     )
+
+    @app.template_global()
+    @lru_cache(maxsize=4096)
+    def drawn_node(node: NodeShape) -> Markup:
+        return Markup(app.jinja_env.get_template("figures/node.html").render(node=node))

@@ -16,6 +16,10 @@ _EQUALS = re.compile(r"^([^=()]{0,80}|[^=]{1,80}\))(?<![<>])(:?=|←|≈|\\lefta
 
 def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
     """With `reduced`, dL/dw is the gradient over all rows of data, not one row's."""
+    return worked.remembered(("vocabulary", reduced), lambda: _vocabulary(worked, reduced))
+
+
+def _vocabulary(worked: Worked, reduced: bool) -> Vocabulary:
     sheet, graph = worked.sheet, worked.graph
     names: dict[str, Expr] = {}
     for key, cell in sheet.cells.items():

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from flask import Flask, abort, session
+from flask import Flask, Response, abort, request, session
 from flask_login import LoginManager, login_user, logout_user
 
 from tutor.store.accounts import INSTRUCTOR, Account
@@ -26,6 +26,14 @@ class _SignedIn:
 
 def install(app: Flask) -> None:
     LoginManager(app, add_context_processor=False).user_loader(_load)
+    app.after_request(_renew_daily)
+
+
+def _renew_daily(response: Response) -> Response:
+    today = int(time.time() // 86400)
+    if request.endpoint not in ("static", "health.check") and session.permanent and session.get("day") != today:
+        session["day"] = today
+    return response
 
 
 def _load(session_key: str) -> _SignedIn | None:

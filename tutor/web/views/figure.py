@@ -50,7 +50,7 @@ class Figure:
 
     @cached_property
     def statement(self) -> Statement:
-        return statement_of(self.part.worked)
+        return self.part.worked.remembered("statement", lambda: statement_of(self.part.worked))
 
     @property
     def graph(self) -> Graph:
@@ -59,7 +59,7 @@ class Figure:
 
     @cached_property
     def picture(self) -> Picture:
-        return draw_graph(self.graph)
+        return self.part.worked.remembered("picture", lambda: draw_graph(self.graph))
 
     @property
     def title(self) -> str:
@@ -83,6 +83,9 @@ class Figure:
 
     @cached_property
     def _value_keys(self) -> dict[str, str]:
+        return self.part.worked.remembered(("value keys", self.scope, self.joined), self._find_value_keys)
+
+    def _find_value_keys(self) -> dict[str, str]:
         """In a later pass, a weight's value is an earlier update."""
         sheet = self.part.worked.sheet
         keys = {
@@ -107,7 +110,11 @@ class Figure:
         if key not in self.visible and worked.sheet[key].formula != ONE:
             return "?" if key in self.awaited else ""
         shape = () if at else worked.sheet[key].shape
-        return _shape_text(shape) if shape else worked.notation.text(key, at).replace("-", "−")
+        return _shape_text(shape) if shape else self._number(key, at).replace("-", "−")
+
+    def _number(self, key: str, at: tuple[int, ...] = ()) -> str:
+        worked = self.part.worked
+        return worked.remembered(("number", key, at), lambda: worked.notation.text(key, at))
 
     def value(self, name: str) -> str:
         """A tensor shows its shape."""
@@ -134,7 +141,7 @@ class Figure:
         own = next((key for key in keys if key in self.part.worked.sheet), "")
         if keys[1] not in self.visible or self.graph.has_tensors or not self.part.worked.solution.has_numbers:
             return ""
-        text = self.part.worked.notation.text(own)
+        text = self._number(own)
         return f"×(−{text[1:]})" if text.startswith("-") else f"×{text}"
 
     def updated(self, name: str) -> str:

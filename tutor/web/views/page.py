@@ -58,9 +58,11 @@ class LessonPage:
         return scope_title(self.placed.step.cell)
 
     def url(self, index: int) -> str:
-        return url_for(
-            "lesson.watch" if self.watching else "lesson.page", attempt_id=self.sitting.attempt.id, step=index + 1
-        )
+        return f"{self._address}?step={index + 1}"
+
+    @cached_property
+    def _address(self) -> str:
+        return url_for("lesson.watch" if self.watching else "lesson.page", attempt_id=self.sitting.attempt.id)
 
     def action(self, endpoint: str) -> str:
         extra = {"watching": 1} if self.watching else {}
