@@ -218,7 +218,7 @@ class Student:
     def send(self, answer: Answer) -> None:
         """Returns once the page with the verdict has arrived. Raises `Refused` if the verdict is wrong."""
         address = f"/attempts/{self.attempt}/steps/{self.at + 1}"
-        page = self.browser.post(address, action="check", turn=answer.turn, **answer.fields)
+        page = self.browser.post(address, action="check", swapping="", turn=answer.turn, **answer.fields)
         self.acknowledged.append(answer)
         is_marked_right = 'class="verdict correct"' in page
         self.at, self.turn = (self.at + 1, 0) if is_marked_right else (self.at, self.turn + 1)

@@ -27,7 +27,8 @@ async function load(url, options, { remember = true, before } = {}) {
     }
     arrived?.();
     trouble("");
-    if (remember && response.url !== location.href) history.pushState(null, "", response.url);
+    const address = new URL(response.headers.get("Content-Location") ?? response.url, location.href).href;
+    if (remember && address !== location.href) history.pushState(null, "", address);
     swap(main, page.getElementById("main"));
     return true;
   } catch {
@@ -63,6 +64,7 @@ on("submit", "form[data-swap]", async (form, event) => {
   event.preventDefault();
   const action = event.submitter?.value;
   const body = new URLSearchParams(new FormData(form, event.submitter));
+  body.set("swapping", "");
   // A button named "action" hides the form's own property of that name.
   if (!(await load(form.getAttribute("action"), { method: "POST", body }, { before: () => handOver(form) }))) return;
   const hint = action === "hint" && all("[data-announce-hint]").at(-1);

@@ -161,7 +161,7 @@ def test_work_that_crosses_a_regrade_is_neither_lost_nor_marked_by_the_wrong_key
     teacher.preview_regrade()
     ada.solve()
     store = teacher.services.store
-    being_marked = assigned_sitting(store, store.attempt(ben.attempt_id))
+    being_marked = assigned_sitting(store, ben.attempt_id)
     assert "1 attempt is regraded. 1 had newer work" in teacher.apply_regrade()
     with pytest.raises(Overtaken):
         being_marked.answer(being_marked.lesson.steps[0], "1", 0)

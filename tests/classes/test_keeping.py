@@ -86,7 +86,7 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
     teacher.set(CHAIN, mode="exam")
     ada.start()
     store, usual = teacher.services.store, attempts.mark_sheet
-    in_time = assigned_sitting(store, store.attempt(ada.attempt_id))
+    in_time = assigned_sitting(store, ada.attempt_id)
     teacher.let_time_run_out()
 
     def mark_sheet(lesson, texts):

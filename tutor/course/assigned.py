@@ -91,18 +91,21 @@ def shows_score(allowance: Allowance, attempt: Attempt, solution_is_open: bool) 
     return attempt.mode != "exam" or solution_is_open or (allowance.attempts > 1 and attempt.handed_in_at is not None)
 
 
-def sitting_of(store: WorkStore, attempt: Attempt, at: datetime | None = None) -> Sitting:
+def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> Sitting | None:
     """Under the rules that held `at` some moment, which is usually now."""
-    return assigned_sitting(store, attempt, at) if attempt.assigned else Sitting(store, attempt)
-
-
-def assigned_sitting(store: WorkStore, attempt: Attempt, at: datetime | None = None) -> AssignedSitting:
-    placement = SubmissionStore(store.database).placement(attempt.id)
-    if placement is None:
-        raise Closed("This work has been erased.")
+    attempt, placement = SubmissionStore(store.database).find(attempt_id)
+    if attempt is None or placement is None:
+        return Sitting(store, attempt) if attempt else None
     assignments = AssignmentStore(store.database)
     allowance = Allowance(assignments, placement.assignment, placement.role, placement.extension, at or now())
     return AssignedSitting(store, attempt, placement, allowance)
+
+
+def assigned_sitting(store: WorkStore, attempt_id: str) -> AssignedSitting:
+    """Raises `Closed` if there is none."""
+    if not isinstance(sitting := find_sitting(store, attempt_id), AssignedSitting):
+        raise Closed("This work has been erased.")
+    return sitting
 
 
 def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
@@ -111,7 +114,7 @@ def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
         # Another worker may get there first, or a last draft may land while the sheet is being marked.
         with suppress(Closed, Overtaken):
             sitting.hand_in()
-        sitting = _afresh(sitting)
+        sitting = assigned_sitting(sitting.store, sitting.attempt.id)
     return sitting
 
 
@@ -119,12 +122,8 @@ def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
     sitting = hand_in_if_overdue(sitting)
     if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
         sitting.submissions.seal(sitting.attempt.id)
-        return _afresh(sitting)
+        return assigned_sitting(sitting.store, sitting.attempt.id)
     return sitting
-
-
-def _afresh(sitting: AssignedSitting) -> AssignedSitting:
-    return assigned_sitting(sitting.store, sitting.store.attempt(sitting.attempt.id) or sitting.attempt)
 
 
 def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:

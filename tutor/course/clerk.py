@@ -22,8 +22,7 @@ def hand_in_overdue(store: WorkStore, classroom: str | None = None, seconds: flo
         id = sheets.pop().id
         try:
             with suppress(Closed):
-                if attempt := store.attempt(id):
-                    hand_in_if_overdue(assigned_sitting(store, attempt))
+                hand_in_if_overdue(assigned_sitting(store, id))
         except Exception:  # One sheet must not hold up the rest.
             logging.getLogger(__name__).exception("Exam sheet %s could not be handed in.", id)
             failed += 1

@@ -3,10 +3,11 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tutor.authoring.document import ProblemError
-from tutor.course.assigned import assigned_sitting
+from tutor.course.assigned import AssignedSitting, assigned_sitting
 from tutor.course.attempts import details_of, mark_in_turn, mark_sheet
 from tutor.course.grading import Markbook, grader_for
 from tutor.course.pinning import own_lesson
@@ -18,8 +19,8 @@ from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.lesson.statement import statement_of
 from tutor.store.assignments import Pinned
 from tutor.store.regrades import Change, Proposal, Regrade, RegradeStore
-from tutor.store.tables import Attempt, Response
-from tutor.store.work import WorkStore
+from tutor.store.tables import Response
+from tutor.store.work import Closed, WorkStore
 
 
 def prepare(store: WorkStore, regrade: Regrade, seconds: float) -> int:
@@ -27,16 +28,15 @@ def prepare(store: WorkStore, regrade: Regrade, seconds: float) -> int:
     regrades, until = RegradeStore(store.database), time.monotonic() + seconds
     waiting = list(regrades.waiting(regrade))
     while waiting:
-        if attempt := store.attempt(waiting.pop()):
-            regrades.propose(_proposal(store, regrade, attempt))
+        with suppress(Closed):
+            regrades.propose(_proposal(store, regrade, assigned_sitting(store, waiting.pop())))
         if time.monotonic() >= until:
             break
     return len(waiting)
 
 
-def _proposal(store: WorkStore, regrade: Regrade, attempt: Attempt) -> Proposal:
-    sitting = assigned_sitting(store, attempt)
-    submission, lesson = sitting.placement.submission, sitting.lesson
+def _proposal(store: WorkStore, regrade: Regrade, sitting: AssignedSitting) -> Proposal:
+    attempt, submission, lesson = sitting.attempt, sitting.placement.submission, sitting.lesson
     responses, overrides = store.responses(attempt.id), sitting.submissions.overrides(attempt.id)
     pinned, terms = Pinned(**regrade.pinned[submission.item]), replace(sitting.terms, **regrade.costs)
     revised = lesson if pinned.version == submission.version else _revised(lesson, pinned, submission.seed)

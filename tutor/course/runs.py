@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from tutor.course.assigned import sitting_of
+from tutor.course.assigned import find_sitting
 from tutor.course.attempts import Sitting
 from tutor.lesson.answers import GoalAnswer
 from tutor.lesson.lesson import Placed
@@ -58,10 +58,9 @@ def find_goal(
     work: WorkStore, student: str, attempt_id: str | None, step: int | None, at: datetime | None = None
 ) -> Goal | None:
     """A run is judged `at` the time it was queued, so one that was in time counts however long it had to wait."""
-    attempt = work.attempt(attempt_id, student) if attempt_id else None
-    if attempt is None or step is None:
+    sitting = find_sitting(work, attempt_id, at) if attempt_id else None
+    if sitting is None or sitting.attempt.student != student or step is None:
         return None
-    sitting = sitting_of(work, attempt, at)
     if sitting.is_exam or not 0 <= step < len(sitting.lesson.steps) or step > sitting.progress.reached:
         return None
     placed = sitting.lesson.steps[step]

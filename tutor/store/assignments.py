@@ -72,7 +72,7 @@ class Item(Base):
     title: Mapped[str]
     source: Mapped[str]
     version: Mapped[str]
-    likenesses: Mapped[list[str]] = mapped_column(JSON)
+    likenesses: Mapped[list[str]] = mapped_column(JSON, deferred=True)
     steps: Mapped[int]
     common_steps: Mapped[int]
     text: Mapped[str] = mapped_column(deferred=True)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
@@ -24,19 +25,38 @@ class Database(ABC):
         # For messages.
         self.name = name
         self.engine, self._readers = engine, readers
+        self._shared: ContextVar[Session | None] = ContextVar("shared", default=None)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """Sees the database as it was at its first query, and holds up no writer."""
-        with Session(self._readers, expire_on_commit=False) as session:
-            yield session
+        if shared := self._shared.get():
+            yield shared
+        else:
+            with Session(self._readers, expire_on_commit=False) as session:
+                yield session
 
-    @abstractmethod
+    @contextmanager
+    def sharing_reads(self) -> Iterator[None]:
+        """For a short request with many small reads. Those between two writes share one transaction."""
+        with Session(self._readers, expire_on_commit=False, autoflush=False) as session:
+            token = self._shared.set(session)
+            try:
+                yield
+            finally:
+                self._shared.reset(token)
+
     def writing(self, only: str = "") -> AbstractContextManager[Session]:
         """Writers take turns, so keep these short, never nest them, and mark answers before opening one.
 
         One that names the `only` thing it changes may run beside those that name another, where the database allows.
         """
+        if shared := self._shared.get():
+            shared.close()  # So that the next read sees what is written.
+        return self._turn_to_write(only)
+
+    @abstractmethod
+    def _turn_to_write(self, only: str) -> AbstractContextManager[Session]: ...
 
     @contextmanager
     def explaining_failure(self) -> Iterator[None]:

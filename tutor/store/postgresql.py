@@ -43,7 +43,7 @@ class PostgreSQL(Database):
         super().__init__(name, engine, readers=engine.execution_options(isolation_level="REPEATABLE READ"))
 
     @contextmanager
-    def writing(self, only: str = "") -> Iterator[Session]:
+    def _turn_to_write(self, only: str) -> Iterator[Session]:
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
             if only:
                 key = int.from_bytes(hashlib.sha256(only.encode()).digest()[:8], signed=True)

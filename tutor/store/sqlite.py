@@ -28,7 +28,7 @@ class SQLite(Database):
         self._turn = threading.Lock()
 
     @contextmanager
-    def writing(self, only: str = "") -> Iterator[Session]:
+    def _turn_to_write(self, only: str) -> Iterator[Session]:
         if not self._turn.acquire(timeout=LONGEST_WAIT_SECONDS):
             raise OperationalError(None, None, sqlite3.OperationalError("database is locked"))
         try:

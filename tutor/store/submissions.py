@@ -104,10 +104,11 @@ class SubmissionStore:
             keep_drafts_in(session, attempt.id, drafts)
         return attempt.id
 
-    def placement(self, attempt: str) -> Placement | None:
+    def find(self, attempt: str) -> tuple[Attempt | None, Placement | None]:
+        """Any attempt, with its placement if it is assigned."""
         with self.database.reading() as session:
-            row = session.execute(_PLACEMENT, {"id": attempt}).first()
-        return Placement(*row) if row else None
+            row = session.execute(_PLACED, {"id": attempt}).first()
+        return (row[0], Placement(*row[1:]) if row[1] else None) if row else (None, None)
 
     def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:
         """Someone's attempts at an assignment, oldest first."""
@@ -174,14 +175,15 @@ _ITS_EXTENSION = and_(Extension.assignment == Assignment.id, Extension.account =
 # Built once, since every answer runs them.
 _SUBMISSION = select(Submission).where(Submission.attempt == bindparam("id"))
 _OVERRIDES = select(Override).where(Override.attempt == bindparam("id")).order_by(Override.id)
-_PLACEMENT = (
-    select(Submission, Item, Assignment, Member.role, Extension)
-    .select_from(Submission)
-    .join(Item)
-    .join(Assignment)
+_PLACED = (
+    select(Attempt, Submission, Item, Assignment, Member.role, Extension)
+    .select_from(Attempt)
+    .outerjoin(Submission)
+    .outerjoin(Item)
+    .outerjoin(Assignment)
     .outerjoin(Member, BY_A_MEMBER)
     .outerjoin(Extension, _ITS_EXTENSION)
-    .where(Submission.attempt == bindparam("id"))
+    .where(Attempt.id == bindparam("id"))
 )
 
 

@@ -58,11 +58,9 @@ class WorkStore:
             session.add(attempt)
         return attempt
 
-    def attempt(self, id: str, student: str | None = None) -> Attempt | None:
-        """With a `student`, only if it is theirs."""
+    def attempt(self, id: str) -> Attempt | None:
         with self.database.reading() as session:
-            attempt = session.scalar(_ATTEMPT, {"id": id})
-        return attempt if attempt and student in (None, attempt.student) else None
+            return session.scalar(_ATTEMPT, {"id": id})
 
     def attempts(self, student: str) -> list[tuple[Attempt, int]]:
         """A student's attempts outside any class, newest first, each with how many of its steps are finished."""

@@ -10,7 +10,7 @@ from flask_login import current_user
 from tutor.authoring.library import Library
 from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
-from tutor.course.assigned import as_its_student_finds_it, assigned_sitting
+from tutor.course.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
 from tutor.course.attempts import Sitting
 from tutor.course.likeness import Held, held_from
 from tutor.course.sharing import may_open, open_authored
@@ -21,6 +21,8 @@ from tutor.store.authored import AuthoredStore, is_authored
 from tutor.store.classes import REMOVED, ClassStore
 from tutor.store.submissions import SubmissionStore
 from tutor.store.work import WorkStore
+
+_NOT_YOURS = "This is someone else's work, or was started in another browser. To share a problem, use “Share”."
 
 
 @dataclass(frozen=True)
@@ -80,22 +82,20 @@ def student() -> str:
 
 
 def sitting_or_404(attempt_id: str) -> Sitting:
-    store = services().store
-    attempt = store.attempt(attempt_id)
-    is_own = attempt is not None and attempt.student == student()
-    if attempt and (attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student))):
+    sitting = find_sitting(services().store, attempt_id) or abort(404, _NOT_YOURS)
+    attempt, is_own = sitting.attempt, sitting.attempt.student == student()
+    if attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student)):
         signed_in()  # Most likely it is theirs, and their sign-in has lapsed.
-    if attempt is None or not is_own:
-        abort(404, "This is someone else's work, or was started in another browser. To share a problem, use “Share”.")
-    if attempt.assigned:
-        sitting = assigned_sitting(store, attempt)
+    if not is_own:
+        abort(404, _NOT_YOURS)
+    if isinstance(sitting, AssignedSitting):
         if sitting.placement.role in (REMOVED, None):
             abort(403, "You are no longer in the class that this was set to.")
         return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
-    refuse_if_held(attempt.problem, store.lesson(attempt.snapshot))
-    return Sitting(store, attempt)
+    refuse_if_held(attempt.problem, sitting.lesson)
+    return sitting
 
 
 def held() -> Held:

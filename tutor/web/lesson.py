@@ -1,7 +1,7 @@
 """The lesson page: working a problem step by step, or watching it worked."""
 
 import numpy as np
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from tutor.course.attempts import Sitting
@@ -11,6 +11,7 @@ from tutor.engine.tracing import entry_key
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Placed
 from tutor.lesson.marking import Marker
+from tutor.web.brief import brief
 from tutor.web.context import sitting_or_404
 from tutor.web.forms import posted_text
 from tutor.web.views.page import LessonPage
@@ -19,12 +20,17 @@ blueprint = Blueprint("lesson", __name__, url_prefix="/attempts/<attempt_id>")
 
 
 @blueprint.get("")
+@brief
 def page(attempt_id: str) -> str | Response:
     sitting = sitting_or_404(attempt_id)
     if sitting.is_exam:
         return redirect(url_for("exam.sheet", attempt_id=attempt_id))
+    return _page(sitting, request.args.get("step", type=int))
+
+
+def _page(sitting: Sitting, number: int | None) -> str:
     reached = sitting.progress.reached
-    index = min(max(request.args.get("step", reached + 1, type=int) - 1, 0), reached)
+    index = reached if number is None else min(max(number - 1, 0), reached)
     return render_template("lesson/page.html", page=LessonPage(sitting, index))
 
 
@@ -38,6 +44,7 @@ def watch(attempt_id: str) -> str:
 
 
 @blueprint.post("/steps/<int:number>")
+@brief
 def respond(attempt_id: str, number: int) -> Response:
     sitting = sitting_or_404(attempt_id)
     placed = _step(sitting, number)
@@ -57,10 +64,14 @@ def respond(attempt_id: str, number: int) -> Response:
             sitting.hint(placed, turn)
         elif action in ("reveal", "reveal-stage"):
             number = sitting.give_up(placed, whole_stage=action == "reveal-stage").index + 1
-    return redirect(url_for(".page", attempt_id=attempt_id, step=number), 303)
+    address = url_for(".page", attempt_id=attempt_id, step=number)
+    if "swapping" in request.form:  # The page's script sets the address itself, which saves a second request.
+        return make_response(_page(sitting_or_404(attempt_id), number), {"Content-Location": address})
+    return redirect(address, 303)
 
 
 @blueprint.post("/steps/<int:number>/draft")
+@brief
 def draft(attempt_id: str, number: int) -> str:
     """Keep what has been typed so far, and say how it reads. Nothing here depends on whether it is right."""
     sitting = sitting_or_404(attempt_id)

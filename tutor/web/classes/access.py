@@ -8,19 +8,19 @@ from tutor.store.assignments import Assignment, Item
 from tutor.store.classes import REMOVED, STAFF, Classroom
 from tutor.web.context import services, signed_in
 
-_UNKNOWN = "There is no such page in any class of yours."
+UNKNOWN = "There is no such page in any class of yours."
 
 
 def role_in(class_id: str) -> str:
     role = services().classes.role(class_id, signed_in().id)
     if role == REMOVED:
         abort(403, "You have been removed from this class. Its staff can bring you back, with your work.")
-    return role or abort(404, _UNKNOWN)
+    return role or abort(404, UNKNOWN)
 
 
 def member_class(class_id: str) -> tuple[Classroom, str]:
     role = role_in(class_id)
-    return services().classes.get(class_id) or abort(404, _UNKNOWN), role
+    return services().classes.get(class_id) or abort(404, UNKNOWN), role
 
 
 def staff_class(class_id: str) -> Classroom:
@@ -37,18 +37,18 @@ def own_allowance(assignment_id: str) -> Allowance:
     assignment, store = _assignment(assignment_id), services().assignments
     role = role_in(assignment.classroom)
     if role != STAFF and not assignment.published:
-        abort(404, _UNKNOWN)
+        abort(404, UNKNOWN)
     return Allowance(store, assignment, role, store.extension(assignment.id, signed_in().id))
 
 
 def _assignment(assignment_id: str) -> Assignment:
     signed_in()
-    return services().assignments.get(assignment_id) or abort(404, _UNKNOWN)
+    return services().assignments.get(assignment_id) or abort(404, UNKNOWN)
 
 
 def item_of(assignment: Assignment, item_id: str) -> Item:
     items = services().assignments.items(assignment.id)
-    return next((item for item in items if item.id == item_id), None) or abort(404, _UNKNOWN)
+    return next((item for item in items if item.id == item_id), None) or abort(404, UNKNOWN)
 
 
 def student_of(classroom: Classroom, account_id: int) -> tuple[Account, str]:

@@ -2,13 +2,13 @@
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
-from tutor.course.assigned import AssignedSitting, assigned_sitting, hand_in_if_overdue
+from tutor.course.assigned import AssignedSitting, find_sitting, hand_in_if_overdue
 from tutor.course.grading import grader_for
 from tutor.store.classes import Classroom
 from tutor.store.submissions import WHOLE, Override
 from tutor.web.accounts.forms import one_line
 from tutor.web.accounts.pages import Page
-from tutor.web.classes.access import staff_class
+from tutor.web.classes.access import UNKNOWN, staff_class
 from tutor.web.classes.forms import posted_number
 from tutor.web.context import services, signed_in
 from tutor.web.views.replay import ReplayPage
@@ -43,10 +43,9 @@ def override(attempt_id: str) -> Page:
 
 def _for_staff(attempt_id: str) -> tuple[Classroom, AssignedSitting]:
     signed_in()
-    attempt = services().store.attempt(attempt_id)
-    if attempt is None or not attempt.assigned:
-        abort(404, "There is no such page in any class of yours.")
-    sitting = assigned_sitting(services().store, attempt)
+    sitting = find_sitting(services().store, attempt_id)
+    if not isinstance(sitting, AssignedSitting):
+        abort(404, UNKNOWN)
     return staff_class(sitting.placement.assignment.classroom), hand_in_if_overdue(sitting)
 
 

@@ -70,7 +70,7 @@ class Coursework:
         sheets = [attempt for _, attempt in made if attempt.mode == "exam" and not attempt.handed_in_at]
         if sheets and self.allowance.is_past_due:
             for sheet in sheets:
-                hand_in_if_overdue(assigned_sitting(services().store, sheet))
+                hand_in_if_overdue(assigned_sitting(services().store, sheet.id))
             made = submissions.of(self.who.id, id)
         items = services().assignments.items(id)
         return [Task(self.allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]

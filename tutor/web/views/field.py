@@ -1,7 +1,7 @@
 """One answer's inputs, as they stand."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from tutor.algebra.operations import row_of
 from tutor.drawing.graph import glyph_of
@@ -12,8 +12,15 @@ from tutor.lesson.answers.wiring import split_wires
 from tutor.lesson.lesson import Lesson, Placed
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
+from tutor.resources import TEMPLATES
 from tutor.web.forms import field_name
 from tutor.web.views.grids import Grid, answer_grid
+
+
+@cache
+def _template_for(kind: str) -> str:
+    """An answer is one line of text, unless its kind has a template of its own."""
+    return f"answers/{kind if (TEMPLATES / 'answers' / f'{kind}.html').exists() else 'line'}.html"
 
 
 @dataclass(frozen=True)
@@ -38,10 +45,9 @@ class Field:
         return field_name(self.placed)
 
     @property
-    def templates(self) -> list[str]:
-        """An answer is one line of text, unless its kind has a template of its own."""
+    def template(self) -> str:
         assert self.placed.step.answer is not None
-        return [f"answers/{self.placed.step.answer.kind}.html", "answers/line.html"]
+        return _template_for(self.placed.step.answer.kind)
 
     @property
     def guidance(self) -> str:
