@@ -6,7 +6,6 @@ empty PostgreSQL database to use that. The last line is JSON.
 """
 
 import json
-import os
 import statistics
 import tempfile
 import time
@@ -18,6 +17,7 @@ from pathlib import Path
 import click
 from crowd import TEACHER, Browser, Dropped, Refused, Server, Student, lost_and_doubled, make_class, seat, set_work
 
+from tutor.cli.serve import usual_workers
 from tutor.store.installation import open_database
 from tutor.store.runs import Run
 from tutor.store.work import WorkStore
@@ -91,7 +91,9 @@ def percentile(seconds: list[float], which: int) -> float:
 @click.option("--students", "size", default=300, show_default=True, type=click.IntRange(2))
 @click.option("--seconds", default=20.0, show_default=True)
 @click.option("--pause", default=5.0, show_default=True, help="The mean seconds between one student's answers.")
-@click.option("--workers", default=os.cpu_count(), show_default=True, help="Web processes.")
+@click.option(
+    "--workers", default=usual_workers(is_shared=True), show_default=True, help="Web processes, as for a class."
+)
 @click.option("--training", is_flag=True, help="With a convolutional network training in the lab meanwhile.")
 def main(size: int, seconds: float, pause: float, workers: int, training: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:

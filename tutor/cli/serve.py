@@ -35,7 +35,7 @@ _mnist_option = click.option(
 @click.option(
     "--workers",
     type=click.IntRange(1, 64),
-    help=f"Web processes. Default: one if only this machine can connect, or else one a core, to {MOST_USUAL_WORKERS}.",
+    help=f"Web processes. Default: one if only this machine can connect, or else two a core, to {MOST_USUAL_WORKERS}.",
 )
 @click.option("--no-training", is_flag=True, help="Leave the lab's runs to `worker` commands.")
 def serve(
@@ -65,7 +65,7 @@ def serve(
         interface=Interfaces.WSGI,
         address=address,
         port=port,
-        workers=workers or _usual_workers(is_shared),
+        workers=workers or usual_workers(is_shared),
         blocking_threads=4,
         backpressure=1024,
         log_level=LogLevels.warning,
@@ -112,12 +112,15 @@ def _pass_on(variable: str, folder: Path | None) -> None:
         os.environ[variable] = str(folder.resolve())
 
 
-def _usual_workers(is_shared: bool) -> int:
-    """One student needs only one, and Granian runs no more on Windows."""
+def usual_workers(is_shared: bool) -> int:
+    """One student needs only one, and Granian runs no more on Windows.
+
+    A connection stays with its process, so with one a core, the busier process would fall behind beside an idle core.
+    """
     if not is_shared or sys.platform == "win32":
         return 1
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(cores, MOST_USUAL_WORKERS)
+    return min(2 * cores, MOST_USUAL_WORKERS)
 
 
 def _free_address(host: str, port: int) -> str:

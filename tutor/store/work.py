@@ -17,8 +17,10 @@ from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, 
 # Enough for every student of a large class to have two of their own.
 CACHED_LESSONS = 800
 
+_HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
 _ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
+_IS_OPEN = select(Attempt.id).where(Attempt.id == bindparam("id"), Attempt.handed_in_at.is_(None))
 _RESPONSES = select(Response).where(Response.attempt == bindparam("id")).order_by(Response.id)
 _FINGERPRINTS = select(Response.fingerprint).where(Response.attempt == bindparam("id"))
 _DRAFTS = select(Draft.step, Draft.text).where(Draft.attempt == bindparam("id"))
@@ -84,7 +86,9 @@ class WorkStore:
     ) -> None:
         """All or nothing. Raises `Closed`, or `Overtaken` if the lesson or the marked `drafts` have changed."""
         with self.database.writing(only=attempt.id) as session:
-            row = _open_attempt(session, attempt.id)
+            row = session.scalar(_ATTEMPT, {"id": attempt.id})
+            if row is None or row.handed_in_at:
+                raise Closed(_HANDED_IN)
             if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
                 raise Overtaken
             row.handed_in_at = now() if handing_in else None
@@ -102,7 +106,8 @@ class WorkStore:
     def keep_drafts(self, attempt: str, texts: Mapping[str, str]) -> None:
         """Raises `Closed`."""
         with self.database.writing(only=attempt) as session:
-            _open_attempt(session, attempt)
+            if session.connection().scalar(_IS_OPEN, {"id": attempt}) is None:
+                raise Closed(_HANDED_IN)
             keep_drafts_in(session, attempt, texts)
 
     def keep_own_function(self, fields: dict[str, str]) -> str:
@@ -116,13 +121,6 @@ class WorkStore:
     def own_function(self, id: str) -> dict[str, str] | None:
         with self.database.reading() as session:
             return session.scalar(select(OwnFunction.fields).filter_by(id=id))
-
-
-def _open_attempt(session: Session, id: str) -> Attempt:
-    attempt = session.scalar(_ATTEMPT, {"id": id})
-    if attempt is None or attempt.handed_in_at:
-        raise Closed("This is handed in, and takes no more answers.")
-    return attempt
 
 
 def responses_in(session: Session, attempt: str) -> Sequence[Response]:
