@@ -1,11 +1,13 @@
 """A whole class works the flagship lesson at once, against the real server.
 
-Each student previews an answer twice as they type it, sends it, and after a right one opens the next step. An answer's
-time runs from when it was due to be sent until the page with its verdict has arrived. Set BACKPROP_TUTOR_DATABASE to an
-empty PostgreSQL database to use that. The last line is JSON.
+Each student types an answer, with a preview for every eight characters or part of eight (up to three). They send it,
+and after a right one open the next step. An answer's time runs from when it was due to be sent until the page with its
+verdict has arrived. Set BACKPROP_TUTOR_DATABASE to an empty PostgreSQL database to use that. The last line is
+JSON.
 """
 
 import json
+import math
 import statistics
 import tempfile
 import time
@@ -25,8 +27,7 @@ from tutor.web.lab.form import USUAL
 
 PROBLEM = "sigmoid-chain"
 ERROR_RATE = 1 / 3
-# How long before an answer is sent each preview is, as a share of the pause, and how much of it has been typed.
-PREVIEWS = ((0.4, 0.5), (0.15, 1))
+TYPED_BETWEEN_PREVIEWS, MOST_PREVIEWS = 8, 3
 LONG_RUN = {**USUAL, "layers": "conv2d(16, kernel=5)\nrelu\nmaxpool2d(2)\nflatten\ndense(10)", "epochs": "50"}
 
 
@@ -48,9 +49,10 @@ def work(student: Student, start: float, seconds: float, pause: float, tally: Ta
     while due < start + seconds and student.has_work:
         answer, at = student.think(ERROR_RATE), student.at
         try:
-            for ahead, share in PREVIEWS:
-                wait_until(typed := due - ahead * pause)
-                student.preview(answer, share)
+            previews = min(math.ceil(len(answer.text) / TYPED_BETWEEN_PREVIEWS), MOST_PREVIEWS)
+            for done in range(1, previews + 1):
+                wait_until(typed := due - 0.15 * pause * (previews + 1 - done))
+                student.preview(answer, done / previews)
                 tally.previews.append(time.monotonic() - typed)
             wait_until(due)
             student.send(answer)

@@ -95,7 +95,7 @@ class Placed:
     part: Part
     step: Step
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self.part.full_key(self.step.key)
 

@@ -1,13 +1,13 @@
 """What templates can call."""
 
 import mimetypes
-from functools import lru_cache
+from collections.abc import Hashable
+from functools import cache, lru_cache
 
-from flask import Flask
+from flask import Flask, url_for
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 
-from tutor.drawing.graph import NodeShape
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
@@ -26,10 +26,15 @@ def install(app: Flask) -> None:
         maths=mathml,
         plain=plain,
         scope_title=scope_title,
-        latex_in=lambda name, graph: graph.latex(name),
     )
 
     @app.template_global()
-    @lru_cache(maxsize=4096)
-    def drawn_node(node: NodeShape) -> Markup:
-        return Markup(app.jinja_env.get_template("figures/node.html").render(node=node))
+    @lru_cache(maxsize=32_768)
+    def fragment(template: str, /, **values: Hashable) -> Markup:
+        """A template that depends on these values alone. Most of a graph is the same from one step to the next."""
+        return Markup(app.jinja_env.get_template(template).render(values))
+
+    @app.template_global()
+    @cache
+    def static_url(filename: str) -> str:
+        return url_for("static", filename=filename)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from tutor.algebra.shapes import Shape, dimensions
 from tutor.drawing.graph import EdgeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
+from tutor.drawing.plain import plain
 from tutor.engine.graph import Graph
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
@@ -65,7 +66,7 @@ class Figure:
     def title(self) -> str:
         return scope_title(self._suffix) + (", all rows" if self._suffix else "All rows") * self.joined
 
-    @property
+    @cached_property
     def _suffix(self) -> str:
         return re.sub(r"[@.]row\d+", "", self.scope) if self.joined else self.scope
 
@@ -80,6 +81,31 @@ class Figure:
 
     def state(self, place: str) -> str:
         return "fault" if place in self.faults else "lit" if place in self.lit else ""
+
+    @cached_property
+    def nodes(self) -> dict[str, dict[str, Hashable]]:
+        """What each node shows."""
+        return {
+            name: {
+                "node": node,
+                "state": self.state(name),
+                "value": self.value(name),
+                "is_known": self.has_value(name),
+                "updated": self.updated(name),
+                "gradient": self.gradient(name),
+            }
+            for name, node in self.picture.nodes.items()
+        }
+
+    @cached_property
+    def spoken(self) -> dict[str, tuple[str, str]]:
+        """Each node's name and its inputs, for a screen reader."""
+
+        def spell() -> dict[str, tuple[str, str]]:
+            names = {name: plain(self.graph.latex(name)) for name in self.graph.nodes}
+            return {name: (names[name], ", ".join(map(names.__getitem__, self.graph[name].sources))) for name in names}
+
+        return self.part.worked.remembered("spoken", spell)
 
     @cached_property
     def _value_keys(self) -> dict[str, str]:

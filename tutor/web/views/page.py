@@ -44,7 +44,7 @@ class LessonPage:
     def finished(self) -> bool:
         return self.index == len(self.lesson.steps)
 
-    @property
+    @cached_property
     def placed(self) -> Placed:
         return self.lesson.steps[min(self.index, len(self.lesson.steps) - 1)]
 
