@@ -230,7 +230,7 @@ def seat(store: WorkStore, port: int, assignment: Assignment, who: Account) -> S
     """Sign in, and start the first problem."""
     item, browser = AssignmentStore(store.database).items(assignment.id)[0], Browser(port).sign_in(who.username)
     browser.post(f"/assignments/{assignment.id}/problems/{item.id}/start")
-    attempt = store.attempt(browser.path.rpartition("/")[2])
+    attempt = store.attempt(browser.path.split("/")[2])
     assert attempt is not None
     return Student(browser, attempt.id, store.lesson(attempt.snapshot), random.Random(who.username))
 

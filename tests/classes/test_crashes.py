@@ -1,0 +1,80 @@
+"""The real server, killed while a class works on it."""
+
+import os
+import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from benchmarks.crowd import Dropped, Server, lost_and_doubled, make_class, seat, set_work
+from tests.server import wait_for
+from tutor.course.assigned import assigned_sitting
+from tutor.store.assignments import AssignmentStore
+from tutor.store.installation import open_database
+from tutor.store.tables import now
+from tutor.store.work import WorkStore
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "killpg"), reason="There is no SIGKILL here.")
+KILLS, STUDENTS = 20, 6
+
+
+@pytest.fixture
+def store(data_home):
+    store = WorkStore(open_database(data_home))
+    yield store
+    store.database.engine.dispose()
+
+
+@pytest.mark.usefixtures("either_database")
+def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(store, data_home):
+    classroom, accounts = make_class(store, STUDENTS)
+    assignment = set_work(store, classroom, "Homework", ["sigmoid-chain"])
+    server, over, resent = Server(data_home, "--no-training"), threading.Event(), []
+
+    def work(student):
+        """As fast as it can. Whatever is not acknowledged is sent again, whether or not it had arrived."""
+        while not over.is_set() and student.has_work:
+            answer, tries = student.think(error_rate=0.85 if student.turn < 15 else 0), 0
+            while answer not in student.acknowledged[-1:]:
+                try:
+                    student.send(answer)
+                except Dropped:
+                    tries += 1
+                    time.sleep(0.05)
+            resent.append(tries > 0)
+
+    with server:
+        students = [seat(store, server.port, assignment, who) for who in accounts]
+    rng = random.Random(0)
+    with ThreadPoolExecutor(STUDENTS) as pool:
+        working = [pool.submit(work, student) for student in students]
+        for _ in range(KILLS):
+            with server:
+                enough = len(resent) + STUDENTS + rng.randint(1, 12)
+                wait_for(lambda enough=enough: len(resent) >= enough or any(each.done() for each in working))
+            assert not any(each.done() for each in working), [each.exception() for each in working if each.done()]
+        over.set()
+        with server:
+            for each in working:
+                each.result()
+
+    assert sum(resent) >= KILLS
+    assert lost_and_doubled(store, students, {}) == (0, 0)
+    for sitting in (assigned_sitting(store, student.attempt) for student in students):
+        assert sitting.placement.submission.score == sitting.markbook.score > 0
+
+
+def test_the_server_hands_in_an_overdue_sheet_with_nobody_asking(store, data_home):
+    classroom, (who,) = make_class(store, 1)
+    assignment, assignments = set_work(store, classroom, "Exam", ["chain-rule"]), AssignmentStore(store.database)
+    assignments.change(assignment.id, mode="exam")
+    with Server(data_home, "--no-training") as server:
+        student = seat(store, server.port, assignment, who)
+        student.at = next(placed.index for placed in student.lesson.steps if placed.step.answer.kind == "number")
+        student.preview(student.think(error_rate=0), 1)
+        assignments.change(assignment.id, due_at=now() - timedelta(seconds=1))
+        wait_for(lambda: store.attempt(student.attempt).handed_in_at)
+    assert [response.verdict for response in store.responses(student.attempt)] == ["correct"]
