@@ -94,3 +94,7 @@ def skip_to(page, number):
         if page.locator("button[value=reveal]").count():
             press(page, "Show me")
         press(page, "Continue")
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).first.click()

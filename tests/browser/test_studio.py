@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import assert_accessible, solve_step
+from tests.browser.driving import assert_accessible, click, solve_step
 from tests.studio.people import LINE, PASSWORD, pages_of
 from tests.support import lesson_of
 
@@ -16,10 +16,6 @@ TYPED = [
     "h = tahn(w * x)",
     "L = (y - h)^2",
 ]
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
 
 
 @pytest.fixture(scope="module")

@@ -72,6 +72,7 @@ def test_when_the_tries_are_spent_the_last_answer_stands_and_is_followed(teacher
     ada.respond(1, "50")
     assert "That was your last try" in words(ada.respond(1, "20", turn=1))
     ada.solve(1)  # From another tab, too late.
+    assert ">(20)<" in ada.get(ada.attempt).text
     assert "Follows through" in words(ada.respond(2, f"{20 + ada.number('b')}"))
     assert "Right" in words(ada.solve(3))
     assert teacher.grades() == {"ada": 10 * (0 + 0.5 + 1) / 3}

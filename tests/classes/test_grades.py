@@ -182,7 +182,7 @@ def test_the_class_view_shows_where_and_how_students_fail(app, teacher):
     assert "first attempts of 8 students" in said
     assert "2 students Put the input into a slope's output form" in said
     assert "1 student Your foreseen answer, h^2" in said
-    assert re.search(r"matched none 2 students .* h ?\+ ?7 × 2", said)
+    assert re.search(r"matched none 2 students .* h ?\+ ?7 · 2 students", said)
 
 
 def test_every_mistake_has_a_title():

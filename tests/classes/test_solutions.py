@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.classes.people import CHAIN, CHOICE, WRITTEN, Teacher, words
-from tests.support import Student, shelves
+from tests.support import Student
 from tutor.course.skills import SKILLS
 
 RETYPED = {"title": "", "model": "a = p * q\nc = r + a\nJ = c^2", "inputs": "q = 2", "parameters": "p = 3, r = 1"}
@@ -142,7 +142,14 @@ def numbers_on(page):
     return set(re.findall(r"\d+(?:\.\d+)?", shown))
 
 
-@pytest.mark.parametrize("id", list(shelves()))
+# One of each kind of exercise, and of each way in which a later step shows what an earlier one asked.
+@pytest.mark.parametrize(
+    "id",
+    [
+        *("sigmoid-chain", "l2-penalty", "find-the-error", "layer-from-upstream", "back-through-pooling"),
+        *("cifar-shapes", "simple-rnn", "roc-by-hand", "tree-by-hand", "mnist-small-mlp"),
+    ],
+)
 def test_skipping_every_step_shows_no_answer(teacher, ada, id, monkeypatch):
     monkeypatch.setattr("tutor.course.assigned.secrets.randbelow", lambda limit: 7)
     teacher.set(id)

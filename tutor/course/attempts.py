@@ -30,6 +30,12 @@ def asked_steps(lesson: Lesson, mode: str) -> list[Placed]:
     return exam_steps(lesson) if mode == "exam" else [placed for placed in lesson.steps if placed.step.answer]
 
 
+def step_numbers(lesson: Lesson, mode: str) -> dict[str, int]:
+    """Each step that is asked, by its key, as the student sees it numbered."""
+    asked = enumerate(asked_steps(lesson, mode), 1)
+    return {placed.key: number if mode == "exam" else placed.index + 1 for number, placed in asked}
+
+
 def new_attempt(store: WorkStore, student: str, problem: str, lesson: Lesson, mode: str) -> Attempt:
     """Its lesson is stored, but it is not."""
     return Attempt(

@@ -10,6 +10,7 @@ from tutor.store.assignments import Assignment, AssignmentStore
 from tutor.store.classes import ClassStore, Person
 from tutor.store.database import Database
 from tutor.store.grades import GradeStore, Result
+from tutor.store.tables import now
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,11 @@ class Gradebook:
 
 
 def class_gradebook(database: Database, classroom: str) -> Gradebook:
-    """A column for each published assignment."""
+    """A column for each assignment that has opened."""
     store = AssignmentStore(database)
-    published = [(each, store.items(each.id)) for each in store.of(classroom) if each.published]
+    published = [
+        (each, store.items(each.id)) for each in store.of(classroom) if each.published and each.opens_at <= now()
+    ]
     columns = [
         Column(each.id, each.title, round(sum(item.points for item in items), 2), len(items))
         for each, items in published

@@ -96,14 +96,19 @@ class Markbook:
         return outcome
 
 
-def _sorted_out(placed: Placed, standing: Standing) -> tuple[list[str], list[str]]:
-    """The mistakes that a step's wrong answers were put down to, and the answers that were put down to none."""
+def _sorted_out(placed: Placed, standing: Standing) -> tuple[list[str], list[tuple[str, str]]]:
+    """The mistakes that a step's wrong answers were put down to, and the answers that were put down to none.
+
+    A wrong number comes with the true one, since each student's is different.
+    """
     foreseen = {each.feedback: FORESEEN + each.answer for each in placed.step.foreseen}
+    is_a_number = placed.step.answer is not None and placed.step.answer.kind == "number"
+    truth = placed.part.worked.notation.text(placed.step.cell) if is_a_number else ""
     mistakes, unmatched = list[str](), []
     for text, mark in standing.wrong.items():
         named = (foreseen[mark.feedback],) if mark.feedback in foreseen else mark.mistakes
         mistakes += named
-        unmatched += [] if named else [in_words(placed, text)[:LONGEST_QUOTED]]
+        unmatched += [] if named else [(in_words(placed, text)[:LONGEST_QUOTED], truth)]
     return list(dict.fromkeys(mistakes)), unmatched
 
 

@@ -51,18 +51,19 @@ class Unmatched:
     """The wrong answers at one step that matched no known mistake."""
 
     students: int = 0
-    # By the answer without its spaces: as it was first written, and in whose attempt.
-    examples: dict[str, tuple[str, str]] = field(default_factory=dict)
-    counts: Counter[str] = field(default_factory=Counter)
+    # By the answer without its spaces, and the true number: as it was first written, and in whose attempt.
+    examples: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def add(self, attempt: str, texts: list[str]) -> None:
+    def add(self, attempt: str, answers: list[tuple[str, str]]) -> None:
         self.students += 1
-        for spelling, text in {text.replace(" ", ""): text for text in texts}.items():
-            self.examples.setdefault(spelling, (text, attempt))
-            self.counts[spelling] += 1
+        for which, text in {(text.replace(" ", ""), truth): text for text, truth in answers}.items():
+            self.examples.setdefault(which, (text, attempt))
+            self.counts[which] += 1
 
-    def commonest(self, most: int) -> list[tuple[str, str, int]]:
-        return [(*self.examples[spelling], count) for spelling, count in self.counts.most_common(most)]
+    def commonest(self, most: int) -> list[tuple[str, str, str, int]]:
+        """Each with an attempt that has it, the true number if it is a number, and how many students gave it."""
+        return [(*self.examples[which], which[1], count) for which, count in self.counts.most_common(most)]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ def install(app: Flask) -> None:
     def show(error: HTTPException) -> tuple[str, int]:
         description = error.description
         if isinstance(error, CSRFError):
-            description = "This page was opened under another cookie, or cookies are off. Reload it."
+            description = (
+                "That was not saved: you have been signed out, or this browser's cookie has changed. Reload the page."
+            )
         heading = {401: "Signed out", 403: "Not open to you"}.get(error.code or 0, error.name)
         return _page(heading, description or "", error.code or 500)
 

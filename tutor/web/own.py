@@ -3,8 +3,9 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from tutor.authoring.building import build_lesson
 from tutor.authoring.own import FIELDS, FormError, own_problem
-from tutor.web.context import services
+from tutor.web.context import held, services
 
 blueprint = Blueprint("own", __name__, url_prefix="/own")
 
@@ -27,7 +28,10 @@ def form() -> str:
 def make() -> Response | tuple[str, int]:
     fields = {name: request.form.get(name, "") for name in FIELDS}
     try:
-        own_problem(fields)
+        problem = own_problem(fields)
     except FormError as error:
         return render_template("own.html", fields=fields, errors=error.by_field, is_example=False), 422
+    if (holding := held()).likenesses and holding.has_any(build_lesson(problem).parts):
+        errors = {"model": ["This model is set as class work here, and cannot be opened until its solutions do."]}
+        return render_template("own.html", fields=fields, errors=errors, is_example=False), 403
     return redirect(url_for("home.open_problem", problem_id=services().store.keep_own_function(fields)), 303)

@@ -78,5 +78,5 @@ def class_view(assignment_id: str, item_id: str) -> str:
         assignment=assignment,
         item=item,
         items=services().assignments.items(assignment.id),
-        page=HeatPage(lesson, found),
+        page=HeatPage(lesson, assignment.mode, found),
     )

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Container, Hashable
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tutor.algebra.expressions import ONE, keys_in
@@ -47,6 +47,8 @@ class Figure:
     # At a step about all the rows of data together, only the weights and the loss have numbers.
     joined: bool = False
     with_slopes: bool = True
+    # By cell, the numbers that a student is carrying on with, where the true ones are withheld.
+    carried: Mapping[str, str] = field(default_factory=dict)
     is_heat_map = False
 
     @cached_property
@@ -134,7 +136,7 @@ class Figure:
         if key not in worked.sheet or not worked.solution.has_numbers:
             return ""
         if key not in self.visible and worked.sheet[key].formula != ONE:
-            return "?" if key in self.awaited else ""
+            return f"({self.carried[key]})" if key in self.carried else "?" if key in self.awaited else ""
         shape = () if at else worked.sheet[key].shape
         return _shape_text(shape) if shape else self._number(key, at).replace("-", "−")
 

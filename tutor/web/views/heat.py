@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tutor.course.attempts import step_numbers
 from tutor.course.grading import FORESEEN
 from tutor.course.insight import Insight, StepRecord
 from tutor.drawing.graph import EdgeShape
@@ -45,9 +46,11 @@ class HeatFigure(Figure):
     rates: dict[tuple[str, str], float] = field(default_factory=dict)
     is_heat_map = True
 
+    def worst(self, place: str) -> float | None:
+        return max((rate for (where, _), rate in self.rates.items() if where == place), default=None)
+
     def state(self, place: str) -> str:
-        rates = [rate for (where, _), rate in self.rates.items() if where == place]
-        return heat(max(rates)) if rates else ""
+        return "" if (rate := self.worst(place)) is None else heat(rate)
 
     def _percent(self, place: str, slot: str) -> str:
         return f"{self.rates[place, slot]:.0%}" if (place, slot) in self.rates else ""
@@ -79,9 +82,15 @@ class HeatFigure(Figure):
 @dataclass
 class HeatPage:
     lesson: Lesson
+    mode: str
     insight: Insight
     heat = staticmethod(heat)
     most_mistakes, most_unmatched_steps = MOST_MISTAKES, MOST_UNMATCHED_STEPS
+
+    @cached_property
+    def numbers(self) -> dict[str, str]:
+        word = "Question" if self.mode == "exam" else "Step"
+        return {key: f"{word} {number}" for key, number in step_numbers(self.lesson, self.mode).items()}
 
     @cached_property
     def figures(self) -> list[HeatFigure]:

@@ -10,9 +10,11 @@ from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
 from tutor.engine.working import is_in_a_row, scope_title
-from tutor.lesson.answers import PathsAnswer, WiringAnswer
+from tutor.lesson.answers import NumberAnswer, PathsAnswer, WiringAnswer
+from tutor.lesson.answers.base import Reading
 from tutor.lesson.entries import can_open
 from tutor.lesson.lesson import Lesson, Placed, stage_title
+from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.web.views.exhibits import Exhibits
 from tutor.web.views.field import Field
@@ -150,9 +152,21 @@ class LessonPage:
         scope = step.scope or part.worked.first_pass
         joined = bool(part.worked.plan.rows) and bool(step.cell) and not is_in_a_row(step.cell)
         faults = self.mark.places if self.mark else ()
-        return Figure(
-            part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes=step.stage != "update"
-        )
+        with_slopes = step.stage != "update"
+        return Figure(part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes, self._carried)
+
+    @property
+    def _carried(self) -> dict[str, str]:
+        """The student's own numbers for the part's unsolved steps, which later answers may follow from."""
+        if not self.withheld:
+            return {}
+        carried, marker, progress = {}, Marker(self.lesson), self.sitting.progress
+        for placed in (*progress.before(self.placed), self.placed):
+            if isinstance(placed.step.answer, NumberAnswer) and progress[placed].unsolved:
+                reading = marker.read(placed.key, progress[placed].final_text)
+                if isinstance(reading, Reading):
+                    carried[placed.step.cell] = f"{reading.value.value:.6g}".replace("-", "−")
+        return carried
 
     @property
     def board(self) -> list[Grid]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import groupby
 
 from tutor.course.assigned import AssignedSitting
+from tutor.course.attempts import step_numbers
 from tutor.course.grading import Markbook, in_words
 from tutor.course.progress import Standing, mark_of
 from tutor.lesson.lesson import Placed, stage_title
@@ -45,14 +46,13 @@ class ReplayPage:
     def position(self) -> int:
         return next(n for n, placed in enumerate(self.book.asked) if placed is self.placed)
 
-    def number(self, placed: Placed) -> str:
-        return f"Question {self.position + 1}" if self.sitting.is_exam else f"Step {placed.index + 1}"
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return step_numbers(self.sitting.lesson, self.sitting.attempt.mode)
 
     @property
-    def stages(self) -> list[tuple[str, list[tuple[int, Placed]]]]:
-        """Each step has the number that the student saw."""
-        numbered = ((n if self.sitting.is_exam else each.index + 1, each) for n, each in enumerate(self.book.asked, 1))
-        groups = groupby(numbered, lambda pair: (pair[1].part.id, pair[1].step.stage))
+    def stages(self) -> list[tuple[str, list[Placed]]]:
+        groups = groupby(self.book.asked, lambda placed: (placed.part.id, placed.step.stage))
         return [(stage_title(stage), list(steps)) for (_, stage), steps in groups]
 
     def state(self, placed: Placed) -> str:
