@@ -5,7 +5,7 @@ from functools import cache
 from textwrap import dedent
 
 from tutor.authoring.building import build_lesson
-from tutor.authoring.checking import check_problem
+from tutor.authoring.checking import examine
 from tutor.authoring.document import ProblemError
 from tutor.authoring.library import Library
 from tutor.authoring.problem import read_problem
@@ -39,7 +39,7 @@ def numbers_of(text):
 
 def messages_of(text):
     try:
-        return check_problem(problem_of(text))
+        return examine(problem_of(text)).messages
     except ProblemError as error:
         return error.messages
 

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from sqlalchemy import text
 
+from tests.classes.people import CHAIN, Pupil, Teacher
 from tests.lab.support import start, trained
 from tests.server import Server, wait_for
 from tests.studio.people import Instructor
@@ -75,7 +76,14 @@ def test_a_backup_under_load_is_one_moment_and_restores(either_database, data_ho
 
 
 def test_an_installation_moves_to_postgresql_and_back(app, student, problems, file, tmp_path, monkeypatch, request):
-    Instructor(app).write()
+    teacher = Teacher(app)
+    ada = Pupil(app, teacher, "ada")
+    teacher.set(CHAIN)
+    teacher.extend(ada)
+    ada.start()
+    ada.solve(1)
+    teacher.post(f"/work/{ada.attempt_id}", step="value/f", percent=50)
+    teacher.preview_regrade()
     student.open("neuron")
     student.respond(1, "σ")
     trained(app, student)

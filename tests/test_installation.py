@@ -62,7 +62,23 @@ def test_an_older_installation_keeps_its_key_and_its_rows(data_home):
     migrate(older, "0003")
     with older.writing() as session:
         session.execute(text("""INSERT INTO own_functions VALUES ('own', '{"a": "b"}', '2026-01-01 00:00:00')"""))
-    assert create_app(data_home, ()).extensions["tutor"].store.own_function("own") == {"a": "b"}
+        for row in (
+            "accounts VALUES (1, 'ada', 'hash', 'instructor', 'her', 'key', '2026-01-01 00:00:00')",
+            "invitations VALUES ('digest', 'instructor', 1, 0, '2999-01-01 00:00:00')",
+            "snapshots VALUES ('lesson', 1, x'00')",
+            (
+                "attempts VALUES ('work', 'her', 'neuron', 'One neuron', 'lesson', 'guided', 3, "
+                "'2026-01-01 00:00:00', NULL)"
+            ),
+        ):
+            session.execute(text(f"INSERT INTO {row}"))
+    services = create_app(data_home, ()).extensions["tutor"]
+    assert services.store.own_function("own") == {"a": "b"}
+    assert [attempt.id for attempt, _ in services.store.attempts(services.accounts.signed_in("key").student)] == [
+        "work"
+    ]
+    with services.store.database.reading() as session:
+        assert session.execute(text("SELECT account, classroom FROM invitations")).all() == [(1, None)]
     (data_home / "secret-key").unlink()
     assert create_app(data_home, ()).secret_key == "an older key"
     assert os.name == "nt" or (data_home / "tutor.sqlite").stat().st_mode & 0o077 == 0

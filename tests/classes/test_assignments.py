@@ -3,6 +3,9 @@ from datetime import datetime
 import pytest
 
 from tests.classes.people import CHAIN, CHOICE, RULES, WRITTEN, Teacher, rows_of, words
+from tests.lab.support import start, trained, work_through_queue
+from tests.lab.test_pages import GOAL
+from tutor.store.tables import now
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -218,3 +221,16 @@ def test_only_problems_that_can_be_worked_and_may_be_used_are_added(app, teacher
     for _ in range(2):
         teacher.post(f"{teacher.assignment}/problems", problem="neuron", points=1)
     assert len(teacher.items) == 1
+
+
+def test_a_training_goal_counts_if_it_was_queued_in_time(app, teacher, ada, ben):
+    teacher.set(GOAL, tries=1, solutions="released")
+    goals = [{"attempt": pupil.start().request.path.rpartition("/")[2], "step": 0} for pupil in (ada, ben)]
+    trained(app, ada, **goals[0], rate="0.0001")
+    start(ada, **goals[0], epochs="3")
+    ben.respond(1, action="reveal")
+    assert 'value="7"' not in ben.get(f"/lab?attempt={ben.attempt_id}&step=0&example=1").text
+    teacher.services.assignments.change(teacher.assignment_id, due_at=now())
+    assert start(ben, **goals[1]).status_code == 409
+    work_through_queue(app)
+    assert teacher.grades() == {"ada": 10, "ben": 0}

@@ -75,6 +75,7 @@ def test_a_form_sent_twice_makes_one_class(teacher):
 
 def test_a_staff_link_works_once_and_removing_staff_shuts_them_out(app, teacher, ada):
     link, colleague = link_in(teacher.post(f"{teacher.classroom}/people")), Student(app)
+    assert (teacher.post(link).status_code, ada.post(link).status_code) == (409, 403)
     assert colleague.post(link, username="colleague", new=PASSWORD, again=PASSWORD).request.path == teacher.classroom
     assert Student(app).get(link).status_code == 404
     assert colleague.get(f"{teacher.classroom}/grades").status_code == 200

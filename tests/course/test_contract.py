@@ -7,7 +7,7 @@ import pytest
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
 from tests.support import Student, bundled, shelves
 from tutor.authoring.building import build_lesson
-from tutor.authoring.checking import check_problem
+from tutor.authoring.checking import examine
 from tutor.drawing.prose import maths_faults
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.marking import Marker
@@ -54,7 +54,7 @@ def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
 
 @every_problem
 def test_check_finds_nothing_but_hidden_mistakes_in_fixed_numbers(id):
-    messages = check_problem(shelves()[id].sound())
+    messages = examine(shelves()[id].sound()).messages
     assert [each for each in messages if not (each.warning and id in FIXED_NUMBERS and "despite" in each.text)] == []
 
 

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests.support import bundled, messages_of
 from tutor.authoring.building import build_lesson
-from tutor.authoring.checking import check_problem
+from tutor.authoring.checking import examine
 from tutor.authoring.library import load_problem
 
 PROBLEM = "title: T\nkind: table\nfile: {}\nlabel: Ripe\ntrees: 3\n"
@@ -80,7 +80,7 @@ def test_a_table_as_people_save_it_gives_the_same_lesson(tmp_path, saved):
     ids=range(9),
 )
 def test_a_table_that_cannot_be_used_gets_its_cause(tmp_path, table, words):
-    assert words in check_problem(problem_with(tmp_path, table))[0].text
+    assert words in examine(problem_with(tmp_path, table)).messages[0].text
 
 
 def test_a_table_is_read_only_from_the_problems_own_folder(tmp_path):
@@ -88,7 +88,7 @@ def test_a_table_is_read_only_from_the_problems_own_folder(tmp_path):
     (folder := tmp_path / "inside").mkdir()
     (folder / "link.csv").symlink_to(tmp_path / "outside.csv")
     for name in ("../outside.csv", tmp_path / "outside.csv", "link.csv"):
-        assert "own folder" in check_problem(problem_with(folder, CLEAN, name))[0].text
+        assert "own folder" in examine(problem_with(folder, CLEAN, name)).messages[0].text
     assert "file on the server" in messages_of(PROBLEM.format("fruit.csv"))[0].text
 
 

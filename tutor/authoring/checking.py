@@ -60,11 +60,7 @@ def check_file(raw: bytes, id: str, folder: pathlib.Path | None = None, variants
     return report
 
 
-def check_problem(problem: Problem, variants: int = 0) -> list[Message]:
-    return examine(problem, variants).messages
-
-
-def examine(problem: Problem, variants: int) -> Report:
+def examine(problem: Problem, variants: int = 0) -> Report:
     messages = prose_faults(problem.document)
     try:
         lesson = build_lesson(problem)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, delete, func, select, update
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column
 
 from tutor.store.accounts import INSTRUCTOR, STUDENT, Account, Invitation, Newcomer, add_account, open_invitation
 from tutor.store.database import Database
@@ -118,7 +118,7 @@ class ClassStore:
             if invitation is None or invitation.classroom is None:
                 return None
             account = who if isinstance(who, Account) else add_account(session, who, INSTRUCTOR)
-            session.merge(Member(classroom=invitation.classroom, account=account.id, role=STAFF))
+            session.add(Member(classroom=invitation.classroom, account=account.id, role=STAFF))
             session.delete(invitation)
             # Whoever holds a link to reset a student's password must not become staff by it.
             session.execute(delete(Invitation).filter_by(account=account.id))
@@ -127,14 +127,3 @@ class ClassStore:
     def set_role(self, classroom: str, account: int, role: str) -> None:
         with self.database.writing() as session:
             session.execute(update(Member).filter_by(classroom=classroom, account=account).values(role=role))
-
-    def remove_staff(self, classroom: str, account: int) -> None:
-        """The links that they may have made or seen lapse with them."""
-        with self.database.writing() as session:
-            session.execute(delete(Member).filter_by(classroom=classroom, account=account))
-            _withdraw_links(session, classroom)
-
-
-def _withdraw_links(session: Session, classroom: str) -> None:
-    students = select(Member.account).where(Member.classroom == classroom, Member.role != STAFF)
-    session.execute(delete(Invitation).where((Invitation.classroom == classroom) | Invitation.account.in_(students)))

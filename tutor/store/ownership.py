@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from tutor.store.accounts import STUDENT, Account, Invitation
 from tutor.store.assignments import Assignment, Extension, Item
-from tutor.store.classes import Member
+from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
 from tutor.store.regrades import Proposal, drop_regrade
 from tutor.store.runs import Run
@@ -28,12 +28,8 @@ def erase_student(database: Database, classroom: str, account_id: int) -> bool:
 
     Returns whether the account went.
     """
-    assignments = select(Assignment.id).filter_by(classroom=classroom)
-    work = select(Submission.attempt).join(Item).where(Item.assignment.in_(assignments))
     with database.writing() as session:
-        _delete_attempts(session, work.where(Submission.account == account_id))
-        session.execute(delete(Extension).where(Extension.account == account_id, Extension.assignment.in_(assignments)))
-        session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
+        _delete_member(session, classroom, account_id)
         session.execute(delete(Invitation).filter_by(account=account_id))
         account = session.get(Account, account_id)
         elsewhere = session.scalar(select(Member.classroom).filter_by(account=account_id).limit(1))
@@ -41,9 +37,26 @@ def erase_student(database: Database, classroom: str, account_id: int) -> bool:
             return False
         _delete_attempts(session, select(Attempt.id).filter_by(student=account.student))
         session.execute(delete(Run).filter_by(student=account.student))
-        session.execute(delete(Extension).filter_by(account=account_id))
         session.delete(account)
     return True
+
+
+def remove_staff(database: Database, classroom: str, account_id: int) -> None:
+    """Their trials go, and the links that they may have made or seen lapse."""
+    students = select(Member.account).where(Member.classroom == classroom, Member.role != STAFF)
+    with database.writing() as session:
+        _delete_member(session, classroom, account_id)
+        session.execute(
+            delete(Invitation).where((Invitation.classroom == classroom) | Invitation.account.in_(students))
+        )
+
+
+def _delete_member(session: Session, classroom: str, account_id: int) -> None:
+    assignments = select(Assignment.id).filter_by(classroom=classroom)
+    work = select(Submission.attempt).join(Item).where(Item.assignment.in_(assignments))
+    _delete_attempts(session, work.where(Submission.account == account_id))
+    session.execute(delete(Extension).where(Extension.account == account_id, Extension.assignment.in_(assignments)))
+    session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
 
 
 def delete_item(database: Database, item: Item) -> bool:

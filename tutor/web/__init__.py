@@ -30,8 +30,6 @@ from tutor.web import (
 )
 from tutor.web.context import Services
 
-__all__ = ["create_app", "open_database"]
-
 
 def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] | None = None) -> Flask:
     data_home = data_home or settings.data_home()

@@ -8,6 +8,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from werkzeug.wrappers import Response
 
 from tutor.store.accounts import INSTRUCTOR, Account, UsernameTaken
+from tutor.store.classes import STAFF
 from tutor.web.accounts import forms, sessions
 from tutor.web.accounts.limits import REFUSED
 from tutor.web.context import account, services, signed_in
@@ -62,6 +63,10 @@ def welcome(token: str) -> Page:
     resetting = accounts.get(invitation.account) if invitation.account else None
     classroom = classes.get(invitation.classroom) if invitation.classroom else None
     known = account() if classroom else None
+    if classroom and known and (role := classes.role(classroom.id, known.id)):
+        if role == STAFF:  # The link stays good for whoever it was meant for.
+            abort(409, "You are on this class's staff already. The link is unused, and still works for someone else.")
+        abort(403, "This account is a student's in this class. To join its staff, sign out and make another.")
     errors = {}
     if request.method == "POST" and not known:
         errors = forms.new_password_errors() if resetting else forms.new_account_errors(needs_name=False)

@@ -3,9 +3,9 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from tutor.store import ownership
 from tutor.store.accounts import INVITATION_DAYS, STUDENT, Account, plain_username
 from tutor.store.classes import REMOVED, STAFF, Classroom
-from tutor.store.ownership import erase_student
 from tutor.web.accounts.forms import LONGEST_NAME, posted_name
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import staff_class, student_of
@@ -49,7 +49,7 @@ def remove_staff(class_id: str, account_id: int) -> Response:
     if signed_in().id != classroom.owner or account_id == classroom.owner:
         abort(403, "Only whoever made the class can remove staff, and they stay in it themselves.")
     if services().classes.role(class_id, account_id) == STAFF:
-        services().classes.remove_staff(class_id, account_id)
+        ownership.remove_staff(services().store.database, class_id, account_id)
         flash("They are no longer on the staff, and the class's unused invitation and password links have lapsed.")
     return redirect(url_for(".page", class_id=class_id), 303)
 
@@ -114,7 +114,7 @@ def erase(class_id: str, account_id: int) -> Page:
     who, role = student_of(classroom, account_id)
     if plain_username(request.form.get("username", "")) != who.username:
         return _student(classroom, who, role, refusal="Nothing was erased: that is not this student's username."), 422
-    if erase_student(services().store.database, class_id, who.id):
+    if ownership.erase_student(services().store.database, class_id, who.id):
         flash("The student's account and all their work are erased.")
     else:
         flash("The student's work in this class is erased. Their account stays, since it is used elsewhere too.")
