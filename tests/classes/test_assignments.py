@@ -195,6 +195,8 @@ def test_what_students_have_started_cannot_be_taken_from_under_them(teacher, ada
     ada.start()
     ada.solve()
     assert teacher.change(mode="exam").status_code == 422
+    assert teacher.change(mode="guided", due_at="2021-01-01T17:00").status_code == 422
+    assert teacher.change(sure="on").status_code == 200
     assert teacher.post(f"{teacher.assignment}/delete").status_code == 422
     assert teacher.post(f"{teacher.assignment}/publish", withdraw="").status_code == 422
     assert teacher.post(f"{teacher.assignment}/problems/arrange", remove=chain).status_code == 422

@@ -1,6 +1,7 @@
 """Setting an assignment: its rules, publishing it, extensions, and releasing its solutions."""
 
 import secrets
+from datetime import datetime
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
@@ -12,6 +13,7 @@ from tutor.store.accounts import STUDENT
 from tutor.store.assignments import Assignment, Extension
 from tutor.store.classes import REMOVED, Classroom
 from tutor.store.ownership import delete_assignment
+from tutor.store.tables import now
 from tutor.web.accounts.pages import Page
 from tutor.web.classes import times
 from tutor.web.classes.access import staff_assignment, staff_class
@@ -50,12 +52,20 @@ def settings(assignment_id: str) -> Page:
     if request.method == "POST" and (columns := form.columns()):
         if columns["mode"] != assignment.mode and (objection := _objection_to_mode(assignment, columns["mode"])):
             form.mode.errors = [objection]
+        elif _closes_at_once(assignment, columns["due_at"]) and "sure" not in request.form:
+            form.due_at.errors = ["This time has passed, so all work would close at once, and solutions may open."]
+            return _form_page(classroom, assignment, form, asks_if_sure=True)
         else:
             # A release was for the old due time, and must not run ahead of a later one's extensions.
             is_later = columns["due_at"] > assignment.due_at
             services().assignments.change(assignment.id, released=assignment.released and not is_later, **columns)
             return to_overview(assignment, "The settings are saved.")
     return _form_page(classroom, assignment, form)
+
+
+def _closes_at_once(assignment: Assignment, due_at: datetime) -> bool:
+    """A slip in the date would otherwise give solutions away, which cannot be undone."""
+    return due_at <= now() < assignment.due_at and bool(services().submissions.begun(assignment.id))
 
 
 def _objection_to_mode(assignment: Assignment, mode: str) -> str:
@@ -68,12 +78,15 @@ def _objection_to_mode(assignment: Assignment, mode: str) -> str:
     return ""
 
 
-def _form_page(classroom: Classroom, assignment: Assignment | None, form: AssignmentForm) -> tuple[str, int]:
+def _form_page(
+    classroom: Classroom, assignment: Assignment | None, form: AssignmentForm, asks_if_sure: bool = False
+) -> tuple[str, int]:
     text = render_template(
         "assignments/settings.html",
         classroom=classroom,
         assignment=assignment,
         form=form,
+        asks_if_sure=asks_if_sure,
         begun=bool(assignment and services().submissions.begun(assignment.id)),
         ticket=secrets.token_urlsafe(9),
     )
