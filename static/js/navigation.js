@@ -2,18 +2,19 @@
 
 import { handOver } from "./drafts.js";
 import { all, on } from "./events.js";
+import { send } from "./sending.js";
 import { announce, refusal, trouble } from "./status.js";
 
 let busy = false;
 
-async function load(url, options, { remember = true, before } = {}) {
+async function load(url, { body, remember = true, before } = {}) {
   if (busy) return false;
   busy = true;
   const main = document.getElementById("main");
   main.setAttribute("aria-busy", "true");
   try {
     const arrived = await before?.();
-    const response = await fetch(url, options);
+    const response = await (body ? send(url, body) : fetch(url));
     if (response.status >= 502) throw new Error(response.statusText);
     const text = await response.text();
     if (!response.ok) {
@@ -66,7 +67,7 @@ on("submit", "form[data-swap]", async (form, event) => {
   const body = new URLSearchParams(new FormData(form, event.submitter));
   body.set("swapping", "");
   // A button named "action" hides the form's own property of that name.
-  if (!(await load(form.getAttribute("action"), { method: "POST", body }, { before: () => handOver(form) }))) return;
+  if (!(await load(form.getAttribute("action"), { body, before: () => handOver(form) }))) return;
   const hint = action === "hint" && all("[data-announce-hint]").at(-1);
   if (hint) hint.scrollIntoView({ block: "nearest" });
   announce(hint ? hint.dataset.announceHint : (document.querySelector("[data-announce]")?.dataset.announce ?? ""));
@@ -90,4 +91,4 @@ on("keydown", "#step", (step, event) => {
   }
 });
 
-addEventListener("popstate", () => location.hash || load(location.href, {}, { remember: false }));
+addEventListener("popstate", () => location.hash || load(location.href, { remember: false }));

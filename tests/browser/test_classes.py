@@ -166,7 +166,36 @@ def test_an_open_exam_sheet_counts_down_and_is_handed_in_as_it_stands(class_on_a
     page.locator(".field input").first.fill(ada.right(1))
     expect(page.locator(".preview math")).to_be_visible()
     teacher.let_time_run_out()
+    page.locator(".field input").last.fill("77")
+    expect(page.locator("#trouble")).to_contain_text("The due time has passed")
     page.clock.fast_forward("05:00")
+    expect(page.locator(".unsaved code")).to_have_text("77")
     expect(page.locator(".summary")).to_contain_text("Time is up. Your sheet was handed in as it stood.")
     assert_accessible(page)
     assert teacher.grades() == {"ada": 3.33}
+
+
+def test_an_old_unsaved_draft_never_overwrites_a_newer_answer(class_on_a_server):
+    teacher, ada, page = class_on_a_server
+    teacher.set(CHAIN, mode="exam")
+    ada.start()
+    page.goto(f"{ada.attempt}/sheet")
+    sign_in(page, "ada")
+    box = page.locator(".field input").first
+    page.route("**/draft", lambda route: route.abort())
+    box.fill("111")
+    expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+    ada.draft(1, "222")
+    page.reload()
+    page.unroute("**/draft")
+    expect(page.locator(".unsaved code")).to_have_text("111")
+    expect(box).to_have_value("222")
+
+    page.context.clear_cookies()
+    click(page, "Use that instead")
+    expect(page.locator("#trouble")).to_contain_text("You are signed out")
+    other_tab = page.context.new_page()
+    other_tab.goto("/sign-in")
+    sign_in(other_tab, "ada")
+    expect(page.locator("#trouble")).to_be_hidden()
+    assert ada.services.store.drafts(ada.attempt_id) == {"value/z": "111"}

@@ -60,7 +60,7 @@ def test_hints_and_wrong_tries_cost_what_the_assignment_says(teacher, ada):
     ada.start()
     ada.respond(1, action="hint")
     ada.respond(1, "1000", turn=1)
-    ada.respond(1, " 1000 ", turn=2)  # The same again is no new try.
+    ada.respond(1, "1000.0", turn=2)  # The same again is no new try.
     assert "2 tries left · now worth 70%" in words(ada.respond(1, "1 +", turn=3))
     ada.solve(1)
     for turn in range(6):  # There are only three to pay for.
@@ -124,6 +124,8 @@ def test_guided_work_counts_as_it_stands_at_the_due_time_and_goes_on_with_an_ext
         pupil.start()
         pupil.solve(1)
     teacher.let_time_run_out()
+    assert "Open the solution" in words(ben.get(ben.attempt))
+    assert teacher.extend(ben, due_at=f"{now():%Y-%m-%dT%H:%M}", more_attempts=1).status_code == 422
     teacher.extend(ben)
     late = ada.solve(2)
     assert late.status_code == 409 and ada.right(2) in late.text
@@ -137,7 +139,8 @@ def test_an_extension_never_reopens_work_whose_solution_was_seen(teacher, ada):
     teacher.set(CHAIN)
     first = ada.start().request.path
     teacher.let_time_run_out()
-    assert ada.get(f"{first}/watch").status_code == 200
+    assert ada.get(f"{first}/watch").status_code == 403
+    assert ada.post(f"{first}/solution").request.path == f"{first}/watch"
     teacher.extend(ada)
     assert ada.solve(1).status_code == 409
     assert ada.start(number=2).request.path != first
@@ -236,3 +239,13 @@ def test_a_training_goal_counts_if_it_was_queued_in_time(app, teacher, ada, ben)
     assert start(ben, **goals[1]).status_code == 409
     work_through_queue(app)
     assert teacher.grades() == {"ada": 10, "ben": 0}
+
+
+def test_a_closed_attempt_can_be_read_past_a_step_that_asks_nothing(teacher, ada):
+    teacher.set("three-gates")
+    ada.start()
+    reading = next(placed.index for placed in ada.lesson.steps if not placed.step.answer)
+    for number in range(1, reading + 1):
+        ada.respond(number, action="reveal")
+    teacher.let_time_run_out()
+    assert "This attempt is closed" in words(ada.respond(reading + 1))

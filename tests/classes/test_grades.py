@@ -110,6 +110,7 @@ def test_a_regrade_can_spare_those_it_would_lower_and_reaches_later_starters(app
 @pytest.mark.parametrize(
     "before, after",
     [
+        (SLIP + "text: What is a less b?", SLIP.replace("a - b", "a + b") + "text: What is a plus b?"),
         (CHAIN, CHAIN.replace("z + b", "z - b")),
         (CHAIN, CHAIN.replace("[2.1, 3.9]", "[4.1, 5.9]")),
         (CHOICE, CHOICE.replace("{text: ReLU, right: true}, {text: Sum}", "{text: Sum}, {text: ReLU, right: true}")),
@@ -123,6 +124,18 @@ def test_answers_are_never_marked_against_a_question_that_was_not_asked(teacher,
     assert "In 1 attempt, the new revision asks something else" in teacher.preview_regrade()
     teacher.apply_regrade()
     assert teacher.grades() == {"ada": 10}
+
+
+def test_a_second_right_option_is_right_for_those_who_could_tick_only_one(teacher, ada, ben):
+    teacher.set(CHOICE, mode="exam")
+    for pupil, choice in ((ada, "Sum"), (ben, "ReLU")):
+        pupil.start()
+        options = pupil.lesson.steps[0].step.answer.lettered
+        pupil.hand_in(next(letter for letter, option in options.items() if option.text == choice))
+    teacher.act("publish", CHOICE.replace("{text: Sum}", "{text: Sum, right: true}"))
+    teacher.preview_regrade()
+    teacher.apply_regrade()
+    assert teacher.grades() == {"ada": 10, "ben": 10}
 
 
 def test_new_costs_wait_for_a_regrade_which_keeps_overrides(teacher, ada):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.classes.people import CHAIN, Pupil, words
+from tests.classes.people import CHAIN, Pupil, rows_of, words
 from tutor.course import attempts
 from tutor.course.assigned import assigned_sitting
 from tutor.course.clerk import hand_in_overdue
@@ -97,18 +97,40 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
     assert teacher.grades() == {"ada": 3.33}
 
 
-def test_a_late_extension_gives_a_sheet_back_as_it_was(teacher, ada):
-    teacher.set(CHAIN, mode="exam", solutions="released")
-    ada.start()
-    ada.draft(1, first := ada.right(1))
+def test_a_late_extension_gives_a_sheet_back_as_it_was_with_no_mark_seen_or_kept(teacher, ada):
+    teacher.set(CHAIN, mode="exam")
+    sheet = ada.start().request.path
+    ada.draft(1, ada.right(1))
+    ada.draft(2, "1 +")
     teacher.let_time_run_out()
-    ada.get(ada.attempt)
+    assert (
+        "Open my marks and the solution" in words(page := ada.get(ada.attempt)) and "verdict correct" not in page.text
+    )
+    teacher.extend(ada, more_attempts=1)
+    assert ada.post(f"{ada.attempt}/solution").status_code == 403
+    assert "Carry on with your sheet" in (said := words(ada.get(teacher.assignment))) and "of 10 points" not in said
+    for _ in range(2):
+        assert (page := ada.start(number=2)).request.path == sheet and f'value="{ada.right(1)}"' in page.text
+    ada.hand_in("1000")
+    assert rows_of(teacher.get(f"{teacher.classroom}/grades.csv"))[1] == ["Ada", "ada", "0", "0", "0", "0"]
+
+
+def test_a_sheet_whose_solution_was_opened_is_never_given_back(teacher, ada):
+    teacher.set(CHAIN, mode="exam")
+    sheet = ada.start().request.path
+    ada.draft(1, ada.right(1))
+    teacher.let_time_run_out()
+    assert "2 of the 3 questions have no answer" in words(ada.post(f"{ada.attempt}/solution"))
     teacher.extend(ada)
-    assert "Carry on with your sheet" in ada.get(teacher.assignment).text
-    assert f'value="{first}"' in ada.start(number=2).text and ada.right(1) == first
-    ada.hand_in(*map(ada.right, (1, 2, 3)))
-    assert teacher.grades() == {"ada": 10}
-    assert ada.start(number=3).status_code == 403
+    assert ada.start(number=2).request.path != sheet
+
+
+def test_enter_on_a_sheet_saves_it_and_does_not_hand_it_in(teacher, ada):
+    teacher.set(CHAIN, mode="exam")
+    ada.start()
+    warned = ada.post(f"{ada.attempt}/sheet", **{"answer-0": "1"})
+    assert "Hand in as it is" in warned.text and re.search(r'<button[^>]*name="(\w+)"', warned.text)[1] == "save"
+    assert 'value="2"' in ada.post(f"{ada.attempt}/sheet", save="", **{f"answer-{n}": "2" for n in range(3)}).text
 
 
 def test_handing_in_from_a_stale_tab_wipes_out_nothing(teacher, ada):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.classes.people import CHAIN, Pupil, Teacher, link_in
+from tests.classes.people import CHAIN, CHOICE, Pupil, Teacher, link_in
 from tests.lab.support import trained
 from tests.support import Student
 from tutor.engine.tracing import entry_key
@@ -44,6 +44,7 @@ RULES = {
     "lesson.respond": OWNER,
     "lesson.draft": OWNER,
     "lesson.entry": OWNER,
+    "work.open_solution": OWNER,
     "exam.sheet": OWNER,
     "exam.hand_in": OWNER,
     "runs.page": OWNER,
@@ -128,7 +129,7 @@ def people(app, teacher, ada, ben):
 @pytest.fixture
 def address_of(app, teacher, ada):
     """For each route, an address at which all that it names exists, so that only the rule can refuse."""
-    teacher.set(CHAIN, mode="exam", solutions="finished")
+    teacher.set(CHOICE, mode="exam", solutions="finished")
     ada.start()
     ada.hand_in("1")
     sheet = ada.attempt_id
@@ -161,6 +162,7 @@ def address_of(app, teacher, ada):
     special = {
         "exam.sheet": {"attempt_id": sheet},
         "exam.hand_in": {"attempt_id": sheet},
+        "work.open_solution": {"attempt_id": solved},
         "lesson.watch": {"attempt_id": solved},
         "lesson.entry": {"attempt_id": solved, "entry": entry},
         "practice.find_error": {"attempt_id": solo},

@@ -5,14 +5,15 @@ import re
 import pytest
 
 from tests.classes.people import CHAIN, CHOICE, WRITTEN, Teacher, words
-from tests.support import Student
+from tests.support import Student, bundled
+from tutor.course.attempts import asked_steps, mark_sheet
 from tutor.course.skills import SKILLS
 
 RETYPED = {"title": "", "model": "a = p * q\nc = r + a\nJ = c^2", "inputs": "q = 2", "parameters": "p = 3, r = 1"}
 
 
 def watchable(pupil):
-    return pupil.get(f"{pupil.attempt}/watch").status_code == 200
+    return pupil.post(f"{pupil.attempt}/solution").status_code == 200
 
 
 @pytest.mark.usefixtures("either_database")
@@ -87,6 +88,45 @@ def test_the_problem_is_shut_elsewhere_while_it_is_set(app, teacher, ada, studen
     assert ada.get("/problems/neuron").status_code == 200
     teacher.let_time_run_out()
     assert doors(ada) == {200} and student.get(begun_earlier).status_code == 200
+
+
+def test_last_weeks_solution_is_shut_while_its_problem_is_set_again(teacher, ada):
+    teacher.set(CHOICE)
+    ada.start()
+    ada.solve()
+    teacher.let_time_run_out()
+    assert watchable(ada)
+    teacher.set(CHOICE, mode="exam")
+    assert {ada.get(ada.attempt + end).status_code for end in ("", "/watch")} == {403}
+    teacher.let_time_run_out()
+    assert watchable(ada)
+
+
+def test_one_problems_solution_waits_for_its_twin(teacher, ada):
+    teacher.set(CHAIN, CHAIN.replace("A short", "Another"), solutions="finished")
+    ada.start()
+    assert "Right" in words(ada.solve()) and not watchable(ada)
+
+
+def test_a_goals_worked_design_is_shut_too(teacher, student):
+    goal = f"/lab?attempt={student.open('mnist-small-mlp').rpartition('/')[2]}&step=0&example=1"
+    student.respond(1, action="reveal")
+    assert student.get(goal).status_code == 200
+    teacher.set("mnist-small-mlp")
+    assert student.get(goal).status_code == 403
+
+
+@pytest.mark.parametrize("id, told", [("mnist-shapes", "first/shape/2"), ("tree-by-hand", "split/1")])
+def test_a_sheet_does_not_ask_what_a_later_question_states(id, told):
+    asked = {mode: [placed.key for placed in asked_steps(bundled(id), mode)] for mode in ("guided", "exam")}
+    assert told in asked["guided"] and told not in asked["exam"]
+
+
+@pytest.mark.parametrize("id", ["three-gates", "chain-rule", "node-used-twice", "sigmoid-chain"])
+@pytest.mark.parametrize("guess", ["1", "2"])
+def test_one_number_in_every_box_earns_little_by_following_through(id, guess):
+    marks = mark_sheet(bundled(id), dict.fromkeys(bundled(id).by_key, guess))
+    assert sum(mark.verdict == "follows" for mark in marks.values()) <= 2
 
 
 def test_practice_leaves_out_what_is_set(teacher, ada):
@@ -174,4 +214,5 @@ def test_hints_and_feedback_past_a_skipped_step_keep_its_value_back(teacher, ada
     pages = [ada.respond(3, action="hint", turn=turn) for turn in range(3)] + [ada.solve(3)]
     assert not any(hidden & numbers_on(page) for page in pages)
     teacher.let_time_run_out()
+    ada.post(f"{ada.attempt}/solution")
     assert hidden <= numbers_on(ada.get(f"{ada.attempt}?step=3"))

@@ -9,6 +9,7 @@ from tutor.authoring.lint import awkwardness
 from tutor.authoring.problem import Entry, Problem
 from tutor.kinds.adjusting import adjusted
 from tutor.kinds.spec import DEFAULT_SEED, Draw, SpecError
+from tutor.lesson.answers import DesignAnswer
 from tutor.lesson.lesson import Lesson, Part
 from tutor.lesson.worked import Worked
 
@@ -35,7 +36,18 @@ def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False
             else part
         )
 
-    return Lesson(problem.id, problem.title, tuple(_for_each(problem, teach)), problem.text, problem.explanation)
+    parts = _for_each(problem, teach)
+    parts = [_noting_told_shapes(part, parts[position + 1 :]) for position, part in enumerate(parts)]
+    return Lesson(problem.id, problem.title, tuple(parts), problem.text, problem.explanation)
+
+
+def _noting_told_shapes(part: Part, later: list[Part]) -> Part:
+    """A design that carries on from a network starts from one of the shapes that were asked."""
+    told = {step.answer.input for each in later for step in each.steps if isinstance(step.answer, DesignAnswer)}
+    if not told or part.network is None:
+        return part
+    keys = {f"shape/{n}" for n, shape in enumerate(part.network.shapes) if shape in told}
+    return replace(part, steps=tuple(replace(step, told_later=step.key in keys) for step in part.steps))
 
 
 def _for_each(problem: Problem, make: Callable[[Entry], Result]) -> list[Result]:

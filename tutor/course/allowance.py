@@ -51,7 +51,7 @@ class Allowance:
         return 1 if self.is_trial else max(self.attempts - sum(not each.cut_short for each, _ in made), 0)
 
     def may_start(self, made: Attempts) -> bool:
-        return self.is_open and self.attempts_left(made) > 0 and not under_way(made)
+        return self.is_open and self.attempts_left(made) > 0 and not (under_way(made) or taken_by_the_clock(made))
 
     def solution_is_open(self, made: Attempts) -> bool:
         """That of a problem at which these attempts were `made`."""
@@ -72,3 +72,13 @@ class Allowance:
 def under_way(made: Attempts) -> Attempt | None:
     """A regrade may reopen an earlier attempt, so it need not be the last."""
     return next((attempt for each, attempt in reversed(made) if not (each.finished or attempt.handed_in_at)), None)
+
+
+def taken_by_the_clock(made: Attempts) -> Attempt | None:
+    """An exam sheet that an extension would give back."""
+    return next((attempt for each, attempt in made if each.cut_short and not each.solution_seen), None)
+
+
+def could_go_on(submission: Submission) -> bool:
+    """Whether its student has neither ended it nor seen its solution."""
+    return (submission.cut_short or not submission.finished) and not submission.solution_seen

@@ -9,14 +9,16 @@ from functools import cached_property, partial
 
 from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
-from tutor.course.allowance import Allowance, Attempts
+from tutor.course.allowance import Allowance, Attempts, could_go_on
 from tutor.course.attempts import Sitting, new_attempt
 from tutor.course.grading import Markbook, grader_for
+from tutor.course.likeness import held_by
 from tutor.course.pinning import own_lesson, usual_lesson
 from tutor.course.terms import Terms, terms_of
-from tutor.store.accounts import Account
+from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import AssignmentStore, Item
 from tutor.store.classes import REMOVED
+from tutor.store.ownership import reopen
 from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
 from tutor.store.tables import Attempt, Response, now
 from tutor.store.work import Closed, Overtaken, WorkStore
@@ -53,14 +55,29 @@ class AssignedSitting(Sitting):
     def takes_answers(self) -> bool:
         return super().takes_answers and self.allowance.is_open and self.placement.role not in (REMOVED, None)
 
+    @property
+    def is_over(self) -> bool:
+        return self.placement.submission.finished or not self.takes_answers
+
     @cached_property
+    def holders(self) -> set[str]:
+        """The assignments in which this student has the same problem or model again, with its solution still shut."""
+        holds = self.allowance.store.holds(self.placement.submission.account)
+        others = (hold for hold in holds if hold.role == STUDENT and hold.item != self.placement.item.id)
+        return {hold.assignment for hold in others if held_by([hold]).covers(self.attempt.problem, self.lesson)}
+
+    @cached_property
+    def solution_is_offered(self) -> bool:
+        return self.is_over and self.allowance.solution_is_open(self.made) and not self.holders
+
+    @property
     def solution_is_open(self) -> bool:
-        is_over = self.placement.submission.finished or not self.takes_answers
-        return is_over and self.allowance.solution_is_open(self.made)
+        """Work that could still go on under an extension shows it only once its student has asked."""
+        return not could_go_on(self.placement.submission) and self.solution_is_offered
 
     @property
     def shows_score(self) -> bool:
-        return shows_score(self.allowance, self.attempt, self.solution_is_open)
+        return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
 
     def keep_drafts(self, texts: Mapping[str, str]) -> None:
         self._check_open()
@@ -86,9 +103,9 @@ class AssignedSitting(Sitting):
         return self.is_exam and self.allowance.is_past_due and self.attempt.handed_in_at is None
 
 
-def shows_score(allowance: Allowance, attempt: Attempt, solution_is_open: bool) -> bool:
+def shows_score(allowance: Allowance, submission: Submission, attempt: Attempt, solution_is_open: bool) -> bool:
     """An exam's score says which answers are right, so it waits, unless the student has to decide whether to resit."""
-    return attempt.mode != "exam" or solution_is_open or (allowance.attempts > 1 and attempt.handed_in_at is not None)
+    return attempt.mode != "exam" or (not could_go_on(submission) and (solution_is_open or allowance.attempts > 1))
 
 
 def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> Sitting | None:
@@ -128,19 +145,17 @@ def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
 
 def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
     """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
-    submissions, mode = SubmissionStore(store.database), allowance.assignment.mode
-    submission = Submission(item=item.id, account=who.id, number=len(made) + 1)
-    last, sheet = made[-1] if made else (None, None)
-    if last and sheet and last.cut_short and not last.solution_seen:
-        # An exam sheet that the clock took, which an extension gives back as it was.
-        attempt = new_attempt(store, who.student, sheet.problem, store.lesson(sheet.snapshot), mode)
-        submission.seed, submission.version, submission.terms = last.seed, last.version, last.terms
-        drafts = store.drafts(sheet.id)
-    else:
-        attempt, submission.seed, submission.version = _dealt(store, item, who, mode)
-        submission.terms, drafts = asdict(terms_of(allowance.assignment)), {}
-    attempt.assigned, submission.attempt = True, attempt.id
-    return submissions.start(attempt, submission, drafts)
+    attempt, seed, version = _dealt(store, item, who, allowance.assignment.mode)
+    attempt.assigned, terms = True, asdict(terms_of(allowance.assignment))
+    submission = Submission(
+        attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=terms
+    )
+    return SubmissionStore(store.database).start(attempt, submission)
+
+
+def give_back(store: WorkStore, sheet: Attempt) -> None:
+    """An exam sheet that the clock took, as it was before that."""
+    reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
 
 
 def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, int, str]:

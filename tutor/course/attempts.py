@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -23,7 +23,7 @@ LONGEST_KEPT = 10 * LONGEST
 
 
 def exam_steps(lesson: Lesson) -> list[Placed]:
-    return [placed for placed in lesson.steps if placed.step.answer and placed.step.answer.on_paper]
+    return [placed for placed in lesson.steps if placed.step.on_paper]
 
 
 def asked_steps(lesson: Lesson, mode: str) -> list[Placed]:
@@ -65,6 +65,8 @@ def mark_in_turn(progress: Progress, placed: Placed, text: str) -> Mark:
         elif standing.wrong and not standing.revealed:
             marker.recall(earlier.key, next(reversed(standing.wrong)), "wrong")
     mark = marker.mark(placed.key, text)
+    if mark.verdict == "wrong" and progress[placed].wrong:
+        mark = replace(mark, repeats=marker.repeated(placed.key, text, progress[placed].wrong))
     return without_calculation(mark) if progress.is_past_a_gap(placed) else mark
 
 
@@ -109,6 +111,14 @@ class Sitting:
     @property
     def takes_answers(self) -> bool:
         return self.attempt.handed_in_at is None
+
+    @property
+    def reached(self) -> int:
+        """The index of the furthest step that may be opened. In a closed attempt, one that is only read is no stop."""
+        if self.takes_answers:
+            return self.progress.reached
+        unanswered = (placed.index for placed in asked_steps(self.lesson, "guided") if not self.progress[placed].done)
+        return next(unanswered, len(self.lesson.steps))
 
     @property
     def solution_is_open(self) -> bool:

@@ -1,14 +1,14 @@
 """Tell that a lesson would give away an assigned one: it is the same problem, a copy, or the same model retyped."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tutor.algebra.expressions import Call, Expr, Ref
 from tutor.engine.graph import Graph, node_of
 from tutor.lesson.lesson import Lesson, Part
 from tutor.store.accounts import INSTRUCTOR, Account
-from tutor.store.assignments import AssignmentStore
+from tutor.store.assignments import AssignmentStore, Hold
 from tutor.store.classes import STAFF
 
 
@@ -22,6 +22,9 @@ class Held:
     def has_problem(self, name: str) -> bool:
         return name.partition("@")[0] in self.problems
 
+    def covers(self, problem: str, lesson: Lesson) -> bool:
+        return self.has_problem(problem) or self.has_any(lesson.parts)
+
     def has_any(self, parts: Iterable[Part]) -> bool:
         return bool(self.likenesses) and any(_likeness(part) in self.likenesses for part in parts)
 
@@ -32,7 +35,10 @@ NOTHING_HELD = Held()
 def held_from(store: AssignmentStore, account: Account | None) -> Held:
     """From everyone, since a student can sign out. Only staff, and instructors who are not in the class, are exempt."""
     exempt = (STAFF, None) if account and account.role == INSTRUCTOR else (STAFF,)
-    holds = [hold for hold in store.holds(account.id if account else None) if hold.role not in exempt]
+    return held_by([hold for hold in store.holds(account.id if account else None) if hold.role not in exempt])
+
+
+def held_by(holds: Sequence[Hold]) -> Held:
     return Held(
         frozenset(hold.source.partition("@")[0] for hold in holds),
         frozenset(likeness for hold in holds for likeness in hold.likenesses),

@@ -44,15 +44,11 @@ class Standing:
         if response.action == "answer":
             self.text, self.mark = response.text, mark_of(response)
             if response.verdict == "wrong":
-                self.wrong.pop(spelling := self._spelling(response.text), None)
+                self.wrong.pop(spelling := self.mark.repeats or response.text, None)
                 self.wrong[spelling] = self.mark
         given_up = response.action in ("reveal", "skip") or self.wrong_tries == tries
         self.revealed, self.skipped = given_up and shows_steps, given_up and not shows_steps
         self.done = given_up or response.action == "seen" or response.verdict in ("correct", "follows", "ungraded")
-
-    def _spelling(self, text: str) -> str:
-        """How it was written before, if it differs from an earlier answer only in the space around it."""
-        return next((earlier for earlier in self.wrong if earlier.split() == text.split()), text)
 
     @property
     def wrong_tries(self) -> int:

@@ -62,11 +62,37 @@ def _revised(lesson: Lesson, pinned: Pinned, seed: int) -> Lesson | None:
         revised = thaw(freeze(own_lesson(pinned, seed)), FORMAT)  # As it is stored, so that like is compared with like.
     except ProblemError:
         return None
-    return revised if list(map(_question, revised.parts)) == list(map(_question, lesson.parts)) else None
+    if list(map(_question, revised.parts)) != list(map(_question, lesson.parts)):
+        return None
+    # New words for the same answers are a mended typo, and new answers to the same words a mended key.
+    if _wording(revised) != _wording(lesson) and _key(revised) != _key(lesson):
+        return None
+    return replace(revised, parts=tuple(map(_with_choices_as_asked, revised.parts, lesson.parts)))
+
+
+def _wording(lesson: Lesson) -> object:
+    return lesson.text, [(placed.part.text, placed.step.prompt, placed.step.label) for placed in lesson.steps]
+
+
+def _key(lesson: Lesson) -> object:
+    return [placed.step.answer.model(placed.part.worked) for placed in lesson.steps if placed.step.answer]
+
+
+def _with_choices_as_asked(part: Part, asked: Part) -> Part:
+    """A student who could tick only one option cannot be held to ticking two."""
+    steps = [
+        replace(step, answer=replace(step.answer, any_one=True))
+        if isinstance(step.answer, ChoiceAnswer)
+        and isinstance(old.answer, ChoiceAnswer)
+        and step.answer.several > old.answer.several
+        else step
+        for step, old in zip(part.steps, asked.steps, strict=True)
+    ]
+    return replace(part, steps=tuple(steps))
 
 
 def _question(part: Part) -> object:
-    """All that an answer depends on, but for the prose, which an instructor may mend."""
+    """All that an answer depends on, but for the prose."""
     givens = {
         key: cell.given.numbers for key, cell in part.worked.sheet.cells.items() if cell.given and key != "answer"
     }

@@ -53,6 +53,13 @@ class Step:
     exhibit: str = ""
     points: float = 1
     foreseen: tuple[Foreseen, ...] = ()
+    # Whether a later step's question states its answer.
+    told_later: bool = False
+
+    @property
+    def on_paper(self) -> bool:
+        """Whether a single sheet asks it."""
+        return self.answer is not None and self.answer.on_paper and not self.told_later
 
     @property
     def cell(self) -> str:

@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
@@ -47,6 +48,15 @@ class Marker:
             if answer.same(reading, answer.read_foreseen(foreseen.answer, part.worked), part.worked):
                 return replace(mark, feedback=foreseen.feedback)
         return mark
+
+    def repeated(self, key: str, text: str, earlier: Iterable[str]) -> str:
+        """The first of the `earlier` answers that says the same as this one, if any does."""
+        (part, answer), reading = self.lesson.answers[key], self.read(key, text)
+        for other in earlier:
+            with suppress(FormulaError):
+                if isinstance(reading, Reading) and answer.same(reading, answer.read(other, part.worked), part.worked):
+                    return other
+        return ""
 
     def recall(self, key: str, text: str, verdict: Verdict) -> None:
         """Add an answer that was marked before."""

@@ -22,6 +22,8 @@ class Mark:
     entries: tuple[bool, ...] = ()
     # Where in the typed text an unreadable answer goes wrong, from 1.
     column: int | None = None
+    # For a wrong answer that the student has given at this step before: how they wrote it then.
+    repeats: str = ""
 
 
 @dataclass

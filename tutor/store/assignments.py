@@ -92,6 +92,8 @@ class Extension(Base):
 class Hold:
     """A problem whose solution is not open to everyone that it was set to."""
 
+    assignment: str
+    item: str
     source: str
     likenesses: list[str]
     # The asker's role in the class that holds it, if they have one.
@@ -177,7 +179,7 @@ class AssignmentStore:
         unreleased = and_(Assignment.solutions == WHEN_RELEASED, ~Assignment.released)
         role = select(Member.role).where(Member.classroom == Assignment.classroom, Member.account == account)
         query = (
-            select(Item.source, Item.likenesses, role.scalar_subquery())
+            select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery())
             .select_from(Item)
             .join(Assignment)
             .where(Assignment.published, Assignment.opens_at <= moment)

@@ -1,4 +1,4 @@
-"""Changes that reach across all the tables: handing work over, and deleting it."""
+"""Changes that reach across all the tables: handing work over, giving it back, and deleting it."""
 
 from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
@@ -9,7 +9,7 @@ from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
 from tutor.store.regrades import Proposal, drop_regrade
 from tutor.store.runs import Run
-from tutor.store.submissions import Override, Submission, begun_items
+from tutor.store.submissions import Grader, Override, Submission, begun_items, regrade_in
 from tutor.store.tables import Attempt, Draft, Response
 
 
@@ -57,6 +57,17 @@ def _delete_member(session: Session, classroom: str, account_id: int) -> None:
     _delete_attempts(session, work.where(Submission.account == account_id))
     session.execute(delete(Extension).where(Extension.account == account_id, Extension.assignment.in_(assignments)))
     session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
+
+
+def reopen(database: Database, attempt_id: str, grader: Grader) -> None:
+    """Undo the clock's handing in of a sheet. Its answers are still its drafts, and their marks go."""
+    with database.writing(only=attempt_id) as session:
+        attempt, submission = session.get_one(Attempt, attempt_id), session.get_one(Submission, attempt_id)
+        if submission.cut_short and not submission.solution_seen:
+            for table in (Proposal, Override, Response):
+                session.execute(delete(table).where(table.attempt == attempt_id))
+            attempt.handed_in_at, submission.cut_short = None, False
+            regrade_in(session, attempt, grader)
 
 
 def delete_item(database: Database, item: Item) -> bool:

@@ -1,6 +1,6 @@
 """Attempts at assigned problems, with their grades and the marks that staff have overridden."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -13,7 +13,7 @@ from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Base, Response, now
-from tutor.store.work import Overtaken, keep_drafts_in, responses_in
+from tutor.store.work import Overtaken, responses_in
 
 # In place of a step's key, for an override of the whole attempt.
 WHOLE = ""
@@ -92,7 +92,7 @@ class Placement:
 class SubmissionStore:
     database: Database
 
-    def start(self, attempt: Attempt, submission: Submission, drafts: Mapping[str, str]) -> str:
+    def start(self, attempt: Attempt, submission: Submission) -> str:
         """Returns the id of the attempt with that number, which a double click may have started already."""
         place = {"item": submission.item, "account": submission.account, "number": submission.number}
         with self.database.writing(only=f"starting {submission.account}") as session:
@@ -101,7 +101,6 @@ class SubmissionStore:
             session.add(attempt)
             session.flush()
             session.add(submission)
-            keep_drafts_in(session, attempt.id, drafts)
         return attempt.id
 
     def find(self, attempt: str) -> tuple[Attempt | None, Placement | None]:

@@ -91,6 +91,10 @@ def sitting_or_404(attempt_id: str) -> Sitting:
     if isinstance(sitting, AssignedSitting):
         if sitting.placement.role in (REMOVED, None):
             abort(403, "You are no longer in the class that this was set to.")
+        if sitting.is_over and sitting.holders - {sitting.placement.assignment.id}:
+            abort(
+                403, "This problem is set again in another assignment. Your work here opens with that one's solutions."
+            )
         return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
@@ -103,7 +107,7 @@ def held() -> Held:
 
 
 def refuse_if_held(problem: str, lesson: Lesson) -> None:
-    if (holding := held()).has_problem(problem) or holding.has_any(lesson.parts):
+    if held().covers(problem, lesson):
         abort(
             403,
             "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "

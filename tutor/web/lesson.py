@@ -29,7 +29,7 @@ def page(attempt_id: str) -> str | Response:
 
 
 def _page(sitting: Sitting, number: int | None) -> str:
-    reached = sitting.progress.reached
+    reached = sitting.reached
     index = reached if number is None else min(max(number - 1, 0), reached)
     return render_template("lesson/page.html", page=LessonPage(sitting, index))
 
@@ -48,7 +48,7 @@ def watch(attempt_id: str) -> str:
 def respond(attempt_id: str, number: int) -> Response:
     sitting = sitting_or_404(attempt_id)
     placed = _step(sitting, number)
-    if sitting.is_exam or placed.index > sitting.progress.reached:
+    if sitting.is_exam or placed.index > sitting.reached:
         abort(403, "This step is not open.")
     action, turn = request.form.get("action", "check"), request.form.get("turn", 0, type=int)
     text = posted_text(placed, request.form)

@@ -105,7 +105,7 @@ def handout_of(lesson: Lesson, variant: str, is_key: bool) -> Handout:
 
 def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:
     statement, worked = statement_of(part.worked), part.worked
-    steps = [step for step in part.steps if step.answer and step.answer.on_paper]
+    steps = [step for step in part.steps if step.on_paper]
     has_stages = len({step.stage for step in steps}) > 1
     questions = [
         _question(part, step, next(numbers), has_stages and (n == 0 or step.stage != steps[n - 1].stage), is_key)

@@ -83,6 +83,7 @@ def _choice(worked: Worked, node: Node, rows: str, step: Step) -> Step:
         prompt=f"Which column should split {rows}?",
         hints=("The tree is greedy. It takes the highest gain, and never looks further ahead.",),
         working=working,
+        told_later=any(child.number for child in node.children),
         summary=rf"\text{{split by }}{as_maths(node.best[0])}",
     )
 

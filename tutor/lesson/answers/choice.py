@@ -22,6 +22,8 @@ class Option:
 class ChoiceAnswer(Answer):
     options: tuple[Option, ...]
     kind: Literal["choice"] = "choice"
+    # It was asked as a single choice, and a regrade has since made more of its options right.
+    any_one: bool = False
 
     @property
     def lettered(self) -> dict[str, Option]:
@@ -29,7 +31,7 @@ class ChoiceAnswer(Answer):
 
     @property
     def several(self) -> bool:
-        return sum(option.right for option in self.options) > 1
+        return not self.any_one and sum(option.right for option in self.options) > 1
 
     def read(self, text: str, worked: Worked) -> Reading:
         letters = sorted(set(re.sub(r"\bAND\b|[\s,;().]", "", text.upper())))
@@ -43,12 +45,13 @@ class ChoiceAnswer(Answer):
         chosen = [self.lettered[letter] for letter in reading.value]
         if wrong := [option for option in chosen if not option.right]:
             return Mark("wrong", "\n\n".join(option.why for option in wrong if option.why) or "That is not it.")
-        if len(chosen) < sum(option.right for option in self.options):
+        if self.several and len(chosen) < sum(option.right for option in self.options):
             return Mark("wrong", "All that you chose is right, but there is more.")
         return Mark("correct")
 
     def model(self, worked: Worked) -> str:
-        return ", ".join(letter for letter, option in self.lettered.items() if option.right)
+        right = [letter for letter, option in self.lettered.items() if option.right]
+        return ", ".join(right[:1] if self.any_one else right)
 
     def guidance(self, worked: Worked) -> str:
         return "Choose all that are right." if self.several else ""

@@ -76,7 +76,8 @@ class FormulaJudge:
         if not self.errors or not matches(self.answer, lambda point: self._theirs(point)[self.key], self.points):
             return None
         origin = f"your formula for ${self.worked.notation.label(list(self.errors)[-1])}$"
-        if matches(self.answer, lambda point: 0 * point.value(self.answer, FLOAT), self.points):
+        is_one_guess = not keys_in(self.answer) and list(self.work.wrong_formulas.values()).count(self.answer) > 1
+        if is_one_guess or matches(self.answer, lambda point: 0 * point.value(self.answer, FLOAT), self.points):
             return Mark("wrong", f"This follows from {origin}, but that error left nothing to work out here.")
         return Mark("follows", f"This is not the true formula, but it follows correctly from {origin}.")
 

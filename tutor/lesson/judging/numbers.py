@@ -20,6 +20,8 @@ from tutor.mistakes import trials
 
 # Carried roundings that stay this close together are treated as one band, since they can be mixed in any way.
 NARROW_BAND = 0.03
+# One wrong number for this many different true ones is a guess, and no slip.
+EVERYWHERE = 3
 
 
 @dataclass(frozen=True)
@@ -139,9 +141,19 @@ class NumberJudge:
         elif not self._fair(self.errors).all():
             return None
         origin = f"your answer for ${self.worked.notation.label(sources[-1])}$"
+        if self._is_written_everywhere():
+            return Mark("wrong", "You have given this same number for several different things, so it earns nothing.")
         if not np.any(self._step(self.written.value)):
             return Mark("wrong", f"This follows from {origin}, but that error left nothing to work out here.")
         return Mark("follows", f"This is not the true value, but it follows correctly from {origin}.")
+
+    def _is_written_everywhere(self) -> bool:
+        """1 × 1 = 1 follows all the way down a sheet, and any number does wherever a step only copies another."""
+        written, truths = np.ravel(self.written.value), self.worked.solution.numbers
+        alike = [
+            key for key, value in self.errors.items() if np.all(written == written[0]) and np.all(value == written[0])
+        ]
+        return len({np.asarray(truths[key]).round(12).tobytes() for key in (*alike, self.key)}) >= EVERYWHERE
 
     def _diagnosed(self) -> Mark | None:
         sheet, answer = self.worked.sheet, self.written.value

@@ -124,6 +124,8 @@ class ExtensionForm(Form):
         due_at = _stored(self.due_at, assignment.time_zone) if self.validate() else None
         if due_at and due_at < assignment.due_at:
             self.due_at.errors = ["An extension cannot be earlier than the assignment's own due time."]
+        elif due_at and due_at <= now():
+            self.due_at.errors = ["This time has passed. Give a later one."]
         elif due_at == assignment.due_at and not self.more_attempts.data:
             self.due_at.errors = ["Give a later time, or more attempts."]
         return None if self.errors else due_at

@@ -13,7 +13,7 @@ from tutor.kinds.training import Training
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run
 from tutor.training.data import SOURCES
 from tutor.training.recipe import RULE_NAMES
-from tutor.web.context import services, student
+from tutor.web.context import refuse_if_held, services, student
 from tutor.web.lab.context import live_workers, own_runs, run_or_404, run_store, runs_for_goal
 from tutor.web.lab.form import USUAL, RunForm
 
@@ -59,6 +59,8 @@ def _goal(values: MultiDict[str, str]) -> Goal | None:
     if "attempt" not in values:
         return None
     goal = find_goal(services().store, student(), values["attempt"], values.get("step", type=int))
+    if goal and not goal.sitting.attempt.assigned:
+        refuse_if_held(goal.sitting.attempt.problem, goal.sitting.lesson)
     return goal or abort(404, "This goal is someone else's, or its step is not open yet.")
 
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.course.allowance import Allowance, Attempts, under_way
+from tutor.course.allowance import Allowance, Attempts, could_go_on, taken_by_the_clock, under_way
 from tutor.course.assigned import assigned_sitting, hand_in_if_overdue, shows_score
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Item
 from tutor.store.classes import Classroom
+from tutor.store.submissions import Submission
 from tutor.store.tables import Attempt
 from tutor.web.context import services
 
@@ -34,18 +35,22 @@ class Task:
 
     @property
     def resumes_a_sheet(self) -> bool:
-        return bool(self.made) and self.made[-1][0].cut_short and not self.made[-1][0].solution_seen
+        return self.allowance.is_open and taken_by_the_clock(self.made) is not None
 
     @cached_property
     def solution_is_open(self) -> bool:
         return self.allowance.solution_is_open(self.made)
 
-    def shows_score(self, attempt: Attempt) -> bool:
-        return shows_score(self.allowance, attempt, self.solution_is_open)
+    def shows_score(self, submission: Submission, attempt: Attempt) -> bool:
+        return shows_score(self.allowance, submission, attempt, self.solution_is_open)
+
+    @property
+    def asks_before_showing(self) -> bool:
+        return could_go_on(self.made[-1][0])
 
     @property
     def finished(self) -> bool:
-        return any(submission.finished for submission, _ in self.made)
+        return any(submission.finished for submission, _ in self.made) and not self.resumes_a_sheet
 
     @property
     def points(self) -> float:
@@ -54,7 +59,7 @@ class Task:
     @property
     def points_shown(self) -> float | None:
         """What the student may know of them."""
-        scores = [submission.score for submission, attempt in self.made if self.shows_score(attempt)]
+        scores = [submission.score for submission, attempt in self.made if self.shows_score(submission, attempt)]
         return self.item.points * max(scores) if scores else None
 
 

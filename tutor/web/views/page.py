@@ -1,5 +1,6 @@
 """The lesson page at one step."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -20,6 +21,17 @@ from tutor.web.views.exhibits import Exhibits
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
+
+_OUTCOMES = ("right first time", "with a hint or another try", "followed through", "in words", "shown", "not solved")
+
+
+def _outcome(standing: Standing) -> str:
+    first_time, helped, followed, written, shown, unsolved = _OUTCOMES
+    if standing.revealed or standing.skipped:
+        return shown if standing.revealed else unsolved
+    return {"follows": followed, "ungraded": written}.get(
+        standing.verdict or "", first_time if standing.unaided else helped
+    )
 
 
 @dataclass(frozen=True)
@@ -72,13 +84,14 @@ class LessonPage:
 
     @cached_property
     def _reached(self) -> int:
-        return len(self.lesson.steps) if self.watching else self.sitting.progress.reached
+        return len(self.lesson.steps) if self.watching else self.sitting.reached
 
     def _tab(self, title: str, steps: list[Placed]) -> Tab:
         first, last = steps[0].index, steps[-1].index
         # A stage that is under way opens where the student left it.
         target = self._reached if first <= self._reached <= last else first
         done = last < (self.index if self.watching else self._reached)
+        done = done and (self.watching or not any(self.sitting.progress[placed].skipped for placed in steps))
         return Tab(title, self.url(target) if first <= self._reached else None, first <= self.index <= last, done)
 
     @property
@@ -209,15 +222,8 @@ class LessonPage:
 
     @property
     def tally(self) -> dict[str, int]:
-        standings = [self.sitting.progress[placed] for placed in self.lesson.steps if placed.step.answer]
-        unaided, shown = sum(each.unaided for each in standings), sum(each.revealed for each in standings)
-        skipped = sum(each.skipped for each in standings)
-        return {
-            "right first time": unaided,
-            "with a hint or another try": len(standings) - unaided - shown - skipped,
-            "shown": shown,
-            "not solved": skipped,
-        }
+        counts = Counter(_outcome(self.sitting.progress[placed]) for placed in self.lesson.steps if placed.step.answer)
+        return {outcome: counts[outcome] for outcome in _OUTCOMES}
 
     @property
     def scripts(self) -> list[tuple[str, str]]:

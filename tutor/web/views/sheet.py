@@ -93,5 +93,9 @@ class SheetPage:
         points = [each.field.placed.step.points for each in graded]
         return sum(worth for worth, each in zip(points, graded, strict=True) if each.credited), sum(points)
 
+    @property
+    def blanks(self) -> int:
+        return sum(not each.field.text.strip() for each in self.questions)
+
     def count(self, verdict: str) -> int:
         return sum(each.field.mark is not None and each.field.mark.verdict == verdict for each in self.questions)
