@@ -95,4 +95,4 @@ def test_a_guests_work_moves_into_the_account(app, student):
     accept(student, f"/welcome/{app.extensions['tutor'].accounts.invite()}")
     assert student.get(attempt).status_code == 200
     student.post("/sign-out")
-    assert student.get(attempt).status_code == 404
+    assert student.get(attempt).request.path == "/sign-in"

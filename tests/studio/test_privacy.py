@@ -77,7 +77,7 @@ def test_a_tried_draft_is_not_left_open_after_signing_out(instructor):
     attempt = instructor.act("try").request.path
     assert "Back to the editor" in instructor.get(attempt).text
     instructor.post("/sign-out")
-    assert instructor.get(attempt).status_code == 404
+    assert instructor.get(attempt).request.path == "/sign-in"
     assert "A private line" not in instructor.get("/").text
 
 
