@@ -18,7 +18,9 @@ from tutor.store.tables import now
 from tutor.store.work import WorkStore
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "killpg"), reason="There is no SIGKILL here.")
-KILLS, STUDENTS = 20, 6
+# SQLite dies with the server, so it has the more to show. Each kill costs a start of three seconds.
+KILLS = {"sqlite": 20, "postgresql": 5}
+STUDENTS = 6
 
 
 @pytest.fixture
@@ -28,8 +30,7 @@ def store(data_home):
     store.database.engine.dispose()
 
 
-@pytest.mark.usefixtures("either_database")
-def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(store, data_home):
+def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either_database, store, data_home):
     classroom, accounts = make_class(store, STUDENTS)
     assignment = set_work(store, classroom, "Homework", ["sigmoid-chain"])
     server, over, resent = Server(data_home, "--no-training"), threading.Event(), []
@@ -51,7 +52,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(store,
     rng = random.Random(0)
     with ThreadPoolExecutor(STUDENTS) as pool:
         working = [pool.submit(work, student) for student in students]
-        for _ in range(KILLS):
+        for _ in range(KILLS[either_database]):
             with server:
                 enough = len(resent) + STUDENTS + rng.randint(1, 12)
                 wait_for(lambda enough=enough: len(resent) >= enough or any(each.done() for each in working))
@@ -61,7 +62,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(store,
             for each in working:
                 each.result()
 
-    assert sum(resent) >= KILLS
+    assert sum(resent) >= KILLS[either_database]
     assert lost_and_doubled(store, students, {}) == (0, 0)
     for sitting in (assigned_sitting(store, student.attempt) for student in students):
         assert sitting.placement.submission.score == sitting.markbook.score > 0
