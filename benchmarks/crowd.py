@@ -35,6 +35,8 @@ from tutor.store.work import WorkStore
 ROOT = Path(__file__).parent.parent
 PASSWORD = "three plain words"
 TEACHER = "teacher"
+# The server closes a connection that has been idle for 30 s. A browser notices, and opens another.
+IDLE_SECONDS = 25
 
 
 class Server:
@@ -75,9 +77,13 @@ class Browser:
         self.connection = HTTPConnection("127.0.0.1", port, timeout=120)
         self.cookies: dict[str, str] = {}
         self.token = self.path = ""
+        self.used_at = 0.0
 
     def get(self, path: str, body: str | None = None) -> str:
         headers = {"Cookie": "; ".join(self.cookies.values()), "Content-Type": "application/x-www-form-urlencoded"}
+        if time.monotonic() - self.used_at > IDLE_SECONDS:
+            self.connection.close()
+        self.used_at = time.monotonic()
         try:
             self.connection.request("GET" if body is None else "POST", path, body and body.encode(), headers)
             response = self.connection.getresponse()
@@ -148,7 +154,8 @@ def wrong_answer(placed: Placed, right: str, rng: random.Random) -> str:
     if isinstance(placed.step.answer, WiringAnswer | PathsAnswer):
         return right.rpartition(", ")[0] or right
     if placed.step.answer and placed.step.answer.kind == "number":
-        return f"{float(right) * rng.choice((-1, 2, 0.5, 1.37, 3.1)) or 7:.4g}"
+        # Where terms nearly cancel, a multiple of the answer may be within what rounding allows.
+        return f"{float(right) * rng.choice((-1, 2, 0.5, 1.37, 3.1)) + (abs(float(right)) < 0.01):.4g}"
     return rng.choice(("-({})", "2*({})", "({}) + 1", "({})*(1 + x)")).format(right)
 
 
