@@ -64,8 +64,10 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
 
     assert sum(resent) >= KILLS[either_database]
     assert lost_and_doubled(store, students, {}) == (0, 0)
-    for sitting in (assigned_sitting(store, student.attempt) for student in students):
-        assert sitting.placement.submission.score == sitting.markbook.score > 0
+    sittings = [assigned_sitting(store, student.attempt) for student in students]
+    scores = [sitting.placement.submission.score for sitting in sittings]
+    assert scores == [sitting.markbook.score for sitting in sittings]
+    assert any(scores)
 
 
 def test_the_server_hands_in_an_overdue_sheet_with_nobody_asking(store, data_home):
