@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import nullcontext
 from functools import cache
@@ -26,6 +27,12 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith("BACKPROP_TUTOR_")]:
         del os.environ[name]
     settings.load_profile(config.getoption("--hypothesis-profile") or "seeded")
+
+
+def pytest_collection_finish():
+    # As the server does. Otherwise much of the run goes on looking through the libraries for garbage.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
+from tests.browser.driving import PHONE
 from tests.server import Server
 
 NO_BROWSER = (
@@ -11,6 +12,8 @@ NO_BROWSER = (
     "chromium`, or set CHROMIUM to its path."
 )
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Animation is slow to draw without a graphics card, so only the phone has it.
+DESKTOP = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +42,7 @@ def new_page(browser, server):
     contexts, errors = [], []
 
     def make(url=server.url, expecting_errors=False, **options):
-        contexts.append(browser.new_context(base_url=url, **{"viewport": {"width": 1440, "height": 900}, **options}))
+        contexts.append(browser.new_context(base_url=url, **DESKTOP | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: errors.append(str(error)))
@@ -60,4 +63,4 @@ def page(new_page):
 
 @pytest.fixture
 def phone(new_page):
-    return new_page(viewport={"width": 360, "height": 720}, has_touch=True, is_mobile=True, color_scheme="dark")
+    return new_page(**PHONE)

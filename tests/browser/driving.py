@@ -8,6 +8,13 @@ from tutor.lesson.answers.grids import flattened, split_entries
 from tutor.lesson.answers.wiring import split_wires
 
 expect.set_options(timeout=30_000)
+PHONE = {
+    "viewport": {"width": 360, "height": 720},
+    "has_touch": True,
+    "is_mobile": True,
+    "color_scheme": "dark",
+    "reduced_motion": "no-preference",
+}
 
 
 def assert_accessible(page):

@@ -5,13 +5,11 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import assert_accessible, click, enter, press
+from tests.browser.driving import PHONE, assert_accessible, click, enter, press
 from tests.classes.people import CHAIN, Pupil, Teacher
 from tests.server import Server
 from tests.studio.people import PASSWORD
 from tutor.store.tables import now
-
-PHONE = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
 
 
 def fill(page, **fields):

@@ -9,7 +9,8 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.crowd import Dropped, Server, lost_and_doubled, make_class, seat, set_work
+from benchmarks.crowd import Dropped, lost_and_doubled, make_class, seat, set_work
+from tests.classes.forked import ForkedServer
 from tests.server import wait_for
 from tutor.course.assigned import assigned_sitting
 from tutor.store.assignments import AssignmentStore
@@ -18,9 +19,7 @@ from tutor.store.tables import now
 from tutor.store.work import WorkStore
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "killpg"), reason="There is no SIGKILL here.")
-# SQLite dies with the server, so it has the more to show. Each kill costs a start of three seconds.
-KILLS = {"sqlite": 20, "postgresql": 5}
-STUDENTS = 6
+KILLS, STUDENTS = 20, 6
 
 
 @pytest.fixture
@@ -30,10 +29,10 @@ def store(data_home):
     store.database.engine.dispose()
 
 
-def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either_database, store, data_home):
+def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either_database, store):
     classroom, accounts = make_class(store, STUDENTS)
     assignment = set_work(store, classroom, "Homework", ["sigmoid-chain"])
-    server, over, resent = Server(data_home, "--no-training"), threading.Event(), []
+    server, over, resent = ForkedServer(), threading.Event(), []
 
     def work(student):
         """As fast as it can. Whatever is not acknowledged is sent again, whether or not it had arrived."""
@@ -52,7 +51,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
     rng = random.Random(0)
     with ThreadPoolExecutor(STUDENTS) as pool:
         working = [pool.submit(work, student) for student in students]
-        for _ in range(KILLS[either_database]):
+        for _ in range(KILLS):
             with server:
                 enough = len(resent) + STUDENTS + rng.randint(1, 12)
                 wait_for(lambda enough=enough: len(resent) >= enough or any(each.done() for each in working))
@@ -62,7 +61,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
             for each in working:
                 each.result()
 
-    assert sum(resent) >= KILLS[either_database]
+    assert sum(resent) >= KILLS
     assert lost_and_doubled(store, students, {}) == (0, 0)
     sittings = [assigned_sitting(store, student.attempt) for student in students]
     scores = [sitting.placement.submission.score for sitting in sittings]
@@ -70,11 +69,11 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
     assert any(scores)
 
 
-def test_the_server_hands_in_an_overdue_sheet_with_nobody_asking(store, data_home):
+def test_the_server_hands_in_an_overdue_sheet_with_nobody_asking(store):
     classroom, (who,) = make_class(store, 1)
     assignment, assignments = set_work(store, classroom, "Exam", ["chain-rule"]), AssignmentStore(store.database)
     assignments.change(assignment.id, mode="exam")
-    with Server(data_home, "--no-training") as server:
+    with ForkedServer() as server:
         student = seat(store, server.port, assignment, who)
         student.at = next(placed.index for placed in student.lesson.steps if placed.step.answer.kind == "number")
         student.preview(student.think(error_rate=0), 1)
