@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from contextlib import nullcontext
 from functools import cache
 
@@ -11,6 +12,9 @@ from tests.postgres import Postgres, find_programs, throwaway_server
 from tests.support import NEURON, Student
 from tutor.authoring.library import load_problem
 from tutor.resources import PROBLEMS
+from tutor.store.installation import SQLITE_FILE
+from tutor.store.schema import migrate
+from tutor.store.sqlite import SQLite
 from tutor.web import create_app
 
 settings.register_profile(
@@ -99,8 +103,21 @@ def compiled_templates(tmp_path_factory):
     return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    """Empty tables, which are quicker to copy than to make."""
+    path = tmp_path_factory.mktemp("template") / SQLITE_FILE
+    database = SQLite(path)
+    migrate(database)
+    database.engine.dispose()
+    return path
+
+
 @pytest.fixture
-def app(data_home, problems, compiled_templates):
+def app(data_home, problems, compiled_templates, sqlite_template):
+    if not data_home.exists() and "BACKPROP_TUTOR_DATABASE" not in os.environ:
+        data_home.mkdir(mode=0o700)
+        shutil.copy(sqlite_template, data_home)
     app = create_app(data_home, (problems,))
     app.testing = True
     app.jinja_env.bytecode_cache = compiled_templates

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import PHONE, assert_accessible, click, enter, press
 from tests.classes.people import CHAIN, Pupil, Teacher
+from tests.forked import ForkedServer
 from tests.server import Server
 from tests.studio.people import PASSWORD
 from tutor.store.tables import now
@@ -120,9 +121,9 @@ def test_from_a_new_instructor_to_the_exported_grades(new_page, data_home, tmp_p
 
 
 @pytest.fixture
-def class_on_a_server(app, data_home, new_page):
+def class_on_a_server(app, new_page):
     teacher = Teacher(app)
-    with Server(data_home, "--no-training") as server:
+    with ForkedServer() as server:
         yield teacher, Pupil(app, teacher, "ada"), new_page(server.url, expecting_errors=True)
 
 

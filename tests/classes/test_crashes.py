@@ -10,7 +10,7 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.crowd import Dropped, lost_and_doubled, make_class, seat, set_work
-from tests.classes.forked import ForkedServer
+from tests.forked import ForkedServer
 from tests.server import wait_for
 from tutor.course.assigned import assigned_sitting
 from tutor.store.assignments import AssignmentStore
@@ -19,7 +19,9 @@ from tutor.store.tables import now
 from tutor.store.work import WorkStore
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "killpg"), reason="There is no SIGKILL here.")
-KILLS, STUDENTS = 20, 6
+# SQLite dies with the server, so it has the more to show.
+KILLS = {"sqlite": 20, "postgresql": 5}
+STUDENTS = 6
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
     rng = random.Random(0)
     with ThreadPoolExecutor(STUDENTS) as pool:
         working = [pool.submit(work, student) for student in students]
-        for _ in range(KILLS):
+        for _ in range(KILLS[either_database]):
             with server:
                 enough = len(resent) + STUDENTS + rng.randint(1, 12)
                 wait_for(lambda enough=enough: len(resent) >= enough or any(each.done() for each in working))
@@ -61,7 +63,7 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
             for each in working:
                 each.result()
 
-    assert sum(resent) >= KILLS
+    assert sum(resent) >= KILLS[either_database]
     assert lost_and_doubled(store, students, {}) == (0, 0)
     sittings = [assigned_sitting(store, student.attempt) for student in students]
     scores = [sitting.placement.submission.score for sitting in sittings]

@@ -43,9 +43,9 @@ def play(lesson, seed):
 
 @every_problem
 def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
-    played = set()
-    for seed in range(SEEDS):
-        # An even seed draws only what the file leaves to chance. An odd one is "New numbers".
+    played, leaves_to_chance = set(), "random" in shelves()[id].path.read_text("utf-8")
+    # An even seed draws only what the file leaves to chance, if anything. An odd one is "New numbers".
+    for seed in (seed for seed in range(SEEDS) if seed % 2 or seed == 0 or leaves_to_chance):
         lesson = build_lesson(shelves()[id].sound(), seed, fresh=seed % 2 == 1)
         for snapshot in {freeze(replace(lesson, parts=(part,))) for part in lesson.parts} - played:
             played.add(snapshot)

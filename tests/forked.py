@@ -17,6 +17,7 @@ class ForkedServer:
     def __init__(self):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
         context = multiprocessing.get_context("forkserver")
