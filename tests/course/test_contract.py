@@ -43,10 +43,12 @@ def play(lesson, seed):
 
 @every_problem
 def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
-    played, leaves_to_chance = set(), "random" in shelves()[id].path.read_text("utf-8")
+    problem, played = shelves()[id].sound(), set()
+    has_ranges = "random" in shelves()[id].path.read_text("utf-8")
+    leaves_to_chance = has_ranges or freeze(build_lesson(problem, 0)) != freeze(build_lesson(problem, 2))
     # An even seed draws only what the file leaves to chance, if anything. An odd one is "New numbers".
     for seed in (seed for seed in range(SEEDS) if seed % 2 or seed == 0 or leaves_to_chance):
-        lesson = build_lesson(shelves()[id].sound(), seed, fresh=seed % 2 == 1)
+        lesson = build_lesson(problem, seed, fresh=seed % 2 == 1)
         for snapshot in {freeze(replace(lesson, parts=(part,))) for part in lesson.parts} - played:
             played.add(snapshot)
             play(thaw(snapshot, FORMAT), seed)
