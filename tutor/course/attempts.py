@@ -98,7 +98,7 @@ class Sitting:
 
     @cached_property
     def progress(self) -> Progress:
-        return Progress(self.lesson, self.store.responses(self.attempt.id), self.terms)
+        return Progress(self.lesson, self.store.moves(self.attempt.id), self.terms)
 
     @cached_property
     def drafts(self) -> dict[str, str]:

@@ -10,8 +10,9 @@ from tutor.course.progress import Progress, Standing
 from tutor.course.terms import Terms
 from tutor.lesson.answers import ChoiceAnswer, GoalAnswer
 from tutor.lesson.lesson import Lesson, Placed
-from tutor.store.submissions import WHOLE, Grade, Grader, Override, Submission
-from tutor.store.tables import Attempt, Response
+from tutor.store.submissions import WHOLE, Grade, Grader, Override
+from tutor.store.tables import Attempt
+from tutor.store.work import Move
 
 # Before the instructor's own wrong answer, in place of a mistake's id.
 FORESEEN = "foreseen:"
@@ -124,9 +125,7 @@ def in_words(placed: Placed, text: str) -> str:
 def grader_for(lesson: Lesson) -> Grader:
     """The lesson is fetched beforehand, so that no transaction waits for it."""
 
-    def grade(
-        attempt: Attempt, submission: Submission, responses: Sequence[Response], overrides: Sequence[Override]
-    ) -> Grade:
-        return Markbook(attempt, Progress(lesson, responses, Terms(**submission.terms)), overrides).grade
+    def grade(attempt: Attempt, terms: dict[str, Any], moves: Sequence[Move], overrides: Sequence[Override]) -> Grade:
+        return Markbook(attempt, Progress(lesson, moves, Terms(**terms)), overrides).grade
 
     return grade

@@ -1,8 +1,10 @@
 """Where a student stands in a lesson, worked out from their responses alone."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -11,13 +13,18 @@ from tutor.course.terms import SOLO, Terms
 from tutor.lesson.answers import WiringAnswer
 from tutor.lesson.lesson import Lesson, Part, Placed
 from tutor.lesson.marks import Mark
-from tutor.store.tables import Response
+from tutor.store.work import Move
 
 MARKS = TypeAdapter(Mark)
 
 
-def mark_of(response: Response) -> Mark:
-    return MARKS.validate_python({"verdict": response.verdict, **response.details})
+def mark_of(move: Move) -> Mark:
+    return _mark(move.verdict, move.details)
+
+
+@lru_cache(maxsize=8192)
+def _mark(verdict: str | None, details: str) -> Mark:
+    return MARKS.validate_python({"verdict": verdict, **json.loads(details)})
 
 
 @dataclass
@@ -36,19 +43,19 @@ class Standing:
     skipped: bool = False
     done: bool = False
 
-    def add(self, response: Response, tries: int | None = None, shows_steps: bool = True) -> None:
+    def add(self, move: Move, tries: int | None = None, shows_steps: bool = True) -> None:
         self.responses += 1
         if self.done:  # A second tab may still have had the step open.
             return
-        self.hints += response.action == "hint"
-        if response.action == "answer":
-            self.text, self.mark = response.text, mark_of(response)
-            if response.verdict == "wrong":
-                self.wrong.pop(spelling := self.mark.repeats or response.text, None)
+        self.hints += move.action == "hint"
+        if move.action == "answer":
+            self.text, self.mark = move.text, mark_of(move)
+            if move.verdict == "wrong":
+                self.wrong.pop(spelling := self.mark.repeats or move.text, None)
                 self.wrong[spelling] = self.mark
-        given_up = response.action in ("reveal", "skip") or self.wrong_tries == tries
+        given_up = move.action in ("reveal", "skip") or self.wrong_tries == tries
         self.revealed, self.skipped = given_up and shows_steps, given_up and not shows_steps
-        self.done = given_up or response.action == "seen" or response.verdict in ("correct", "follows", "ungraded")
+        self.done = given_up or move.action == "seen" or move.verdict in ("correct", "follows", "ungraded")
 
     @property
     def wrong_tries(self) -> int:
@@ -75,17 +82,17 @@ class Standing:
 
 
 class Progress:
-    def __init__(self, lesson: Lesson, responses: Iterable[Response], terms: Terms = SOLO) -> None:
+    def __init__(self, lesson: Lesson, moves: Iterable[Move], terms: Terms = SOLO) -> None:
         self.lesson, self.terms = lesson, terms
         self.standings: dict[str, Standing] = defaultdict(Standing)
         # By part id, the index of the first unsolved step that bears on it.
         self._first_gaps: dict[str, int] = {}
-        for response in responses:
-            self.add(response)
+        for move in moves:
+            self.add(move)
 
-    def add(self, response: Response) -> None:
-        tries = self.terms.tries_at(self.lesson.by_key[response.step].step)
-        self.standings[response.step].add(response, tries, self.terms.shows_steps)
+    def add(self, move: Move) -> None:
+        tries = self.terms.tries_at(self.lesson.by_key[move.step].step)
+        self.standings[move.step].add(move, tries, self.terms.shows_steps)
         self._first_gaps.clear()
 
     def __getitem__(self, placed: Placed) -> Standing:

@@ -1,5 +1,6 @@
 """Mark stored answers again, under a newer revision or other costs. Nothing changes until it has been previewed."""
 
+import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -19,8 +20,7 @@ from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.lesson.statement import statement_of
 from tutor.store.assignments import Pinned
 from tutor.store.regrades import Change, Proposal, Regrade, RegradeStore
-from tutor.store.tables import Response
-from tutor.store.work import Closed, WorkStore
+from tutor.store.work import Closed, Move, WorkStore
 
 
 def prepare(store: WorkStore, regrade: Regrade, seconds: float) -> int:
@@ -40,7 +40,8 @@ def _proposal(store: WorkStore, regrade: Regrade, sitting: AssignedSitting) -> P
     responses, overrides = store.responses(attempt.id), sitting.submissions.overrides(attempt.id)
     pinned, terms = Pinned(**regrade.pinned[submission.item]), replace(sitting.terms, **regrade.costs)
     revised = lesson if pinned.version == submission.version else _revised(lesson, pinned, submission.seed)
-    remarked = _remarked(revised or lesson, attempt.mode, responses, terms)
+    moves = list(map(Move.of, responses))
+    remarked = _remarked(revised or lesson, attempt.mode, moves, terms)
     return Proposal(
         regrade=regrade.id,
         attempt=attempt.id,
@@ -49,8 +50,8 @@ def _proposal(store: WorkStore, regrade: Regrade, sitting: AssignedSitting) -> P
         snapshot=attempt.snapshot if revised is None or revised is lesson else store.keep_lesson(revised),
         score=Markbook(attempt, Progress(revised or lesson, remarked, terms), overrides).score,
         marks={
-            str(old.id): (new.verdict, new.details)
-            for old, new in zip(responses, remarked, strict=True)
+            str(response.id): (new.verdict, json.loads(new.details))
+            for response, old, new in zip(responses, moves, remarked, strict=True)
             if new is not old and mark_of(new) != mark_of(old)
         },
     )
@@ -109,19 +110,17 @@ def _question(part: Part) -> object:
     return part.id, steps, givens, statement_of(part.worked), part.worked.plan, part.network, part.conventions, data
 
 
-def _remarked(lesson: Lesson, mode: str, responses: Sequence[Response], terms: Terms) -> list[Response]:
+def _remarked(lesson: Lesson, mode: str, moves: Sequence[Move], terms: Terms) -> list[Move]:
     """Each answer is replaced by a copy with the mark that it would get now."""
-    sheet = mark_sheet(lesson, {each.step: each.text for each in responses}) if mode == "exam" else {}
+    sheet = mark_sheet(lesson, {each.step: each.text for each in moves}) if mode == "exam" else {}
     progress, remarked = Progress(lesson, (), terms), []
-    for response in responses:
-        placed = lesson.by_key[response.step]
-        if response.action == "answer" and not isinstance(placed.step.answer, GoalAnswer):
-            mark = sheet.get(response.step) or mark_in_turn(progress, placed, response.text)
-            response = Response(
-                step=response.step, action="answer", text=response.text, verdict=mark.verdict, details=details_of(mark)
-            )
-        progress.add(response)
-        remarked.append(response)
+    for move in moves:
+        placed = lesson.by_key[move.step]
+        if move.action == "answer" and not isinstance(placed.step.answer, GoalAnswer):
+            mark = sheet.get(move.step) or mark_in_turn(progress, placed, move.text)
+            move = move._replace(verdict=mark.verdict, details=json.dumps(details_of(mark)))
+        progress.add(move)
+        remarked.append(move)
     return remarked
 
 

@@ -12,8 +12,9 @@ from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
-from tutor.store.tables import Attempt, Base, Response, now
-from tutor.store.work import Overtaken, responses_in
+from tutor.store.plain_rows import PlainRows
+from tutor.store.tables import Attempt, Base, now
+from tutor.store.work import Move, Overtaken, moves_in
 
 # In place of a step's key, for an override of the whole attempt.
 WHOLE = ""
@@ -74,7 +75,8 @@ class Grade:
     outcome: dict[str, Any]
 
 
-Grader = Callable[[Attempt, Submission, Sequence[Response], Sequence[Override]], Grade]
+# It is given the attempt with its terms.
+Grader = Callable[[Attempt, dict[str, Any], Sequence[Move], Sequence[Override]], Grade]
 
 
 @dataclass(frozen=True)
@@ -106,8 +108,12 @@ class SubmissionStore:
     def find(self, attempt: str) -> tuple[Attempt | None, Placement | None]:
         """Any attempt, with its placement if it is assigned."""
         with self.database.reading() as session:
-            row = session.execute(_PLACED, {"id": attempt}).first()
-        return (row[0], Placement(*row[1:]) if row[1] else None) if row else (None, None)
+            row = session.connection().execute(_PLACED, {"id": attempt}).first()
+        if row is None:
+            return None, None
+        values = iter(row)
+        found, submission, item, assignment, extension = (table.take(values) for table in _PLACED_TABLES)
+        return found, Placement(submission, item, assignment, row[-1], extension) if submission else None
 
     def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:
         """Someone's attempts at an assignment, oldest first."""
@@ -172,10 +178,13 @@ BY_A_MEMBER = and_(Member.classroom == Assignment.classroom, Member.account == S
 BY_A_STUDENT = and_(BY_A_MEMBER, Member.role == STUDENT)
 _ITS_EXTENSION = and_(Extension.assignment == Assignment.id, Extension.account == Submission.account)
 # Built once, since every answer runs them.
-_SUBMISSION = select(Submission).where(Submission.attempt == bindparam("id"))
-_OVERRIDES = select(Override).where(Override.attempt == bindparam("id")).order_by(Override.id)
+_TERMS = select(Submission.terms).where(Submission.attempt == bindparam("id"))
+_CHANGE = update(Submission).where(Submission.attempt == bindparam("id"))
+_OVERRIDE = PlainRows(Override)
+_OVERRIDES = select(*_OVERRIDE.columns).where(Override.attempt == bindparam("id")).order_by(Override.id)
+_PLACED_TABLES: list[PlainRows[Any]] = [PlainRows(each) for each in (Attempt, Submission, Item, Assignment, Extension)]
 _PLACED = (
-    select(Attempt, Submission, Item, Assignment, Member.role, Extension)
+    select(*(column for table in _PLACED_TABLES for column in table.columns), Member.role)
     .select_from(Attempt)
     .outerjoin(Submission)
     .outerjoin(Item)
@@ -192,13 +201,13 @@ def begun_items(session: Session, assignment: str) -> set[str]:
 
 
 def overrides_in(session: Session, attempt: str) -> Sequence[Override]:
-    return session.scalars(_OVERRIDES, {"id": attempt}).all()
+    return _OVERRIDE.all(session, _OVERRIDES, id=attempt)
 
 
 def regrade_in(session: Session, attempt: Attempt, grader: Grader, cut_short: bool = False) -> None:
     """Bring the stored grade up to date with the responses and overrides of this transaction."""
-    submission = session.scalars(_SUBMISSION, {"id": attempt.id}).one()
-    grade = grader(attempt, submission, responses_in(session, attempt.id), overrides_in(session, attempt.id))
-    submission.score, submission.to_review = grade.score, grade.to_review
-    submission.finished, submission.outcome = grade.finished, grade.outcome
-    submission.cut_short = submission.cut_short or cut_short
+    session.flush()
+    connection, which = session.connection(), {"id": attempt.id}
+    terms = connection.scalars(_TERMS, which).one()
+    grade = grader(attempt, terms, moves_in(session, attempt.id), overrides_in(session, attempt.id))
+    connection.execute(_CHANGE, which | vars(grade) | ({"cut_short": True} if cut_short else {}))

@@ -5,8 +5,9 @@ import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import bindparam, distinct, func, insert, or_, select, update
+from sqlalchemy import Text, bindparam, cast, distinct, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from tutor.lesson.lesson import Lesson
@@ -22,6 +23,10 @@ _HANDED_IN = "This is handed in, and takes no more answers."
 _ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
 _IS_OPEN = select(Attempt.id).where(Attempt.id == bindparam("id"), Attempt.handed_in_at.is_(None))
 _RESPONSES = select(Response).where(Response.attempt == bindparam("id")).order_by(Response.id)
+_MOVES = _RESPONSES.with_only_columns(
+    Response.step, Response.action, Response.text, Response.verdict, cast(Response.details, Text)
+)
+_ADD_RESPONSES = insert(Response)
 _FINGERPRINTS = select(Response.fingerprint).where(Response.attempt == bindparam("id"))
 _DRAFTS = select(Draft.step, Draft.text).where(Draft.attempt == bindparam("id"))
 _REWRITE_DRAFT = update(Draft).where(Draft.attempt == bindparam("id"), Draft.step == bindparam("key"))
@@ -34,6 +39,21 @@ class Closed(Exception):
 
 class Overtaken(Exception):
     """The attempt changed while its answers were being marked, so they must be marked again."""
+
+
+class Move(NamedTuple):
+    """What progress depends on in a response. Each page reads them all, and whole rows are slow to load."""
+
+    step: str
+    action: str
+    text: str
+    verdict: str | None
+    # As JSON.
+    details: str
+
+    @classmethod
+    def of(cls, response: Response) -> "Move":
+        return cls(response.step, response.action, response.text, response.verdict, json.dumps(response.details))
 
 
 class WorkStore:
@@ -74,7 +94,11 @@ class WorkStore:
 
     def responses(self, attempt: str) -> Sequence[Response]:
         with self.database.reading() as session:
-            return responses_in(session, attempt)
+            return session.scalars(_RESPONSES, {"id": attempt}).all()
+
+    def moves(self, attempt: str) -> list[Move]:
+        with self.database.reading() as session:
+            return moves_in(session, attempt)
 
     def append(
         self,
@@ -91,10 +115,13 @@ class WorkStore:
                 raise Closed(_HANDED_IN)
             if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
                 raise Overtaken
-            row.handed_in_at = now() if handing_in else None
+            if handing_in:
+                row.handed_in_at = now()
             known = set(session.connection().scalars(_FINGERPRINTS, {"id": attempt.id}))
             new = [response for response in responses if response.fingerprint not in known]
-            session.add_all(new)
+            if new:
+                rows = [{name: getattr(each, name) for name in ("attempt", *Move._fields, "fingerprint")} for each in new]
+                session.connection().execute(_ADD_RESPONSES, rows)
             keep_drafts_in(session, attempt.id, {each.step: each.text for each in new if each.action == "answer"})
             if then:
                 then(session, row)
@@ -123,8 +150,8 @@ class WorkStore:
             return session.scalar(select(OwnFunction.fields).filter_by(id=id))
 
 
-def responses_in(session: Session, attempt: str) -> Sequence[Response]:
-    return session.scalars(_RESPONSES, {"id": attempt}).all()
+def moves_in(session: Session, attempt: str) -> list[Move]:
+    return list(map(Move._make, session.connection().execute(_MOVES, {"id": attempt}).all()))
 
 
 def _drafts(session: Session, attempt: str) -> dict[str, str]:

@@ -35,6 +35,7 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
     data_home = data_home or settings.data_home()
     library = Library(settings.problem_folders() if problem_folders is None else problem_folders)
     app = Flask(__name__, template_folder=TEMPLATES, static_folder=STATIC)
+    app.jinja_environment = templating.Templates
     database = open_database(data_home)
     app.extensions["tutor"] = Services(data_home, WorkStore(database), library)
     secret = secret_key(database)

@@ -59,7 +59,7 @@ def services() -> Services:
 
 def account() -> Account | None:
     """Whoever is signed in."""
-    return current_user.account if current_user.is_authenticated else None
+    return getattr(current_user, "account", None)
 
 
 def signed_in() -> Account:

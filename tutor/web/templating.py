@@ -1,10 +1,12 @@
 """What templates can call."""
 
 import mimetypes
-from collections.abc import Hashable
+from collections.abc import Hashable, MutableMapping
 from functools import cache, lru_cache
+from typing import Any
 
 from flask import Flask, url_for
+from flask.templating import Environment
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 
@@ -12,6 +14,12 @@ from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
 from tutor.engine.working import scope_title
+
+
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A copy, in place of Jinja's live view, which is slow to go through at every include and import."""
+        return {**self.globals, **(d or {})}
 
 
 def install(app: Flask) -> None:

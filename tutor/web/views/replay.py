@@ -11,6 +11,7 @@ from tutor.course.progress import Standing, mark_of
 from tutor.lesson.lesson import Placed, stage_title
 from tutor.lesson.marks import Mark
 from tutor.store.tables import Response
+from tutor.store.work import Move
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
 
@@ -68,9 +69,9 @@ class ReplayPage:
         standing, terms, events = Standing(), self.sitting.terms, []
         for response in self.sitting.store.responses(self.sitting.attempt.id):
             if response.step == self.placed.key:
-                counted = not standing.done
-                standing.add(response, terms.tries_at(self.placed.step), terms.shows_steps)
-                events.append(Event(response, mark_of(response) if response.verdict else None, standing.hints, counted))
+                counted, move = not standing.done, Move.of(response)
+                standing.add(move, terms.tries_at(self.placed.step), terms.shows_steps)
+                events.append(Event(response, mark_of(move) if move.verdict else None, standing.hints, counted))
         return events
 
     @property
