@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from tutor.algebra.expressions import Call, number
@@ -18,7 +19,8 @@ MARGIN = (34, 6)
 _HEIGHT, _GAP = 74, 62
 
 
-@dataclass(frozen=True)
+# Shapes are keys of the cache of drawn fragments, and are quickest to compare by identity.
+@dataclass(frozen=True, eq=False)
 class NodeShape:
     name: str
     kind: str
@@ -41,7 +43,7 @@ class NodeShape:
         return self.left + self.width - self.name_width / 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class EdgeShape:
     source: str
     target: str
@@ -107,6 +109,13 @@ def _measured(node: Node, shown: str | None) -> NodeShape:
 
 
 def draw_graph(graph: Graph) -> Picture:
+    """Students with different numbers share one picture."""
+    return _draw(tuple(graph.nodes.values()), tuple(graph.display_names.items()))
+
+
+@lru_cache(maxsize=256)
+def _draw(in_order: tuple[Node, ...], display_names: tuple[tuple[str, str], ...]) -> Picture:
+    graph = Graph({node.name: node for node in in_order}, in_order[-1].name, display_names=dict(display_names))
     shapes = [_measured(node, graph.display_names.get(node.name)) for node in graph.nodes.values()]
     index = {name: n for n, name in enumerate(graph.nodes)}
     wires = [(source, node.name, position) for node in graph.gates for position, source in node.wires]

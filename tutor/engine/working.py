@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from tutor.algebra.expressions import ONE, Expr, Ref, call, combine, number
@@ -49,6 +50,7 @@ def is_in_a_row(key: str) -> bool:
     return "row" in key.partition("@")[2]
 
 
+@lru_cache(maxsize=4096)
 def scope_title(key: str) -> str:
     """For a key that ends in @step2.row1, "Descent step 2, row 1"."""
     words = re.findall(r"(?:step|row)\d+|after", key.partition("@")[2])

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
+from tutor.algebra.reading import LONGEST
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marks import Mark, Verdict, Work, literal, sentence
@@ -26,10 +27,17 @@ class Marker:
                 "invalid", literal(f"There is no step “{key[:100]}”." + (f" Did you mean {near[0]}?" if near else ""))
             )
         part, answer = self.lesson.answers[key]
+        # One text is read for its preview, its mark, its page and each later answer, so the last at each step is kept.
+        readings: dict[str, tuple[str, Reading]] = part.worked.remembered("readings", dict)
+        if (last := readings.get(key)) and last[0] == text:
+            return last[1]
         try:
-            return answer.read(text, part.worked)
+            reading = answer.read(text, part.worked)
         except FormulaError as error:
             return refusal(error)
+        if len(text) <= LONGEST:
+            readings[key] = text, reading
+        return reading
 
     def mark(self, key: str, text: str) -> Mark:
         """The answer joins the student's work, unless it is invalid."""
@@ -61,11 +69,7 @@ class Marker:
     def recall(self, key: str, text: str, verdict: Verdict) -> None:
         """Add an answer that was marked before."""
         part, answer = self.lesson.answers[key]
-        # Each later answer recalls it again, so the last reading at each step is kept.
-        readings: dict[str, tuple[str, Reading | Mark]] = part.worked.remembered("readings", dict)
-        if (last := readings.get(key)) is None or last[0] != text:
-            last = readings[key] = text, self.read(key, text)
-        if isinstance(reading := last[1], Reading):
+        if isinstance(reading := self.read(key, text), Reading):
             answer.record(reading, verdict, part.worked, self._work[part.id])
 
     def show(self, part_id: str, cells: Iterable[str]) -> None:

@@ -10,7 +10,6 @@ from sqlalchemy import ForeignKey, bindparam, delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.database import Database
-from tutor.store.plain_rows import PlainRows
 from tutor.store.tables import Base, now
 
 INSTRUCTOR, STUDENT = "instructor", "student"
@@ -54,9 +53,8 @@ class Invitation(Base):
     expires_at: Mapped[datetime]
 
 
-_ACCOUNT = PlainRows(Account)
 # Built once, since every request runs it.
-_SIGNED_IN = select(*_ACCOUNT.columns).where(Account.session_key == bindparam("key"))
+_SIGNED_IN = select(Account).where(Account.session_key == bindparam("key"))
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class AccountStore:
 
     def signed_in(self, session_key: str) -> Account | None:
         with self.database.reading() as session:
-            return next(iter(_ACCOUNT.all(session, _SIGNED_IN, key=session_key)), None)
+            return session.scalar(_SIGNED_IN, {"key": session_key})
 
     def holds_work_of(self, student: str) -> bool:
         return self._find(student=student) is not None

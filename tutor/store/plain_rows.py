@@ -19,7 +19,7 @@ class PlainRows(Generic[Table]):
     def __init__(self, table: type[Table]) -> None:
         names = [each.key for each in inspect(table).column_attrs if not each.deferred]
         self.columns = [getattr(table, name) for name in names]
-        self._tuple = namedtuple(table.__name__, names)  # type: ignore[misc]
+        self._tuple: Any = namedtuple(table.__name__, names)  # type: ignore[misc]
 
     def all(self, session: Session, query: Executable, **values: object) -> list[Table]:
         """The query selects `columns`. It sees none of the session's changes until they are flushed."""

@@ -63,7 +63,10 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
 
 def _begin(connection: Connection) -> None:
     # A writer that starts as a reader fails at once if another got there first. One that starts as a writer waits.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+    if connection.get_execution_options().get("writing"):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:  # This cannot fail, so it takes the short way to the driver.
+        connection.connection.cursor().execute("BEGIN")
 
 
 def _name_what_is_too_large(context: ExceptionContext) -> Exception | None:

@@ -112,7 +112,8 @@ class SubmissionStore:
         if row is None:
             return None, None
         values = iter(row)
-        found, submission, item, assignment, extension = (table.take(values) for table in _PLACED_TABLES)
+        tables: list[Any] = [table.take(values) for table in _PLACED_TABLES]
+        found, submission, item, assignment, extension = tables
         return found, Placement(submission, item, assignment, row[-1], extension) if submission else None
 
     def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:

@@ -27,6 +27,7 @@ _MOVES = _RESPONSES.with_only_columns(
     Response.step, Response.action, Response.text, Response.verdict, cast(Response.details, Text)
 )
 _ADD_RESPONSES = insert(Response)
+_RESPONSE_FIELDS = ("attempt", "step", "action", "text", "verdict", "details", "fingerprint")
 _FINGERPRINTS = select(Response.fingerprint).where(Response.attempt == bindparam("id"))
 _DRAFTS = select(Draft.step, Draft.text).where(Draft.attempt == bindparam("id"))
 _REWRITE_DRAFT = update(Draft).where(Draft.attempt == bindparam("id"), Draft.step == bindparam("key"))
@@ -119,8 +120,7 @@ class WorkStore:
                 row.handed_in_at = now()
             known = set(session.connection().scalars(_FINGERPRINTS, {"id": attempt.id}))
             new = [response for response in responses if response.fingerprint not in known]
-            if new:
-                rows = [{name: getattr(each, name) for name in ("attempt", *Move._fields, "fingerprint")} for each in new]
+            if rows := [{name: getattr(each, name) for name in _RESPONSE_FIELDS} for each in new]:
                 session.connection().execute(_ADD_RESPONSES, rows)
             keep_drafts_in(session, attempt.id, {each.step: each.text for each in new if each.action == "answer"})
             if then:

@@ -1,9 +1,9 @@
 """What templates can call."""
 
 import mimetypes
-from collections.abc import Hashable, MutableMapping
+from collections.abc import Iterable, MutableMapping
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Flask, url_for
 from flask.templating import Environment
@@ -36,11 +36,19 @@ def install(app: Flask) -> None:
         scope_title=scope_title,
     )
 
-    @app.template_global()
     @lru_cache(maxsize=32_768)
-    def fragment(template: str, /, **values: Hashable) -> Markup:
-        """A template that depends on these values alone. Most of a graph is the same from one step to the next."""
-        return Markup(app.jinja_env.get_template(template).render(values))
+    def fragment(template: str, values: NamedTuple) -> str:
+        return app.jinja_env.get_template(template).render(values._asdict())
+
+    @app.template_filter()
+    def each_as(items: Iterable[NamedTuple], template: str) -> Markup:
+        """For a template that depends on one item's fields alone. Most of a page is the same from step to step."""
+        return Markup("\n".join(fragment(template, item) for item in items))
+
+    @app.template_global()
+    @cache
+    def fixed_url(endpoint: str) -> str:
+        return url_for(endpoint)
 
     @app.template_global()
     @cache

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from tutor.algebra.expressions import ONE, keys_in
 from tutor.algebra.shapes import Shape, dimensions
-from tutor.drawing.graph import EdgeShape, Picture, draw_graph
+from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
 from tutor.drawing.plain import plain
@@ -31,6 +32,29 @@ class LayerRow:
     field: str
     # The depth, height and width of its box in the picture, once its shape is known.
     box: tuple[float, float, float] | None
+
+
+class ShownNode(NamedTuple):
+    node: NodeShape
+    state: str
+    value: str
+    is_known: bool
+    updated: str
+    gradient: str
+
+
+class ShownEdge(NamedTuple):
+    edge: EdgeShape
+    state: str
+    local: str
+
+
+class NodeRow(NamedTuple):
+    node: NodeShape
+    name: str
+    inputs: str
+    value: str
+    gradient: str
 
 
 @dataclass
@@ -73,8 +97,9 @@ class Figure:
         return re.sub(r"[@.]row\d+", "", self.scope) if self.joined else self.scope
 
     @property
-    def edges(self) -> list[EdgeShape]:
-        return [edge for edge in self.picture.edges if edge.target not in self.unwired]
+    def edges(self) -> list[ShownEdge]:
+        wired = (edge for edge in self.picture.edges if edge.target not in self.unwired)
+        return [ShownEdge(edge, self.state(f"{edge.source}>{edge.target}"), self.local(edge)) for edge in wired]
 
     @property
     def crowded(self) -> bool:
@@ -85,19 +110,22 @@ class Figure:
         return "fault" if place in self.faults else "lit" if place in self.lit else ""
 
     @cached_property
-    def nodes(self) -> dict[str, dict[str, Hashable]]:
-        """What each node shows."""
-        return {
-            name: {
-                "node": node,
-                "state": self.state(name),
-                "value": self.value(name),
-                "is_known": self.has_value(name),
-                "updated": self.updated(name),
-                "gradient": self.gradient(name),
-            }
+    def nodes(self) -> list[ShownNode]:
+        return [
+            ShownNode(
+                node, self.state(name), self.value(name), self.has_value(name), self.updated(name), self.gradient(name)
+            )
             for name, node in self.picture.nodes.items()
-        }
+        ]
+
+    @property
+    def node_rows(self) -> list[NodeRow]:
+        rows, spoken = [], self.spoken
+        for shown in self.nodes:
+            name, inputs = spoken[shown.node.name]
+            inputs = "not wired yet" if shown.node.name in self.unwired else inputs
+            rows.append(NodeRow(shown.node, name, inputs, shown.value, shown.gradient))
+        return rows
 
     @cached_property
     def spoken(self) -> dict[str, tuple[str, str]]:

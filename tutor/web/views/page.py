@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from flask import url_for
 
@@ -41,6 +42,17 @@ class Tab:
     url: str | None
     current: bool
     done: bool
+
+
+class Line(NamedTuple):
+    """One of the derivation. Where it is withheld, `latex` is only its label, before the student's `own` answer."""
+
+    url: str
+    number: int
+    latex: str
+    note: str
+    own: str | None = None
+    is_skipped: bool = False
 
 
 @dataclass
@@ -201,7 +213,7 @@ class LessonPage:
         return Exhibits(self.placed.part.worked)
 
     @property
-    def derivation(self) -> list[tuple[str, list[Placed]]]:
+    def derivation(self) -> list[tuple[str, list[Line]]]:
         """The part's finished steps, by stage, newest first. A number's line takes over from its formula's."""
         before = (placed for placed in self.lesson.steps[: self.index] if placed.part is self.placed.part)
         stages = groupby((placed for placed in before if placed.step.summary), lambda placed: placed.step.stage)
@@ -209,11 +221,15 @@ class LessonPage:
             (stage_title(stage), {(each.step.summary.partition(" = ")[0], each.step.scope): each for each in steps})
             for stage, steps in stages
         ]
-        return [(title, list(by_label.values())) for title, by_label in reversed(lines)]
+        return [(title, list(map(self._line, by_label.values()))) for title, by_label in reversed(lines)]
 
-    def as_written(self, placed: Placed) -> Standing | None:
-        """Where a line of the derivation is withheld, the student's own answer stands in for it."""
-        return self.sitting.progress[placed] if not self.watching and self.sitting.withholds(placed) else None
+    def _line(self, placed: Placed) -> Line:
+        url, number, scope = self.url(placed.index), placed.index + 1, scope_title(placed.step.cell)
+        if self.watching or not self.sitting.withholds(placed):
+            return Line(url, number, placed.step.summary, scope)
+        own = self.sitting.progress[placed]
+        note = "not solved" if own.skipped else "follows through" if own.unsolved else scope
+        return Line(url, number, placed.step.label, note, own.final_text[:100], own.skipped)
 
     @property
     def closes_part(self) -> bool:
