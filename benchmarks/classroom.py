@@ -28,7 +28,8 @@ from tutor.web.lab.form import USUAL
 PROBLEM = "sigmoid-chain"
 ERROR_RATE = 1 / 3
 TYPED_BETWEEN_PREVIEWS, MOST_PREVIEWS = 8, 3
-LONG_RUN = {**USUAL, "layers": "conv2d(16, kernel=5)\nrelu\nmaxpool2d(2)\nflatten\ndense(10)", "epochs": "50"}
+LAYERS = "conv2d(20, kernel=5)\nrelu\nmaxpool2d(2)\nconv2d(50, kernel=5)\nrelu\nmaxpool2d(2)\nflatten\ndense(10)"
+LONG_RUN = {**USUAL, "layers": LAYERS, "epochs": "50"}
 
 
 @dataclass

@@ -1,7 +1,10 @@
 """Whose turn it is, and what becomes of a run whose worker dies."""
 
 import multiprocessing
+import os
+import sys
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -86,3 +89,14 @@ def test_a_killed_worker_leaves_its_run_interrupted_and_is_replaced(runs, data_h
         assert len(WorkerStore(runs.database).alive()) == 1
     assert multiprocessing.active_children() == []
     assert WorkerStore(runs.database).alive() == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux schedules threads in this way.")
+def test_a_worker_computes_in_spare_time_but_reports_on_time(runs, data_home):
+    add(runs, "a1", epochs="100", batch="1")
+    with worker_running(data_home):
+        wait_for(lambda: runs.run("a1", "a").epochs_done)
+        [worker] = multiprocessing.active_children()
+        threads = [int(path.name) for path in Path(f"/proc/{worker.pid}/task").iterdir()]
+        assert os.SCHED_IDLE in map(os.sched_getscheduler, threads)
+        assert os.sched_getscheduler(worker.pid) != os.SCHED_IDLE

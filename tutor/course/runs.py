@@ -1,9 +1,12 @@
 """Carry out one training run: report on it as it goes, keep what it made, and mark its goal."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -23,7 +26,7 @@ from tutor.store.work import Closed, Overtaken, WorkStore
 from tutor.training import idx
 from tutor.training.data import load
 from tutor.training.loop import Diverged, Training, start_training
-from tutor.training.recipe import MOST_MINUTES, read_recipe
+from tutor.training.recipe import MOST_MINUTES, Recipe, read_recipe
 from tutor.training.report import Report, examine, pack_weights
 
 SECONDS_BETWEEN_REPORTS = 0.5
@@ -92,18 +95,23 @@ class Job:
         recipe = read_recipe(self.run.fields)
         if not recipe.source.shipped and not named_mnist_folder():
             self._fetch_mnist()
+        with ThreadPoolExecutor(1, initializer=_use_only_spare_time) as background:
+            ending, report = background.submit(self._compute, recipe).result()
+        if report:
+            # Before the run is shown as over, so that whoever sees that also finds the verdict.
+            _patiently(partial(self._mark_goal, report, ran_to_the_end=ending["status"] == "finished"))
+        return ending
+
+    def _compute(self, recipe: Recipe) -> tuple[dict[str, Any], Report | None]:
+        """It can be starved of the processor, so it must never hold a turn at the database."""
         data = load(recipe.settings.data, None if recipe.source.shipped else self.mnist_folder)
         with start_training(recipe, data) as training:
             self._training, self._began, self._doing = training, time.monotonic(), ""
             status, message = self._descend(training)
             self._doing = "Testing the best weights."
             report = examine(training)
-        ending: dict[str, Any] = {"status": status, "message": message}
-        if report:
-            ending |= {"report": asdict(report), "weights": pack_weights(training.best_weights)}
-            # Before the run is shown as over, so that whoever sees that also finds the verdict.
-            _patiently(partial(self._mark_goal, report, ran_to_the_end=status == "finished"))
-        return ending
+        results = {"report": asdict(report), "weights": pack_weights(training.best_weights)} if report else {}
+        return {"status": status, "message": message, **results}, report
 
     def _fetch_mnist(self) -> None:
         if self.run.may_download:
@@ -152,6 +160,13 @@ class Job:
         finally:
             over.set()
             reporter.join()
+
+
+def _use_only_spare_time() -> None:
+    """For this thread, and those that it starts. A merely nice one still makes a class wait seconds for its marks."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # Some sandboxes forbid it.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _patiently(write: Callable[[], object]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
-from sqlalchemy import Engine
+from sqlalchemy import Engine, Executable
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -21,10 +21,10 @@ class TooLargeToStore(Exception):
 
 
 class Database(ABC):
-    def __init__(self, name: str, engine: Engine, readers: Engine) -> None:
+    def __init__(self, name: str, engine: Engine, readers: Engine, self_committing: Engine) -> None:
         # For messages.
         self.name = name
-        self.engine, self._readers = engine, readers
+        self.engine, self._readers, self._self_committing = engine, readers, self_committing
         self._shared: ContextVar[Session | None] = ContextVar("shared", default=None)
 
     @contextmanager
@@ -54,6 +54,14 @@ class Database(ABC):
         if shared := self._shared.get():
             shared.close()  # So that the next read sees what is written.
         return self._turn_to_write(only)
+
+    def write_at_once(self, statement: Executable) -> int:
+        """One statement, which the driver also commits, so no lock is held while Python is busy with another thread.
+
+        Returns how many rows it changed.
+        """
+        with self._self_committing.connect() as connection:
+            return connection.execute(statement).rowcount
 
     @abstractmethod
     def _turn_to_write(self, only: str) -> AbstractContextManager[Session]: ...

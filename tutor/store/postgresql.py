@@ -40,7 +40,12 @@ class PostgreSQL(Database):
         event.listen(engine, "connect", _prepare)
         event.listen(engine, "handle_error", _name_what_is_too_large)
         name = f"PostgreSQL at {options.get('host', 'this machine')}/{options.get('dbname', '')}"
-        super().__init__(name, engine, readers=engine.execution_options(isolation_level="REPEATABLE READ"))
+        super().__init__(
+            name,
+            engine,
+            readers=engine.execution_options(isolation_level="REPEATABLE READ"),
+            self_committing=engine.execution_options(isolation_level="AUTOCOMMIT"),
+        )
 
     @contextmanager
     def _turn_to_write(self, only: str) -> Iterator[Session]:

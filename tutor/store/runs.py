@@ -114,9 +114,9 @@ class RunStore:
     def report(self, id: str, **columns: Any) -> bool:
         """Returns whether the run should stop. A worker that was given up on, as after a sleep, takes its run back."""
         columns = {"status": "running", "message": "", "heard_at": now(), **columns}
-        with self.database.writing(only=f"run {id}") as session:
-            asked = session.scalar(update(Run).filter_by(id=id).values(columns).returning(Run.stop_asked))
-        return asked is not False
+        self.database.write_at_once(update(Run).filter_by(id=id).values(columns))
+        with self.database.reading() as session:
+            return session.scalar(select(Run.stop_asked).filter_by(id=id)) is not False
 
     def interrupt(self, worker: str) -> None:
         """The worker is known to be dead."""

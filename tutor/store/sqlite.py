@@ -22,7 +22,7 @@ class SQLite(Database):
         event.listen(engine, "connect", _prepare)
         event.listen(engine, "begin", _begin)
         event.listen(engine, "handle_error", _name_what_is_too_large)
-        super().__init__(str(path), engine, readers=engine)
+        super().__init__(str(path), engine, readers=engine, self_committing=engine.execution_options(at_once=True))
         self._writers = engine.execution_options(writing=True)
         # SQLite makes a writer sleep and try again, for up to 100 ms at a time. A lock wakes it when its turn comes.
         self._turn = threading.Lock()
@@ -63,9 +63,10 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
 
 def _begin(connection: Connection) -> None:
     # A writer that starts as a reader fails at once if another got there first. One that starts as a writer waits.
-    if connection.get_execution_options().get("writing"):
+    options = connection.get_execution_options()
+    if options.get("writing"):
         connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:  # This cannot fail, so it takes the short way to the driver.
+    elif not options.get("at_once"):  # This cannot fail, so it takes the short way to the driver.
         connection.connection.cursor().execute("BEGIN")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from tutor.store.database import Database
@@ -26,6 +26,8 @@ class WorkerStore:
     database: Database
 
     def announce(self, name: str, has_mnist: bool) -> None:
+        if self.database.write_at_once(update(Worker).filter_by(name=name).values(has_mnist=has_mnist, heard_at=now())):
+            return
         with self.database.writing(only="workers") as session:
             session.execute(delete(Worker).where(Worker.heard_at < now() - SILENCE))
             session.merge(Worker(name=name, has_mnist=has_mnist, heard_at=now()))
