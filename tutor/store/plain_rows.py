@@ -1,4 +1,4 @@
-"""Rows as named tuples, for the queries that every request runs. The ORM takes twice as long to load them."""
+"""Rows as named tuples, for the queries that every request runs. The ORM is slower to load them."""
 
 from collections import namedtuple
 from collections.abc import Iterator
