@@ -46,6 +46,7 @@ def test_an_output_opens_into_its_window_and_a_pool_shows_its_winner(page):
     lesson = bundled("back-through-convolution")
     page.goto("/problems/back-through-convolution")
     page.click('.board [data-entry="value/Z[0,1]"]')
+    expect(page.locator(".board .chosen")).to_have_attribute("data-entry", "value/Z[0,1]")
     expect(page.locator(".opened math")).to_be_visible()
     lit = page.eval_on_selector_all('.source[data-entry^="value/X"]', "all => all.map(cell => cell.dataset.entry)")
     assert lit == ["value/X[0,1]", "value/X[0,2]", "value/X[1,1]", "value/X[1,2]"]
