@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import bundled, lesson_of, mark, messages_of, numbers_of
 from tutor.drawing.network_code import as_keras
-from tutor.engine.layers import read_layer, read_layers
+from tutor.engine.layer_syntax import read_layer, read_layers
 from tutor.lesson.marking import Marker
 
 BLOCKS = [(64, 2), (128, 2), (256, 3), (512, 3), (512, 3)]
@@ -62,8 +62,8 @@ def test_layers_read_back_as_they_are_printed():
     layers = read_layers(
         "Conv2D(filters=8, kernel_size=(3, 1), strides=2) -> nn.ReLU(), dropout(0.25)\navgpool2d(2, 1)"
     )
-    assert [read_layer(str(layer)) for layer in layers] == layers
-    assert str(layers[0]) == "conv2d(8, kernel=(3, 1), stride=2)"
+    assert [read_layer(str(each.layer)) for each in layers] == layers
+    assert str(layers[0].layer) == "conv2d(8, kernel=(3, 1), stride=2)"
 
 
 def test_keras_code_pads_as_keras_does():
@@ -94,6 +94,8 @@ def test_any_design_that_gives_the_shape_is_right(design, verdict):
     [
         ("conv2d(1, 1, weights=1/3)", "correct"),
         ("conv2d(1, 1, weights=0.333, bias=False)", "correct"),
+        ("conv2d(1, 1, weights=0.33)", "invalid"),
+        ("conv2d(1, 1, weights=0.34)", "wrong"),
         ("conv2d(1, 1, weights=1)", "wrong"),
         ("conv2d(1, 3, padding=1, weights=1/27)", "wrong"),
         ("conv2d(1, 1, weights=1/3), relu", "wrong"),

@@ -7,7 +7,8 @@ import re
 import numpy as np
 
 from tutor.course.jobs import TrainingWorker
-from tutor.engine.layers import Network, read_layers
+from tutor.engine.layer_syntax import fit_layers, read_layers
+from tutor.engine.layers import Network
 from tutor.training import idx
 from tutor.training.data import INPUT, held_out
 from tutor.web.lab.form import USUAL
@@ -16,7 +17,7 @@ LINEAR = {**USUAL, "layers": "flatten\ndense(10)", "epochs": "1", "batch": "100"
 
 
 def network_of(layers, shape=INPUT):
-    return Network(shape, tuple(read_layers(layers)))
+    return Network(shape, tuple(fit_layers(read_layers(layers), shape)))
 
 
 def start(student, **fields):

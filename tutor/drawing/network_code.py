@@ -4,7 +4,11 @@ from tutor.engine.layers import Layer, Network, sizes_text, written_shape
 
 
 def as_torch(network: Network) -> str:
-    layers = [_torch_layer(layer, shape[0]) for layer, shape in zip(network.layers, network.shapes, strict=False)]
+    layers = []
+    for layer, shape in zip(network.layers, network.shapes, strict=False):
+        layers.append(_torch_layer(layer, shape[0]))
+        if layer.activation:
+            layers.append(_torch_layer(Layer(layer.activation), layer.units))
     comment = f"# Each input is {network.input}" + ": PyTorch puts channels first." * (len(network.input) > 1)
     return "\n".join(
         ["from torch import nn", "", comment, "model = nn.Sequential(", *(f"    {layer}," for layer in layers), ")", ""]
@@ -57,4 +61,6 @@ def _keras_layers(layer: Layer) -> list[str]:
         elif any(window.padding):
             before = [f"ZeroPadding{layer.type.axes}D({sizes_text(window.padding)})"]
     args += ["use_bias=False"] * (not layer.bias) + [f"{float(layer.rate):g}"] * (layer.type.family == "dropout")
+    if layer.activation:
+        args.append(f'activation="{layer.activation}"')
     return [*before, f"{layer.type.keras}({', '.join(args)})"]

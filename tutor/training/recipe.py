@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
 from tutor.algebra.shapes import describe
-from tutor.engine.layers import Layer, Network, read_layers
+from tutor.engine.layer_syntax import read_layers
+from tutor.engine.layers import Layer, Network
 from tutor.engine.updates import DEFAULTS, Update
 from tutor.lesson.marks import sentence
 from tutor.training import costs
@@ -144,10 +145,11 @@ def fitting_layers(text: str, dropout: float = 0) -> tuple[tuple[Layer, ...], st
             raise Unreadable(f"This has {len(layers)} layers, and the limit is {MOST_LAYERS}.")
     except FormulaError as error:
         return (), sentence(str(error))
-    if layers[1:] and layers[-1].name == "softmax":
+    if layers[1:] and layers[-1].layer.name == "softmax":
         layers.pop()  # The loss applies it.
-    for n, layer in enumerate(layers, 1):
+    for n, written in enumerate(layers, 1):
         try:
+            layer = written.on(shape)
             shape = _checked_output(layer, shape)
         except ShapeError as error:
             return tuple(fitting), sentence(f"Layer {n}: {error}")

@@ -14,7 +14,8 @@ def resized(spec: Architecture, draw: Draw) -> Architecture:
     if "input" in spec.vary:
         more, channel = rng.randint(1, max(max(sizes) // 2, 3)), len(sizes) - 1 if network.channels_last else 0
         sizes = [size + more * (axis != channel or len(sizes) == 1) for axis, size in enumerate(sizes)]
-    texts = list(spec.layers)
+    # In our own spelling, which does not state the size of a layer's input.
+    texts = list(map(str, network.layers))
     for n, layer in enumerate(network.layers[:-1] or network.layers) if "units" in spec.vary else ():
         if layer.units:
             texts[n] = str(replace(layer, units=rng.randint(layer.units // 2 + 2, 2 * layer.units + 2)))

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Layer, Network, read_layer
+from tutor.engine.layer_syntax import WrittenLayer, read_layer
+from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Network
 from tutor.kinds.spec import Count, Exercise, Fault, SpecError, formula_at, refuse
 
 InputShape = Annotated[list[Annotated[Count, Field(le=LARGEST_SIZE)]], Field(min_length=1, max_length=3)]
@@ -33,7 +34,7 @@ def order_of(axes: int, channels_last: bool) -> str:
     return " × ".join(names[1:] + names[:1] if channels_last else names) if axes > 1 else "one length"
 
 
-def _read_layers(texts: list[str]) -> list[Layer]:
+def _read_layers(texts: list[str]) -> list[WrittenLayer]:
     """Raises `SpecError` with every layer that cannot be read."""
     layers, faults = [], list[Fault]()
     for position, text in enumerate(texts):
@@ -49,10 +50,12 @@ def _read_layers(texts: list[str]) -> list[Layer]:
 
 def network_of(spec: Architecture) -> Network:
     start = shape = channels_first(spec.input, spec.channels)
-    layers, total = _read_layers(spec.layers), 0
-    for position, layer in enumerate(layers):
+    layers, total = [], 0
+    for position, written in enumerate(_read_layers(spec.layers)):
         with formula_at("layers", position):
-            made = layer.output(shape)
+            layer = written.on(shape)
+        layers.append(layer)
+        made = layer.output(shape)
         total += sum(layer.parameters(shape))
         if max(total, prod(made)) > MOST_PARAMETERS:
             raise refuse(

@@ -1,6 +1,9 @@
 """An answer that is a list of layers. It is marked by running it, so every design that works is right."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from math import prod
 from typing import Literal
 
@@ -10,8 +13,10 @@ from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.errors import ShapeError, Unreadable
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Expr, Ref
+from tutor.algebra.figures import exactly
 from tutor.algebra.shapes import dimensions, within_limits
-from tutor.engine.layers import Layer, read_layers, shapes_through, written_shape
+from tutor.engine.layer_syntax import WrittenLayer, fit_layers, read_layers
+from tutor.engine.layers import Layer, shapes_through, written_shape
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark, Work, literal, sentence
 from tutor.lesson.worked import Worked
@@ -34,7 +39,8 @@ class DesignAnswer(Answer):
     kind: Literal["design"] = "design"
 
     def read(self, text: str, worked: Worked) -> Reading:
-        layers = read_layers(text)
+        written = read_layers(text)
+        layers = [each.layer for each in written]
         if len(layers) > MOST_LAYERS:
             raise Unreadable(f"A design has at most {MOST_LAYERS} layers.")
         kinds = tuple(layer.name for layer in layers if layer.type.family != "activation")
@@ -42,13 +48,18 @@ class DesignAnswer(Answer):
             raise Unreadable(f"This design is to be made of {', then '.join(self.using)}.")
         if self.computes is not None and any(layer.units and layer.weights is None for layer in layers):
             raise Unreadable("Say what the weights are, as in weights=1/2. Biases are 0.")
-        return Reading(r" \to ".join(rf"\text{{{layer}}}" for layer in layers), layers)
+        if self.computes is not None and any(map(_is_padded_unevenly, written)):
+            raise Unreadable("With a stride, libraries place padding=same differently. Give the padding as a number.")
+        with suppress(ShapeError):  # Marking says why the layers do not fit.
+            layers = fit_layers(written, self.input)
+        return Reading(r" \to ".join(rf"\text{{{layer}}}" for layer in layers), written)
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
         try:
-            shapes = shapes_through(reading.value, self.input)
+            layers = fit_layers(reading.value, self.input)
         except ShapeError as error:
             return Mark("wrong", literal(sentence(f"This does not run: {error}")))
+        shapes = shapes_through(layers, self.input)
         if shapes[-1] != self.output:
             trail = " → ".join(dimensions(written_shape(shape, self.channels_last)) for shape in shapes)
             return Mark("wrong", f"Running it gives {trail}.")
@@ -58,10 +69,14 @@ class DesignAnswer(Answer):
             x = np.random.default_rng(seed).uniform(-2, 2, self.input)
             written = np.moveaxis(x, 0, -1) if self.channels_last else x
             wanted = evaluate(self.computes, {"x": written}.__getitem__, FLOAT)
-            got = _run(reading.value, x)
+            got = _run(layers, x)
             got, wanted = np.ravel(np.moveaxis(got, 0, -1) if self.channels_last else got), np.ravel(wanted)
             # Wide enough for weights that were rounded to three figures.
             if not np.allclose(got, wanted, rtol=0, atol=5e-3 * np.abs(wanted).max()):
+                if np.allclose(got, wanted, rtol=_rounding_error(layers), atol=5e-3 * np.abs(wanted).max()):
+                    return Mark(
+                        "invalid", "The weights are too rough to mark. Give fractions, or 3 significant figures."
+                    )
                 at = np.argmax(np.abs(got - wanted))
                 message = f"On a random input, one output is {got[at]:.3g} where it should be {wanted[at]:.3g}."
                 return Mark("wrong", f"The shape is right. {message}")
@@ -74,6 +89,20 @@ class DesignAnswer(Answer):
         weights = ", weights=1/2" if self.computes is not None else ""
         pool = ", maxpool2d(3)" if len(self.using) != 1 else ""
         return f"Layers in order, as in `conv2d(8, kernel=3, stride=1, padding=0{weights}){pool}`."
+
+
+def _is_padded_unevenly(written: WrittenLayer) -> bool:
+    return written.same_padding and written.layer.window is not None and max(written.layer.window.stride) > 1
+
+
+def _rounding_error(layers: list[Layer]) -> float:
+    """The largest relative error in the output, if each decimal weight was rounded at its last digit."""
+    error = 0.0
+    for layer in layers:
+        decimal = re.fullmatch(r"-?0\.0*(\d+)", exactly(layer.weights or Fraction(0)))
+        if decimal and int(decimal[1]) > 9:
+            error += 0.5 / (int(decimal[1]) - 0.5)
+    return error
 
 
 def _run(layers: list[Layer], x: Value) -> Value:
