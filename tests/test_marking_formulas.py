@@ -152,7 +152,7 @@ def test_named_sizes_never_fit_by_luck():
         "correct",
         "wrong",
         "invalid",
-        "wrong",
+        "correct",
     ]
 
 

@@ -28,7 +28,7 @@ MATRIX = "title: T\nmodel: z = W @ x\nparameters: {W: [[1, 2, 4], [3, 5, 7]], x:
         ("3.1e-12", "0", "wrong"),
         ("3.1e-12", "3.1 x 10^-12", "correct"),
         ("12345.6", "12300", "correct"),
-        ("12345", "12300", "wrong"),
+        ("12345", "12300", "invalid"),
         ("12345", "12,345", "correct"),
         ("2", "2.001", "wrong"),
         ("2", "2,000", "invalid"),
@@ -37,7 +37,7 @@ MATRIX = "title: T\nmodel: z = W @ x\nparameters: {W: [[1, 2, 4], [3, 5, 7]], x:
         ("1/3", "0,333", "correct"),
         ("1/3", "y = 1/3", "correct"),
         ("1/3", "≈ 0.333...", "correct"),
-        ("1/3", "1/3 = 0.333", "invalid"),
+        ("1/3", "1/3 = 0.333", "correct"),
         ("1/3", "10^400", "invalid"),
         ("1/3", "sqrt(-1)", "invalid"),
         ("1/3", "exp(exp(exp(9)))", "invalid"),
@@ -133,7 +133,7 @@ def test_numbers_as_the_page_shows_them_may_be_carried():
 
 def test_rounding_that_wipes_out_a_gradient_is_sent_back():
     text = "title: T\nmodel: h = sigmoid(z)\nparameters: {z: 12}"
-    verdicts = [mark(text, "grad/z", answer, {"value/h": "1.00"}).verdict for answer in ("0", "3e-6", "6.14e-6")]
+    verdicts = [mark(text, "grad/z", answer, {"value/h": "1.00"}).verdict for answer in ("0", "3e-4", "6.14e-6")]
     assert verdicts == ["invalid", "wrong", "correct"]
 
 

@@ -13,8 +13,8 @@ from tutor.algebra.arithmetic import FLOAT
 from tutor.authoring.lint import awkwardness, hidden_mistakes
 from tutor.drawing.maths import convert
 from tutor.drawing.prose import maths_faults
-from tutor.lesson.judging.diagnosis import suspects
-from tutor.mistakes import trials
+from tutor.mistakes import RULES, places_in, trials
+from tutor.mistakes.mistake import Breadth
 
 
 def model(lines, **keys):
@@ -128,8 +128,10 @@ def test_a_slip_inside_a_line_is_named_at_any_detail(detail):
 @given(models(), st.data())
 def test_any_mistake_on_a_random_graph_is_named(model, data):
     worked = model.lesson.parts[0].worked
-    cells, truth = suspects(worked.sheet, "grad/w1", ()), worked.solution.numbers["grad/w1"]
-    results = [(trial, trial.result(cells, worked.solution.numbers, FLOAT)) for trial in trials(worked.sheet, cells)]
+    cells, truth = worked.sheet.feeding(["grad/w1"]), worked.solution.numbers["grad/w1"]
+    specific = [rule for rule in RULES if rule.breadth == Breadth.SPECIFIC]
+    candidates = trials(specific, places_in(worked.sheet, cells, worked.graph))
+    results = [(trial, trial.result(cells, worked.solution.numbers, FLOAT)) for trial in candidates]
     wrong = [
         (trial, value)
         for trial, value in results
@@ -150,8 +152,8 @@ def test_feedback_marks_the_edge_and_shows_their_working_but_not_the_answer():
     convert(result.feedback.split("$$")[1])
 
 
-def test_a_step_that_was_answered_is_not_blamed():
-    assert mark(NEURON, "grad/w", f"{dw / 2:.3}", {"grad/z": f"{dw / x:.3}"}).mistakes == ()
+def test_a_mistake_is_named_when_the_whole_chain_is_worked_again():
+    assert "factor-two" in mark(NEURON, "grad/w", f"{dw / 2:.3}", {"grad/z": f"{dw / x:.3}"}).mistakes
 
 
 def test_where_several_mistakes_fit_all_are_named():

@@ -1,5 +1,7 @@
 """Every row of the table of operations, against finite differences and SymPy."""
 
+import re
+
 import numpy as np
 import pytest
 import sympy
@@ -47,6 +49,9 @@ USES = {
     "mean": [("mean(a)", (2, 3)), ("mean(a, axis=0)", (2, 3)), ("mean(a, axis=(0, 2))", (2, 3, 2)), ("mean(a)", ())],
     "softmax": [("softmax(a)", (3,)), ("softmax(a, axis=0)", (2, 3)), ("softmax(a)", (2, 3))],
     "index": [("a[1]", (3,)), ("a[0, -1]", (2, 3)), ("a[1]", (2, 3))],
+    "where": [("where(a > 1, b^2, c)", (6,), (6,), ()), ("where(a > 1, log(a - 1) * b, sqrt(1 - a))", (6,), ())],
+    "gather": [("a[k]", (3,)), ("a[ix]", (3, 2)), ("a[ix, ix]", (3, 3)), ("a[0, k]", (2, 3))],
+    "expand_dims": [("a[:, None] * b[None, :]", (2,), (3,)), ("a.unsqueeze(-1)", (2, 3))],
     "flatten": [("flatten(a)", (2, 3))],
     "reshape": [("reshape(a, (3, -1))", (2, 3))],
     "conv1d": [("conv1d(a, b, c, stride=2, flip=True)", (7,), (3,), ()), ("conv1d(a, b, c)", (2, 4), (1, 2, 2), (1,))],
@@ -64,7 +69,8 @@ EVERY_USE = [pytest.param(use, id=f"{use[0]} {use[1:]}") for uses in USES.values
 def problem_for(formula, *shapes, seed=0, low=0.3):
     rng = np.random.default_rng(seed)
     values = {name: rng.uniform(low, 2, shape).round(4).tolist() for name, shape in zip("abc", shapes, strict=False)}
-    return f"title: T\nmodel: |\n  out = {formula}\n  L = sum(sin(out))\nparameters: {values}\n"
+    indexes = {name: value for name, value in (("k", 2), ("ix", [2, 0, 2])) if re.search(rf"\b{name}\b", formula)}
+    return f"title: T\nmodel: |\n  out = {formula}\n  L = sum(sin(out))\nparameters: {values}\ninputs: {indexes}\n"
 
 
 def assert_gradients_match_finite_differences(worked):

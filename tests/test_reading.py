@@ -123,7 +123,7 @@ def test_names_that_split_two_ways_are_asked_about():
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("W u", "3×2 matrix times a vector of length 3"), ("W M", "write \\* or ⊙")]
+    ("text", "words"), [("W u", "3×2 matrix times a vector of length 3"), ("W @ M", "inner sizes")]
 )
 def test_a_shape_error_gives_the_shapes(text, words):
     with pytest.raises(ShapeError, match=words):

@@ -31,7 +31,8 @@ parts:
     kind: question
     prompt: An image is $n$ wide, with a padding of $p$ on each side. A kernel $k$ wide moves $s$ places at a time, and fits exactly at the end. How wide is the output?
     label: \text{width}
-    variables: {n: positive, p: positive, k: positive, s: positive}
+    variables: {n: integer, p: integer, k: integer, s: integer}
+    assume: ["n + 2 * p >= k", "s * floor((n + 2 * p - k) / s) == n + 2 * p - k"]
     answer: (n + 2 * p - k) / s + 1
     hints:
       - How far can the kernel's left edge travel across the padded image? How many moves is that?

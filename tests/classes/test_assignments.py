@@ -63,10 +63,10 @@ def test_hints_and_wrong_tries_cost_what_the_assignment_says(teacher, ada):
     ada.respond(1, "1000.0", turn=2)  # The same again is no new try.
     assert "2 tries left · now worth 70%" in words(ada.respond(1, "1 +", turn=3))
     ada.solve(1)
-    for turn in range(6):  # There are only three to pay for.
+    for turn in range(6):  # There are only two to pay for: the third would give the answer.
         ada.respond(2, action="hint", turn=turn)
     ada.solve(2, 3)
-    assert teacher.grades() == {"ada": round(10 * (0.7 + 0.4 + 1) / 3, 2)}
+    assert teacher.grades() == {"ada": round(10 * (0.7 + 0.6 + 1) / 3, 2)}
 
 
 def test_when_the_tries_are_spent_the_last_answer_stands_and_is_followed(teacher, ada):

@@ -12,7 +12,7 @@ from tests.support import numbers_of
 from tutor.algebra.errors import ShapeError
 from tutor.engine.updates import DEFAULTS, Update
 from tutor.training.data import held_out
-from tutor.training.model import first_weights, model_of, parameter_count
+from tutor.training.model import first_weights, model_of
 from tutor.training.one_image import OneImage
 from tutor.training.trainer import cross_entropy, open_trainer
 
@@ -74,9 +74,8 @@ BLOCKS = st.tuples(CONVOLUTIONS, st.sampled_from(["", "relu", "tanh"]), st.just(
 @given(st.lists(BLOCKS, min_size=2, max_size=3), st.integers(1, 2))
 def test_any_windows_get_the_plain_engines_gradients(blocks, threads):
     layers = [layer for block in blocks for layer in block if layer]
-    network = network_of(", ".join([*layers, "flatten", "dense(10)"]), (1, 25, 28))
     try:
-        parameter_count(network)
+        network = network_of(", ".join([*layers, "flatten", "dense(10)"]), (1, 25, 28))
     except ShapeError:
         assume(False)
     images = np.random.default_rng(2).integers(0, 256, (3, 25, 28), np.uint8)

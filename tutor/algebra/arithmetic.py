@@ -83,7 +83,8 @@ class Precise(Arithmetic):
 
     def _convert(self, value: Any) -> Any:
         if isinstance(value, Fraction):
-            return self.context.mpf(value.numerator) / value.denominator
+            whole = self.context.mpf(value.numerator)
+            return whole if value.denominator == 1 else whole / value.denominator
         return self.context.mpf(value)
 
     def _function(self, name: str, a: Any) -> Any:

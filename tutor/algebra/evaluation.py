@@ -4,16 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tutor.algebra.arithmetic import Arithmetic, Value
-from tutor.algebra.expressions import Expr, Number, Ref
+from tutor.algebra.arithmetic import Arithmetic, Value, floats
+from tutor.algebra.errors import Undefined
+from tutor.algebra.expressions import Call, Expr, Number, Ref
 from tutor.algebra.operations import OPERATIONS, options_of, row_of
-from tutor.algebra.shapes import Shape, within_limits
+from tutor.algebra.shapes import Shape, in_numbers, within_limits
 
 
 def evaluate(expr: Expr, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
     """Raises `Undefined` where there is no value."""
+    if isinstance(expr, Ref):
+        return value_of(expr.key)
     with np.errstate(all="ignore"):
-        return _value(expr, value_of, m)
+        return compute(expr, value_of, m)
 
 
 def evaluate_constant(expr: Expr, m: Arithmetic) -> Value:
@@ -21,15 +24,44 @@ def evaluate_constant(expr: Expr, m: Arithmetic) -> Value:
     return evaluate(expr, nothing.__getitem__, m)
 
 
-def _value(expr: Expr, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
+def compute(expr: Expr, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
+    """As `evaluate`, for a caller that silences NumPy's warnings once for many formulas."""
     if isinstance(expr, Ref):
         return value_of(expr.key)
     if isinstance(expr, Number):
         return m.of(expr.value)
-    args = [_value(arg, value_of, m) for arg in expr.args]
+    try:
+        args = [compute(arg, value_of, m) for arg in expr.args]
+    except Undefined:
+        if expr.op != "where":
+            raise
+        shape = shape_of(expr, lambda key: np.shape(value_of(key)))
+        chosen = _chosen_entries(expr, np.ones(in_numbers(shape), dtype=bool), value_of, m)
+        return chosen.reshape(shape)[()]
+    return _applied(expr, args, m)
+
+
+def _applied(expr: Call, args: list[Value], m: Arithmetic) -> Value:
     if expr.gate:
-        return _value(expr.gate.body, dict(zip(expr.gate.parameters, args, strict=True)).__getitem__, m)
-    return m.settle(OPERATIONS[expr.op].kernel(m, *args, **options_of(expr)))
+        return compute(expr.gate.body, dict(zip(expr.gate.parameters, args, strict=True)).__getitem__, m)
+    row = OPERATIONS[expr.op]
+    return m.settle(row.kernel(m, *args, **options_of(expr)) if row.options else row.kernel(m, *args))
+
+
+def _chosen_entries(expr: Expr, chosen: Value, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
+    """The entries at which `chosen` is true, in a row. Each branch of a `where` is computed only where it is taken."""
+    if not isinstance(expr, Call) or not row_of(expr).elementwise or not expr.args:
+        return np.broadcast_to(compute(expr, value_of, m), chosen.shape)[chosen]
+    if expr.op != "where":
+        return _applied(expr, [_chosen_entries(arg, chosen, value_of, m) for arg in expr.args], m)
+    holds = floats(_chosen_entries(expr.args[0], chosen, value_of, m)) != 0
+    result = m.of(np.zeros(holds.shape))
+    for branch, taken in zip(expr.args[1:], (holds, ~holds), strict=True):
+        if taken.any():
+            in_branch = chosen.copy()
+            in_branch[chosen] = taken
+            result[taken] = _chosen_entries(branch, in_branch, value_of, m)
+    return result
 
 
 def shape_of(expr: Expr, shape_by_key: Callable[[str], Shape]) -> Shape:
@@ -39,4 +71,6 @@ def shape_of(expr: Expr, shape_by_key: Callable[[str], Shape]) -> Shape:
     if isinstance(expr, Number):
         return ()
     shapes = [shape_of(arg, shape_by_key) for arg in expr.args]
+    if not any(shapes) and row_of(expr).elementwise:
+        return ()
     return within_limits(row_of(expr).shape(*shapes, **options_of(expr)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-Option = bool | int | tuple[int, ...]
+Option = bool | int | tuple[int, ...] | str
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,8 @@ class Call:
 
 
 Expr = Number | Ref | Call
+# The name of a gate that is printed as its formula.
+INLINE_GATE = "if-else"
 
 
 def number(value: int | Fraction) -> Number:
@@ -86,15 +88,23 @@ def size(expr: Expr) -> int:
 
 
 def keys_in(expr: Expr) -> list[str]:
-    return list(dict.fromkeys(part.key for part in walk(expr) if isinstance(part, Ref)))
+    if isinstance(expr, Ref):
+        return [expr.key]
+    return list({part.key: None for part in walk(expr) if isinstance(part, Ref)})
 
 
 def rebuild(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every part, innermost first."""
     if isinstance(expr, Call):
-        expr = Call(expr.op, tuple(rebuild(arg, change) for arg in expr.args), expr.options, expr.gate)
+        expr = Call(expr.op, tuple([rebuild(arg, change) for arg in expr.args]), expr.options, expr.gate)
     return change(expr)
 
 
 def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     return rebuild(expr, lambda part: replacements.get(part.key, part) if isinstance(part, Ref) else part)
+
+
+def unfolded(expr: Call) -> Expr:
+    """The formula of a defined gate, on this call's arguments."""
+    assert expr.gate is not None
+    return substitute(expr.gate.body, dict(zip(expr.gate.parameters, expr.args, strict=True)))

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from tutor.algebra.expressions import Call, Expr, Number, Ref
+from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Number, Ref, operands, unfolded
 from tutor.algebra.figures import exactly, numeral_latex
 from tutor.algebra.names import name_latex
 from tutor.algebra.operations import OPERATIONS, options_of, row_of
 from tutor.algebra.shapes import Shape, axes_of
+from tutor.algebra.source import new_axis_slices
 
 # A longer sum is shown by its first terms and its last.
 MOST_TERMS = 40
@@ -57,7 +58,15 @@ def typeset(expr: Expr, leaf: Callable[[str], Typeset]) -> Typeset:
         return leaf(expr.key)
     if isinstance(expr, Number):
         return numeral(exactly(expr.value))
+    if expr.gate and expr.gate.name == INLINE_GATE:
+        return typeset(unfolded(expr), leaf)
     args = [typeset(arg, leaf) for arg in expr.args]
+    if expr.op == "where" and (tested := operands(expr.args[0], "step")):
+        args[0] = replace(args[0], latex=f"{typeset(tested[0], leaf).latex} > 0")
+    if expr.op == "subscript":
+        return _subscript(expr, args[0])
+    if expr.op == "oriented":
+        return args[0]
     shape = row_of(expr).shape(*(arg.shape for arg in args), **options_of(expr))
     notation = _NOTATIONS.get(expr.op, _function)
     return replace(notation(expr, args), shape=shape, constant=all(arg.constant for arg in args))
@@ -158,6 +167,28 @@ def _index(expr: Call, args: list[Typeset]) -> Typeset:
     return Typeset(f"{args[0].at(Level.ATOM).latex}[{_axes(dict(expr.options)['at'])}]")
 
 
+def _gather(expr: Call, args: list[Typeset]) -> Typeset:
+    return Typeset(f"{args[0].at(Level.ATOM).latex}[{', '.join(arg.latex for arg in args[1:])}]")
+
+
+def _expand_dims(expr: Call, args: list[Typeset]) -> Typeset:
+    slices = new_axis_slices(options_of(expr)["axis"]).replace("None", r"\text{None}").replace(":", "{:}")
+    return Typeset(f"{args[0].at(Level.ATOM).latex}[{slices}]")
+
+
+def _subscript(expr: Call, tensor: Typeset) -> Typeset:
+    """One entry, which is set as a scalar is."""
+    letters = options_of(expr)["letters"]
+    if not letters:
+        return tensor
+    return Typeset(f"{{{tensor.at(Level.ATOM).latex}}}_{{{letters}}}")
+
+
+def _entries(expr: Call, args: list[Typeset]) -> Typeset:
+    letters = options_of(expr)["letters"]
+    return Typeset(rf"\left[{args[0].latex}\right]_{{{letters}}}") if letters else args[0]
+
+
 def _place(expr: Call, args: list[Typeset]) -> Typeset:
     scale = "" if args[0].latex == "1" else args[0].at(Level.PRODUCT).latex + r"\,"
     return Typeset(rf"{scale}\operatorname{{onehot}}({_axes(dict(expr.options)['at'])})", Level.PRODUCT)
@@ -188,6 +219,14 @@ _NOTATIONS: dict[str, Callable[[Call, list[Typeset]], Typeset]] = {
     "count": _count,
     "index": _index,
     "place": _place,
+    "gather": _gather,
+    "expand_dims": _expand_dims,
+    "onehot": lambda _, args: Typeset(r"\operatorname{onehot}" + bracketed(args[0].latex)),
+    "eye": lambda _, args: Typeset("I"),
+    "sum_over": lambda expr, args: Typeset(
+        rf"\sum_{{{options_of(expr)['letters']}}} {args[0].at(Level.PRODUCT).latex}", Level.HADAMARD
+    ),
+    "entries": _entries,
     "copy": lambda _, args: args[0],
     "resize": lambda _, args: args[0],
     "pick": lambda _, args: args[0],

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from math import prod
 
 from tutor.algebra.errors import ShapeError
+from tutor.algebra.expressions import Option
 
 Size = int | str
 Shape = tuple[Size, ...]
@@ -59,7 +60,7 @@ def broadcast(*shapes: Shape) -> Shape:
     return tuple(reversed(result))
 
 
-def axes_of(shape: Shape, axis: Axes) -> tuple[int, ...]:
+def axes_of(shape: Shape, axis: Option | None) -> tuple[int, ...]:
     """The axes that `axis=` names, counted from 0. None names them all."""
     if axis is None:
         return tuple(range(len(shape)))
@@ -68,3 +69,9 @@ def axes_of(shape: Shape, axis: Axes) -> tuple[int, ...]:
         if not -len(shape) <= index < len(shape):
             raise ShapeError(f"{describe(shape)} has no axis {index}; axes count from 0")
     return tuple(sorted({index % len(shape) for index in named}))
+
+
+def same_but_for_orientation(a: Shape, b: Shape) -> bool:
+    """As n, n×1 and 1×n are."""
+    a_sizes, b_sizes = ([size for size in shape if size != 1] for shape in (a, b))
+    return a_sizes == b_sizes and len(a_sizes) <= 1 and max(len(a), len(b)) <= 2

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from tutor.algebra.expressions import Call, Expr, Number, Ref, operands
+from tutor.algebra.expressions import INLINE_GATE, ONE, Call, Expr, Number, Ref, operands, unfolded
 from tutor.algebra.figures import exactly
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import options_of, row_of
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 _INFIX = {
@@ -21,7 +21,21 @@ Function = Callable[[Call, list[str]], str]
 def _function(expr: Call, args: list[str]) -> str:
     if expr.op == "pi":
         return "pi"
+    if expr.op == "spread" and expr.args[0] == ONE:
+        return f"ones_like({args[1]})"
+    if expr.op == "onehot":
+        return f"onehot({args[0]})"
+    if expr.op == "eye":
+        return "I"
     return f"{row_of(expr).name}({', '.join([*args, *(f'{key}={value}' for key, value in expr.options)])})"
+
+
+def new_axis_slices(axis: object) -> str:
+    """What NumPy takes in square brackets to add these axes: ":, None" for axis 1."""
+    axes = axis if isinstance(axis, tuple) else (axis,)
+    if min(axes) < 0:
+        return ", ".join(["...", *("None" if n in axes else ":" for n in range(min(axes), 0))])
+    return ", ".join("None" if n in axes else ":" for n in range(max(axes) + 1))
 
 
 def to_source(expr: Expr, name: Callable[[str], str], function: Function = _function, power: str = "^") -> str:
@@ -55,6 +69,14 @@ def to_source(expr: Expr, name: Callable[[str], str], function: Function = _func
                 return f"{at(_ATOM, inner)}.T", _ATOM
             case Call("index", (inner,), ((_, tuple(position)),)):
                 return f"{at(_ATOM, inner)}{list(position)}", _ATOM
+            case Call("gather", (inner, *indexes)):
+                whole = "" if function is _function else ".long()"
+                listed = [at(_ATOM, each) + whole * isinstance(each, Ref) for each in indexes]
+                return f"{at(_ATOM, inner)}[{', '.join(listed)}]", _ATOM
+            case Call("expand_dims", (inner,)):
+                return f"{at(_ATOM, inner)}[{new_axis_slices(options_of(part)['axis'])}]", _ATOM
+            case Call(gate=gate) if gate and gate.name == INLINE_GATE:
+                return spell(unfolded(part))
         return function(part, [at(_SUM, arg) for arg in part.args]), _ATOM
 
     return at(_SUM, expr)

@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from tutor.algebra.arithmetic import Arithmetic, Value
-from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, size, substitute, walk
+from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, size, substitute, unfolded, walk
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.reading import rule
 from tutor.algebra.tidy import factorise, tidy
@@ -64,7 +64,7 @@ def to_sympy(expr: Expr, atom: Callable[[Expr], Any] | None = None) -> Any:
     if isinstance(expr, Number):
         return SYMBOLIC.of(expr.value)
     if expr.gate:
-        return to_sympy(substitute(expr.gate.body, dict(zip(expr.gate.parameters, expr.args, strict=True))), atom)
+        return to_sympy(unfolded(expr), atom)
     args = [to_sympy(arg, atom) for arg in expr.args]
     if expr.op in _NATIVE:
         return np.asarray(OPERATIONS[expr.op].kernel(SYMBOLIC, *args), dtype=object).item()
@@ -79,7 +79,13 @@ def _function(op: str) -> Any:
         slope = to_sympy(rule(OPERATIONS[op].slopes[argindex - 1]))
         return slope.xreplace({symbol("out"): self, **dict(zip(map(symbol, "ab"), self.args, strict=False))})
 
-    return type(f"gate_{op}", (sympy.Function,), {"fdiff": fdiff, "op": op})
+    def within_each_branch(self: Any, variable: Any) -> Any:
+        condition, *branches = self.args
+        return self.func(condition, *(branch.diff(variable) for branch in branches))
+
+    # The branch that is not taken may have no derivative, so it cannot just be multiplied by 0.
+    method = {"_eval_derivative": within_each_branch} if op == "where" else {"fdiff": fdiff}
+    return type(f"gate_{op}", (sympy.Function,), {**method, "op": op})
 
 
 def from_sympy(term: Any) -> Expr:

@@ -1,5 +1,6 @@
 """Build a problem's lesson, on numbers that teach."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -23,7 +24,10 @@ def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False
     by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
 
     def teach(entry: Entry) -> Part:
-        spec, part = entry.spec, adjusted(entry.kind.teach(entry.spec, by_path[entry.path], draw), entry.spec)
+        spec, solved = entry.spec, by_path[entry.path]
+        if "precision" in spec.model_fields_set:
+            solved = replace(solved, figures=spec.precision, precision_is_stated=True)
+        part = adjusted(entry.kind.teach(spec, solved, draw), spec)
         return (
             replace(
                 part,
@@ -63,21 +67,27 @@ def _for_each(problem: Problem, make: Callable[[Entry], Result]) -> list[Result]
 
 
 def _best_draw(problem: Problem, draw: Draw) -> tuple[Draw, list[Worked]]:
-    tried: list[tuple[Draw, list[Worked]]] = []
-    scores: list[int] = []
+    best: tuple[Draw, list[Worked]] | None = None
+    best_score = math.inf
     for attempt in range(MOST_DRAWS):
         draw = replace(draw, attempt=attempt)
         try:
             worked = _for_each(problem, lambda entry: entry.kind.work(entry.spec, draw))  # noqa: B023
         except ProblemError:
-            if not tried and (attempt == MOST_DRAWS - 1 or not _may_vary(problem, draw)):
+            if best is None and (attempt == MOST_DRAWS - 1 or not _may_vary(problem, draw)):
                 raise
             continue
-        if not _may_vary(problem, draw) or (score := sum(map(awkwardness, worked))) == 0:
+        if not _may_vary(problem, draw):
             return draw, worked
-        tried.append((draw, worked))
-        scores.append(score)
-    return tried[scores.index(min(scores))]
+        score = 0
+        for each in worked:
+            score += awkwardness(each, enough=best_score - score)
+        if score < best_score:
+            best, best_score = (draw, worked), score
+        if score == 0:
+            break
+    assert best is not None
+    return best
 
 
 def _may_vary(problem: Problem, draw: Draw) -> bool:

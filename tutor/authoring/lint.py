@@ -1,5 +1,6 @@
 """Whether a lesson's numbers teach: off the kinks, out of saturation, and with no mistake hidden."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -18,7 +19,7 @@ from tutor.kinds.spec import Fault
 from tutor.lesson.judging.numbers import figures_needed, tolerance
 from tutor.lesson.judging.points import switches
 from tutor.lesson.worked import Worked
-from tutor.mistakes import Trial, trials
+from tutor.mistakes import DRAW_RULES, Trial, places_in, trials
 
 # Larger models are not worked by hand, so their numbers are not examined.
 MOST_WORK = 3_000
@@ -43,8 +44,8 @@ def warnings(worked: Worked) -> Iterator[Fault]:
         )
 
 
-def awkwardness(worked: Worked) -> int:
-    """How poorly a draw of numbers would teach. 0 is as good as it gets."""
+def awkwardness(worked: Worked, enough: float = math.inf) -> int:
+    """How poorly a draw of numbers would teach. 0 is as good as it gets. Counting may stop once it reaches `enough`."""
     graph = worked.graph
     if graph is None or not _is_examined(worked):
         return 0
@@ -58,9 +59,11 @@ def awkwardness(worked: Worked) -> int:
     dead = sum(not np.any(numbers[cell.key]) for cell in cells if cell.role == "gradient" and cell.node in graph.wrt)
     sizes = [np.abs(numbers[cell.key]).max() for cell in cells if cell.role in ("value", "gradient")]
     extreme = sum(size > 5000 or 0 < size < 1e-4 for size in sizes)
-    return (
-        10 * len(list(_kinks(worked, graph))) + 3 * saturated + 2 * len(hidden_mistakes(worked)) + int(dead + extreme)
-    )
+    score = 10 * len(list(_kinks(worked, graph))) + 3 * saturated + int(dead + extreme)
+    hidden = _hidden_trials(worked, once_each=True)
+    while score < enough and next(hidden, None):
+        score += 2
+    return score
 
 
 def _is_examined(worked: Worked) -> bool:
@@ -95,22 +98,30 @@ def _kinks(worked: Worked, graph: Graph) -> Iterator[Fault]:
 
 def hidden_mistakes(worked: Worked) -> dict[str, list[str]]:
     """Mistakes that give the right answer at these numbers, but not at numbers nearby. By id, with their nodes."""
+    hidden: dict[str, list[str]] = defaultdict(list)
+    for trial in _hidden_trials(worked):
+        hidden[trial.rule.id].append(_line_of(worked, trial.places[0].cell))
+    return {id: list(dict.fromkeys(nodes)) for id, nodes in hidden.items()}
+
+
+def _hidden_trials(worked: Worked, once_each: bool = False) -> Iterator[Trial]:
     sheet, numbers = worked.sheet, worked.solution.numbers
     nearby = _nearby(worked)
     users: dict[str, list[Cell]] = defaultdict(list)
     for cell in sheet.cells.values():
         for key in cell.inputs:
             users[key].append(cell)
-    hidden: dict[str, list[str]] = defaultdict(list)
-    for trial in trials(sheet, [cell for cell in sheet.cells.values() if "@after" not in cell.key]) if nearby else ():
-        if len({place.cell.key.partition("@")[0] for place in trial.places}) > 1:
+    found: set[str] = set()
+    places = places_in(sheet, (cell for cell in sheet.cells.values() if "@after" not in cell.key))
+    for trial in trials(DRAW_RULES, places) if nearby else ():
+        if len(trial.sites) > 1 or (once_each and trial.rule.id in found):
             continue
         routes = [_route_to_an_answer(place.cell, users) for place in trial.places]
         if not any(_shows(worked, trial, route, numbers) for route in routes) and any(
             _shows(worked, trial, route, values, margin=20) for route in routes for values in nearby
         ):
-            hidden[trial.rule.id].append(_line_of(worked, trial.places[0].cell))
-    return {id: list(dict.fromkeys(nodes)) for id, nodes in hidden.items()}
+            found.add(trial.rule.id)
+            yield trial
 
 
 def _line_of(worked: Worked, cell: Cell) -> str:

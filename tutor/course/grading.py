@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tutor.course.attempts import asked_steps
+from tutor.course.guessing import guessed_steps
 from tutor.course.progress import Progress, Standing
 from tutor.course.terms import Terms
 from tutor.lesson.answers import ChoiceAnswer, GoalAnswer
@@ -43,10 +44,14 @@ class Markbook:
         retries = 0 if isinstance(placed.step.answer, GoalAnswer) else standing.wrong_tries
         return max(100 - hints * terms.hint_cost - retries * terms.retry_cost, 0) / 100
 
+    @cached_property
+    def guessed(self) -> set[str]:
+        return guessed_steps(self.progress.standings) if self.progress.terms.strict else set()
+
     def earned(self, placed: Placed) -> float:
         """The tutor's own mark, as a share of the step's points."""
         verdict = self.progress[placed].verdict
-        if verdict not in ("correct", "follows"):
+        if verdict not in ("correct", "follows") or placed.key in self.guessed:
             return 0
         return max(self.worth(placed) - (verdict == "follows") * self.progress.terms.follow_cost / 100, 0)
 

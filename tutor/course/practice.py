@@ -18,7 +18,7 @@ from tutor.course.mastery import Level
 from tutor.course.skills import part_skills
 from tutor.kinds.find_error import plant
 from tutor.lesson.lesson import Lesson, Part, Step
-from tutor.mistakes import trials
+from tutor.mistakes import RULES, places_in, trials
 from tutor.store.tables import Attempt
 from tutor.store.work import WorkStore
 
@@ -103,9 +103,8 @@ def _own_steps(part: Part, level: Level) -> list[str]:
 
 def _invited(part: Part, level: Level) -> int:
     """How many of the student's recent mistakes can be made here."""
-    sheet = part.worked.sheet
-    possible = {trial.rule.id for trial in trials(sheet, sheet.cells.values())} if level.recent_mistakes else set()
-    return len(possible.intersection(level.recent_mistakes))
+    sheet, rules = part.worked.sheet, [rule for rule in RULES if rule.id in level.recent_mistakes]
+    return len({trial.rule.id for trial in trials(rules, places_in(sheet, sheet.cells.values(), part.worked.graph))})
 
 
 def _fitness(part: Part, level: Level) -> tuple[int, ...]:

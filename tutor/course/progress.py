@@ -121,7 +121,9 @@ class Progress:
 
     def hints(self, placed: Placed) -> tuple[str, ...]:
         """Those on offer. The first is the idea, and has no numbers."""
-        return placed.step.hints[:1] if self.is_past_a_gap(placed) else placed.step.hints
+        step = placed.step
+        hints = step.hints[: step.graded_hints] if self.terms.strict else step.hints
+        return hints[:1] if self.is_past_a_gap(placed) else hints
 
     def known_cells(self, placed: Placed, done: bool) -> set[str]:
         """Like `visible_cells`, but past a gap only what the student has found for themselves."""

@@ -34,7 +34,8 @@ _SKILLS = [
         "A gate sends back the gradient that arrived, times its own slope.",
         "chain-rule",
         "chain",
-        "upstream-dropped added-not-multiplied value-as-gradient updated-weight-used",
+        "upstream-dropped added-not-multiplied value-as-gradient updated-weight-used "
+        "factor-dropped factor-repeated degrees",
     ),
     _skill(
         "product-rule",
@@ -42,7 +43,7 @@ _SKILLS = [
         "The slope of a product by one factor is the other factor.",
         "three-gates",
         "slope:multiply",
-        "own-operand dropout-scale",
+        "own-operand dropout-scale wrong-value",
     ),
     _skill(
         "sum-rule",
@@ -74,7 +75,7 @@ _SKILLS = [
         "A node that is used more than once gets the sum of what comes back from each use.",
         "node-used-twice",
         "fork both-edges",
-        "path-missed",
+        "path-missed paths-multiplied",
     ),
     _skill(
         "descent-step",
@@ -154,7 +155,7 @@ _SKILLS = [
         "Each output is the kernel times one window. Each weight's gradient adds up over all the windows.",
         "sequence-filters back-through-convolution",
         "forward:conv1d forward:conv2d flow:conv1d flow:conv2d forward:conv_transpose2d flow:conv_transpose2d",
-        "kernel-flipped stride-ignored",
+        "kernel-flipped stride-ignored overlap-not-summed",
     ),
     _skill(
         "pooling",
@@ -162,7 +163,7 @@ _SKILLS = [
         "A max-pool sends the gradient to each window's winner. An average pool shares it out equally.",
         "back-through-pooling",
         " ".join(f"{kind}:{pool}pool{n}d" for kind in ("forward", "flow") for pool in ("max", "avg") for n in (1, 2)),
-        "max-to-both stride-ignored",
+        "max-to-both stride-ignored pool-not-averaged overlap-not-summed",
     ),
     _skill(
         "output-size",

@@ -18,6 +18,8 @@ class Terms:
     hint_cost: int = 0
     retry_cost: int = 0
     follow_cost: int = 0
+    # Whether hints stop short of the answer, and a number that is tried everywhere earns nothing.
+    strict: bool = False
 
     def tries_at(self, step: Step) -> int | None:
         """None for no limit."""
@@ -38,6 +40,7 @@ def terms_of(assignment: Assignment) -> Terms:
     return Terms(
         tries=assignment.tries if is_guided else 1,
         shows_steps=is_guided and assignment.solutions == STEP_BY_STEP,
+        strict=is_guided,
         **costs_of(assignment),
     )
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from tutor.algebra.expressions import Call, Expr, Gate, Ref, walk
+from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Gate, Ref, walk
 from tutor.algebra.names import name_latex
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
 
 Edge = tuple[str, str]
+MAX_NEAREST = 60
 
 
 def value_key(name: str, suffix: str = "") -> str:
@@ -100,7 +101,11 @@ class Graph:
         """The gates that the model defines for itself."""
         calls = (part for node in self.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call))
         gates = {call.gate.name: call.gate for call in calls if call.gate}
-        return {name: gate for name, gate in gates.items() if name not in SHORTHANDS and not name.endswith("'")}
+        return {
+            name: gate
+            for name, gate in gates.items()
+            if name not in (*SHORTHANDS, INLINE_GATE, "where") and not name.endswith("'")
+        }
 
     @cached_property
     def users(self) -> dict[str, list[str]]:
@@ -109,6 +114,20 @@ class Graph:
             for source in node.sources:
                 users[source].append(node.name)
         return users
+
+    def nearest_first(self, start: str) -> list[str]:
+        """The other nodes, by how many edges lie between, in either direction."""
+        found = [start]
+        seen = {start}
+        for name in found:
+            users = (node.name for node in self.single_gates if name in node.sources)
+            for other in (*(self.gates_within.get(name) or self[name]).sources, *users):
+                if other not in seen:
+                    seen.add(other)
+                    found.append(other)
+            if len(found) > MAX_NEAREST:
+                break
+        return found[1:]
 
     def between(self, starts: tuple[str, ...], end: str) -> list[str]:
         """The nodes that lie on some path from one of `starts` to `end`."""

@@ -1,18 +1,34 @@
 """Read a model's equations, and break them into a graph of single gates."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import shape_of
-from tutor.algebra.expressions import Call, Expr, Gate, Ref, call, keys_in, rebuild, size, substitute, walk
+from tutor.algebra.expressions import (
+    INLINE_GATE,
+    Call,
+    Expr,
+    Gate,
+    Number,
+    Ref,
+    call,
+    keys_in,
+    rebuild,
+    size,
+    substitute,
+    unfolded,
+    walk,
+)
 from tutor.algebra.operations import OPERATIONS, row_of
 from tutor.algebra.reading import Vocabulary, read_tree, rule, settle
+from tutor.algebra.reading.choices import Choices
 from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.algebra.shapes import Shape
+from tutor.engine.ambiguity import refuse_two_readings
 from tutor.engine.graph import Node, node_of, value_key
 
 MOST_NODES = 500
@@ -51,8 +67,11 @@ def size_names(leaves: Mapping[str, Node]) -> list[str]:
     return list(dict.fromkeys(size for leaf in leaves.values() for size in leaf.shape if isinstance(size, str)))
 
 
-def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False) -> Model:
-    """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates."""
+def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False, masks: Collection[str] = ()) -> Model:
+    """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates.
+
+    `masks` are the leaves that hold only zeros and ones.
+    """
     faults: list[LineFault] = []
     equations = list(_equations(text, leaves, faults))
     if len(equations) + len(leaves) > MOST_NODES:
@@ -66,7 +85,7 @@ def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False) -
         if equation.parameters is not None:
             with _Faults(faults, equation):
                 model.gates[equation.name] = _gate(equation, model.gates, names)
-    vocabulary = Vocabulary(names, model.gates, lambda key: _shape(model, key))
+    vocabulary = Vocabulary(names, model.gates, lambda key: _shape(model, key), is_model=True)
     if not faults:
         for name, equation in lines.items():
             with _Faults(faults, equation):
@@ -77,8 +96,12 @@ def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False) -
     for name in _in_order(trees, lines):
         if all(node_of(Ref(key)) in (None, *model.nodes) for key in keys_in(trees[name])):
             with _Faults(faults, lines[name]):
-                written = settle(trees[name], vocabulary)[0]
-                _add_line(model, lines[name], rebuild(written, _opened) if in_detail else written, spare_names)
+                choices = Choices()
+                written = settle(trees[name], vocabulary, choices)[0]
+                refuse_two_readings(written, choices, model.nodes, masks)
+                if in_detail:
+                    written = rebuild(written, _opened)
+                _add_line(model, lines[name], _with_guards_whole(written), spare_names)
     if faults:
         raise ModelError(*sorted(faults, key=lambda fault: fault.line))
     model.last = list(lines)[-1]
@@ -117,7 +140,7 @@ def _equations(text: str, leaves: Mapping[str, Node], faults: list[LineFault]) -
         match = _LEFT_SIDE.fullmatch(line) if len(line) < 4000 else None
         if match is None or plain_name(match["name"]) is None:
             faults.append(LineFault(number, "Each line is one equation of at most 2,000 characters: name = formula."))
-        elif "=" in re.sub(r"\(.*\)|[<>]=", "", match["right"]) and match["right"].count("(") == match["right"].count(
+        elif "=" in re.sub(r"\(.*\)|[<>=!]=", "", match["right"]) and match["right"].count("(") == match["right"].count(
             ")"
         ):
             faults.append(LineFault(number, "This has two “=” signs. Write one equation a line, under “model: |”."))
@@ -150,7 +173,7 @@ def _gate(equation: _Equation, gates: Mapping[str, Gate], names: Mapping[str, Ex
 def _unfold(part: Expr) -> Expr:
     """A gate's formula holds no other gate, so that its size is all that it costs."""
     if isinstance(part, Call) and part.gate:
-        part = substitute(part.gate.body, dict(zip(part.gate.parameters, part.args, strict=True)))
+        part = unfolded(part)
     if size(part) > LARGEST_GATE:
         raise Unreadable(f"Written out, this gate is past the limit of {LARGEST_GATE} symbols.")
     return part
@@ -161,6 +184,38 @@ def _opened(part: Expr) -> Expr:
         return rebuild(_unfold(part), _opened)
     smaller = row_of(part).in_detail if isinstance(part, Call) else None
     return substitute(rule(smaller), {"a": part.args[0]}) if isinstance(part, Call) and smaller else part
+
+
+def _with_guards_whole(expr: Expr) -> Expr:
+    """In where(x > 0, log(x), 0), the log may have no value, so it cannot be a node. The where becomes one gate."""
+    if not isinstance(expr, Call):
+        return expr
+    if expr.op != "where" or not any(_may_be_undefined(part) for arg in expr.args[1:] for part in walk(arg)):
+        return expr.on(*map(_with_guards_whole, expr.args))
+    inputs: dict[Expr, str] = {}
+
+    def over_inputs(part: Expr) -> Expr:
+        if isinstance(part, Number):
+            return part
+        if isinstance(part, Call) and row_of(part).elementwise:
+            return _unfold(part.on(*map(over_inputs, part.args)))
+        return Ref(inputs.setdefault(part, f"u{len(inputs) + 1}"))
+
+    body = over_inputs(expr)
+    return Call("gate", tuple(map(_with_guards_whole, inputs)), gate=Gate(INLINE_GATE, tuple(inputs.values()), body))
+
+
+def _may_be_undefined(part: Expr) -> bool:
+    match part:
+        case Call(gate=Gate(body=body)):
+            return any(map(_may_be_undefined, walk(body)))
+        case Call("log" | "sqrt", (inner,)) | Call("divide", (_, inner)):
+            return bool(keys_in(inner))
+        case Call("power", (_, Number(exponent))):
+            return exponent < 0 or exponent.denominator > 1
+        case Call("power", (base, _)):
+            return bool(keys_in(base))
+    return False
 
 
 def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list[str]:
@@ -203,7 +258,10 @@ def _add_line(model: Model, equation: _Equation, written: Expr, spare_names: Ite
 
     for part in walk(written):
         if isinstance(part, Call) and not row_of(part).written:
-            raise Unreadable(f"{part.op} is only for answers, and cannot be part of a model.")
+            name = {"entries": "einsum", "spread": "ones_like or zeros_like", "count": "len or shape"}.get(
+                part.op, part.op
+            )
+            raise Unreadable(f"{name} is only for answers, and cannot be part of a model.")
     add(written if isinstance(written, Call) else call("copy", written), equation.name)
     model.nodes[equation.name] = replace(model.nodes[equation.name], written=written)
 

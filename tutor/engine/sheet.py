@@ -11,13 +11,13 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import Undefined
-from tutor.algebra.evaluation import evaluate, shape_of
+from tutor.algebra.evaluation import compute, shape_of
 from tutor.algebra.expressions import Expr, Ref, keys_in
-from tutor.algebra.shapes import Shape, in_numbers
+from tutor.algebra.shapes import Shape, Size, in_numbers
 
 Role = Literal["value", "local", "flow", "gradient", "update", "setting"]
 # A distribution is positive and adds up to 1. A size is that of a named axis.
-Domain = Literal["real", "positive", "probability", "onehot", "distribution", "size"]
+Domain = Literal["real", "positive", "probability", "onehot", "distribution", "size", "binary", "integer"]
 Values = Mapping[str, Value]
 
 
@@ -30,6 +30,10 @@ class Given:
     pinned: bool = False
     # The axis along which a one-hot vector or a distribution adds up to 1.
     axis: int = -1
+    # For an index, the length of the axis that it picks from.
+    limit: Size | None = None
+    # How it is drawn when formulas are compared, if its numbers and its uses say more than its domain does.
+    compared_as: Literal["fixed", "binary", "onehot"] | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,9 @@ class Sheet:
     def _order(self) -> dict[str, int]:
         return {key: position for position, key in enumerate(self.cells)}
 
+    def is_before(self, key: str, other: str) -> bool:
+        return self._order[key] < self._order[other]
+
     def feeding(self, keys: Iterable[str], known: Container[str] = ()) -> list[Cell]:
         """These cells and all that they are computed from, short of the `known` ones, in the sheet's order."""
         found: set[str] = set()
@@ -118,6 +125,7 @@ def given_value(cell: Cell, m: Arithmetic) -> Value:
     return m.of(np.array(cell.given.numbers, dtype=object).reshape(in_numbers(cell.shape))[()])
 
 
+@np.errstate(all="ignore")
 def fill(cells: Iterable[Cell], values: MutableMapping[str, Value], m: Arithmetic) -> None:
     """Compute each of `cells` that `values` lacks."""
     for cell in cells:
@@ -125,12 +133,13 @@ def fill(cells: Iterable[Cell], values: MutableMapping[str, Value], m: Arithmeti
             continue
         try:
             values[cell.key] = (
-                given_value(cell, m) if cell.formula is None else evaluate(cell.formula, values.__getitem__, m)
+                given_value(cell, m) if cell.formula is None else compute(cell.formula, values.__getitem__, m)
             )
         except Undefined as cause:
             raise CellUndefined(cell, cause) from None
 
 
+@np.errstate(all="ignore")
 def rerun(
     cells: Iterable[Cell],
     values: Values,
@@ -143,10 +152,13 @@ def rerun(
     Following a student's error through, and trying out a known mistake, are both this. Only what changes is computed.
     """
     changed, swapped = dict(held or {}), swapped or {}
-    result = ChainMap(changed, values)  # type: ignore[arg-type]
+
+    def value_of(key: str) -> Value:
+        return changed[key] if key in changed else values[key]
+
     for cell in cells:
         if cell.key in changed or cell.formula is None:
             continue
-        if cell.key in swapped or any(key in changed for key in cell.inputs):
-            changed[cell.key] = evaluate(swapped.get(cell.key, cell.formula), result.__getitem__, m)
-    return result
+        if cell.key in swapped or not changed.keys().isdisjoint(cell.inputs):
+            changed[cell.key] = compute(swapped.get(cell.key, cell.formula), value_of, m)
+    return ChainMap(changed, values)  # type: ignore[arg-type]

@@ -12,13 +12,16 @@ from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, walk
 from tutor.algebra.figures import exactly, rounded
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations.convolution import per_axis
 from tutor.algebra.reading import Vocabulary, settle
 from tutor.algebra.shapes import entries
 from tutor.engine.sheet import Cell, CellUndefined, Sheet, fill
 
 # Up to this many operations on single numbers, a sheet is run in 400 digits. Past it, in floating point.
 MOST_PRECISE_WORK = 60_000
+# One turn of a Python loop takes as long as NumPy does over this many numbers.
+WORK_OF_A_LOOP = 2_000
 
 
 def work_of(expr: Expr, sheet: Sheet) -> int:
@@ -33,6 +36,24 @@ def work_of(expr: Expr, sheet: Sheet) -> int:
         else:
             # Exact for a matrix product, and near enough for a convolution.
             work += max(*sizes, int(prod(sizes[:3]) ** 0.5) * (3 if len(part.options) else 1))
+    return work
+
+
+def window_work(expr: Expr, sheet: Sheet) -> int:
+    """What sliding windows add, which is far more than `work_of` counts when they are large or heavily padded."""
+    work = 0
+    for part in walk(expr):
+        options = options_of(part) if isinstance(part, Call) else {}
+        if not isinstance(part, Call) or "stride" not in options:
+            continue
+        axes = 2 if "2d" in part.op else 1
+        if "pool" in part.op:
+            positions = prod(per_axis("size", options["size"] or 1, axes))
+        else:
+            kernel = part.args[2 if part.op.endswith(("_input", "_kernel")) else 1]
+            positions = entries(sheet.shape_of(kernel)[-axes:])
+        largest = max(entries(sheet.shape_of(each)) for each in (part, part.args[0]))
+        work += positions * (largest + WORK_OF_A_LOOP)
     return work
 
 

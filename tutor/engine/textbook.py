@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, operands, rebuild, size, substitute
+from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, operands, rebuild, size, substitute
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.symbolic import cancel
 from tutor.algebra.tidy import assemble, factorise, tidy
@@ -80,13 +80,40 @@ class Textbook:
                 if not any(map(self.sheet.shape_of, below)) and all(map(self._is_flat, above)):
                     scalars = [factor for factor in above if not self.sheet.shape_of(factor)]
                     return assemble(constant, [*scalars, call("spread", ONE, like)], below)
+                return call("multiply", self._lined_up(inner, like, part), call("spread", ONE, like))
+            case Call("scatter_add", (g, like, index)) if not part.options:
+                return self._through_onehot(g, like, index) or part
+            case Call("sum", (Call("sum", (inner,), (axis, ("keepdims", True))),), (same_axis,)) if axis == same_axis:
+                return part.on(inner)
+            case Call("add", terms):
+                shorter = combine("add", *(_stripped(term) for term in terms))
+                if self.sheet.shape_of(shorter) == self.sheet.shape_of(part):
+                    return shorter
             case Call("multiply" | "divide"):
-                constant, above, below = factorise(part)
-                plain = [factor for factor in above if not _is_ones(factor)]
-                shorter = assemble(constant, plain, below)
+                shorter = _stripped(part)
                 if self.sheet.shape_of(shorter) == self.sheet.shape_of(part):
                     return shorter
         return part
+
+    def _lined_up(self, gradient: Expr, like: Expr, spread: Call) -> Expr:
+        """With the axes that a sum took away put back, unless broadcasting would add them by itself."""
+        full = self.sheet.shape_of(like)
+        axes = axes_of(full, dict(spread.options).get("axis"))
+        if len(self.sheet.shape_of(gradient)) == len(full) or axes == tuple(range(len(axes))):
+            return gradient
+        return call("expand_dims", gradient, axis=axes if axes[1:] else axes[0])
+
+    def _through_onehot(self, g: Expr, like: Expr, index: Expr) -> Expr | None:
+        """Picking entries is multiplying by one-hot vectors, so the gradient goes back through those."""
+        onehot = call("onehot", index, like)
+        match len(self.sheet.shape_of(index)), len(self.sheet.shape_of(like)):
+            case 0, 1:
+                return call("multiply", g, onehot)
+            case 0, 2:
+                return call("outer", onehot, g)
+            case 1, 1 | 2:
+                return call("matmul", call("transpose", onehot), g)
+        return None
 
     def _is_flat(self, factor: Expr) -> bool:
         return _is_ones(factor) or not self.sheet.shape_of(factor)
@@ -116,6 +143,10 @@ class Textbook:
             labels, p = arriving.on(ONE, p), Call("index", (p,), arriving.options)
             arriving = arriving.args[0]
         constant, above, below = factorise(arriving)
+        if onehot := next((factor for factor in above if operands(factor, "onehot")), None):
+            # The loss is -log p[y].
+            labels, p = onehot, call("gather", p, operands(onehot, "onehot")[0])
+            above.remove(onehot)
         if labels is None:
             labels = next((factor for factor in above if self._adds_up_to_one(factor, axes)), None)
             if labels is None or self.sheet.shape_of(labels) != self.sheet.shape_of(p):
@@ -131,6 +162,12 @@ class Textbook:
         if not cell or not cell.given or cell.given.domain not in ("onehot", "distribution"):
             return False
         return axes_of(cell.shape, cell.given.axis) == axes
+
+
+def _stripped(product: Expr) -> Expr:
+    """Without its factors that are all ones."""
+    constant, above, below = factorise(product)
+    return assemble(constant, [factor for factor in above if not _is_ones(factor)], below)
 
 
 def _is_ones(expr: Expr) -> bool:

@@ -79,7 +79,7 @@ class Tracing(Arithmetic):
 def trace(expr: Expr, numbers: Values) -> Value:
     """An array of `Term`s: each entry of the formula, in terms of single entries of the cells that it uses."""
     if isinstance(expr, Number):
-        return Term(expr)
+        return Term(expr, float(expr.value))
     if isinstance(expr, Ref):
         value = np.asarray(numbers[expr.key])
         terms = np.empty(value.shape, dtype=object)

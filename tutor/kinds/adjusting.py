@@ -46,5 +46,6 @@ def _changed(part: Part, step: Step, changes: StepSpec, pattern: str) -> Step:
         points=step.points if changes.points is None else changes.points,
         prompt=changes.prompt or step.prompt,
         hints=step.hints if changes.hints is None else tuple(changes.hints),
+        graded_hints=step.graded_hints if changes.hints is None else None,
         foreseen=(*step.foreseen, *(Foreseen(wrong.answer, wrong.feedback) for wrong in changes.wrong)),
     )

@@ -1,6 +1,7 @@
 """`kind: find-error`: a worked solution with one known mistake planted in it, to be found and mended."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,13 +15,15 @@ from tutor.engine.sheet import Cell, Values, rerun
 from tutor.kinds import backprop
 from tutor.kinds.backprop.schema import Backprop
 from tutor.kinds.spec import Draw, Kind, refuse
+from tutor.kinds.wording import hints_short_of_numbers
 from tutor.lesson.answers import ChoiceAnswer, NumberAnswer, TensorAnswer
 from tutor.lesson.answers.choice import Option
-from tutor.lesson.judging.diagnosis import named
+from tutor.lesson.judging.diagnosis import explanation
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.notation import display, inline
 from tutor.lesson.worked import Worked
-from tutor.mistakes import MISTAKE_IDS, Trial, trials
+from tutor.mistakes import DRAW_RULES, MISTAKE_IDS, RULES, Trial, places_in, trials
+from tutor.mistakes.mistake import Rule
 
 MOST_CELLS = 400
 MOST_LINES = 20
@@ -107,18 +110,18 @@ def _can_be_written_out(worked: Worked) -> bool:
     )
 
 
-def plant(worked: Worked, rng: random.Random, mistake: str | None = None) -> Part | None:
+def plant(worked: Worked, rng: random.Random, rules: Sequence[Rule] = RULES, mistake: str | None = None) -> Part | None:
     """Each mistake that fits is as likely as any other. None if none does."""
     if not _can_be_written_out(worked):
         return None
     solution = _Solution(worked)
     fitting = [
         trial
-        for trial in trials(worked.sheet, solution.cells)
+        for trial in trials(rules, places_in(worked.sheet, solution.cells, worked.graph))
         if len(trial.places) == 1 and mistake in (None, trial.rule.id)
     ]
     rng.shuffle(fitting)
-    turn = {id: rng.random() for id in MISTAKE_IDS}
+    turn = {id: rng.random() for id in dict.fromkeys(rule.id for rule in rules)}
     for trial in sorted(fitting, key=lambda trial: turn[trial.rule.id]):
         if outcome := solution.with_mistake(trial):
             steps = _steps(solution, trial, *outcome, rng)
@@ -146,13 +149,7 @@ def _steps(
         )
         for n, (key, text) in enumerate(written.items(), 1)
     ]
-    cause = named(
-        worked,
-        [trial],
-        worked.sheet.feeding([faulty], known=[k for k, c in worked.sheet.cells.items() if c.given]),
-        None,
-    )
-    slip = cause.feedback.split("\n\n")[0]
+    slip = explanation(worked, trial)
     side = (
         "forward pass"
         if worked.sheet[faulty].role == "value"
@@ -196,6 +193,7 @@ def _mending(solution: _Solution, key: str, cell: str, prompt: str, idea: str) -
         TensorAnswer(cell) if shape else NumberAnswer(cell),
         prompt,
         hints=(idea, display(label, symbols)),
+        graded_hints=hints_short_of_numbers(formula),
         working=display(label, symbols, notation.numbers(formula), result),
         summary=inline(label, result),
         earns=(cell,),
@@ -213,7 +211,9 @@ def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
         raise refuse(
             "To hide a mistake, a solution needs 3 lines or more, in numbers, with at most 16 entries each.", "model"
         )
-    if part := plant(worked, draw.rng(f"mistake/{spec.id}"), spec.mistake):
+    # What a variant plants must not change as rules are added, unless the file asks for a newer one.
+    is_in_draws = spec.mistake is None or any(rule.id == spec.mistake for rule in DRAW_RULES)
+    if part := plant(worked, draw.rng(f"mistake/{spec.id}"), DRAW_RULES if is_in_draws else RULES, spec.mistake):
         return part
     raise refuse("No such mistake changes just one line of this solution. Try other numbers.", "mistake")
 

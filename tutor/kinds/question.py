@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from tutor.algebra.errors import Undefined
-from tutor.algebra.expressions import Expr, Ref, call, keys_in, number
+from tutor.algebra.expressions import Expr, Ref, call, combine, keys_in, number
 from tutor.algebra.names import name_latex
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.reading import read
@@ -18,6 +19,7 @@ from tutor.kinds.values import Name, Value, read_value
 from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer, WrittenAnswer
 from tutor.lesson.answers.choice import Option
 from tutor.lesson.answers.naming import vocabulary_of
+from tutor.lesson.judging.points import ASSUMED, STYLES
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.notation import display, inline
 from tutor.lesson.worked import Worked
@@ -34,6 +36,7 @@ class Choice(Strict):
 class Question(Exercise):
     variables: dict[Name, Value] = {}
     answer: Any = None
+    assume: Annotated[list[str], Field(max_length=5)] = []
     form: list[str] = []
     choices: Annotated[list[Choice], Field(max_length=12)] = []
     model_answer: Prose = ""
@@ -58,6 +61,13 @@ def work(spec: Question, draw: Draw) -> Worked:
         sheet.add(Cell(f"value/{name}", "value", name_latex(name), value.shape, None, value.given(name, draw), name))
     worked = Worked(sheet, figures=spec.precision)
     label = spec.label or r"\text{the answer}"
+    conditions = []
+    for position, text in enumerate(spec.assume):
+        with formula_at("assume", position):
+            conditions.append(read(text, vocabulary_of(worked))[0])
+    if conditions:
+        with formula_at("assume"):
+            sheet.derive(ASSUMED, "setting", r"\text{assumed}", combine("multiply", *conditions))
     if isinstance(spec.answer, str):
         with formula_at("answer"):
             sheet.derive(KEY, "value", label, read(spec.answer, vocabulary_of(worked))[0])
@@ -72,7 +82,12 @@ def work(spec: Question, draw: Draw) -> Worked:
         sheet.add(Cell(KEY, "value", label, value.shape, formula, Given(value.numbers) if value.shape else None))
     worked = Worked(sheet, figures=spec.precision)
     try:
-        if KEY in sheet and not worked.solution.numbers and not any(worked.probes.points(KEY, Ref(KEY))):
+        numbers = worked.solution.numbers
+        if conditions and numbers and not np.all(numbers[ASSUMED]):
+            raise refuse("These numbers do not meet what is assumed.", "assume")
+        if conditions and not numbers and len(list(worked.probes.points(ASSUMED, Ref(ASSUMED)))) < len(STYLES):
+            raise refuse("This holds too rarely at random values for an answer to be checked.", "assume")
+        if KEY in sheet and not numbers and not any(worked.probes.points(KEY, Ref(KEY))):
             raise Undefined("it is defined nowhere in its variables' domains")
     except Undefined as error:
         raise refuse(f"The answer has no value: {error}.", "answer") from None

@@ -153,6 +153,7 @@ def _one_hot(worked: Worked, text: _Text, word: str, step: Step) -> Step:
         prompt=f"Write “{literal(word)}” as a one-hot vector.",
         label=label,
         hints=(idea, where),
+        graded_hints=1,
         working=f"{where}\n\n{display(label, vector)}",
         summary=inline(label, vector),
     )

@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from fractions import Fraction
 from typing import Annotated, Any, cast
 
@@ -17,7 +17,7 @@ from tutor.engine.sheet import Domain, Given
 from tutor.engine.solution import constant
 from tutor.kinds.spec import DEFAULT_SEED, Draw
 
-DOMAINS = ("real", "positive", "probability", "onehot")
+DOMAINS = ("real", "positive", "probability", "onehot", "binary", "integer")
 _KEYS = ("random", "step", "default", "shape", "domain")
 COMMA_ADVICE = "A comma parts one entry from the next here. For a decimal, use a point, as in 0.5."
 
@@ -45,6 +45,7 @@ class ValueSpec:
 
     def given(self, name: str, draw: Draw, pinned: bool = False) -> Given:
         rng, numbers = draw.rng(name), self.numbers
+        pinned = pinned or self.domain == "binary"
         if self.range and (numbers is None or draw.fresh or draw.seed != DEFAULT_SEED):
             numbers = tuple(self.range.draw(rng) for _ in range(entries(self.shape)))
         elif numbers and draw.fresh and not pinned:
@@ -119,8 +120,14 @@ def _read_mapping(raw: dict[Any, Any]) -> ValueSpec:
         if "shape" in raw and shape != value.shape:
             raise ValueError("The default does not have this shape.")
         value = replace(value, shape=shape, numbers=tuple(numbers))
+    is_whole = domain in ("binary", "integer")
     if "random" in raw:
-        value = replace(value, shape=in_numbers(value.shape), range=_read_range(raw))
+        value = replace(value, shape=in_numbers(value.shape), range=_read_range({"step": 1} | raw if is_whole else raw))
+    stated = [*(value.numbers or ()), *(astuple(value.range) if value.range else ())]
+    if domain == "binary" and not set(stated) <= {0, 1}:
+        raise ValueError("A binary value is 0 or 1.")
+    if is_whole and any(number.denominator != 1 for number in stated):
+        raise ValueError("An integer value, its range and its step are whole numbers.")
     if domain == "onehot" and (not value.shape or value.range):
         raise ValueError("A one-hot value needs a shape, and cannot be drawn from a range.")
     if "step" in raw and "random" not in raw:

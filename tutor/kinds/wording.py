@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from tutor.algebra.expressions import Expr, keys_in
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
 from tutor.lesson.worked import Worked
@@ -19,9 +20,15 @@ def calculation(worked: Worked, prompt: str, idea: str, step: Step) -> Step:
         prompt=prompt,
         label=label,
         hints=tuple(dict.fromkeys((idea, display(label, symbols), display(label, numbers)))),
+        graded_hints=hints_short_of_numbers(formula),
         working=f"{idea}\n\n{display(label, symbols, numbers, result)}",
         summary=inline(label, result),
     )
+
+
+def hints_short_of_numbers(formula: Expr) -> int:
+    """Of the idea, the formula and the formula in numbers. Arithmetic is an answer, and so is a constant formula."""
+    return 2 if keys_in(formula) else 1
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

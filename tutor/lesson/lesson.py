@@ -38,6 +38,8 @@ class Step:
     recap: str = ""
     # From the idea, to the rule, to the numbers.
     hints: tuple[str, ...] = ()
+    # How many of them graded work may have, if the later ones give the answer away.
+    graded_hints: int | None = None
     working: str = ""
     # The finished step as one line of a derivation, in LaTeX. A later step with the same label replaces it.
     summary: str = ""

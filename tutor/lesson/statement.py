@@ -16,6 +16,8 @@ _DOMAINS = {
     "positive": "positive",
     "probability": "between 0 and 1",
     "onehot": "one-hot",
+    "binary": "0 or 1",
+    "integer": "whole",
     "distribution": "adding up to 1",
 }
 

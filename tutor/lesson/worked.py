@@ -30,6 +30,8 @@ class Worked:
     figures: int = 3
     # Gradients that the file has named, such as u1, and their cells.
     nicknames: dict[str, str] = field(default_factory=dict)
+    # If the file states `figures` itself, a large whole number may be rounded to them too.
+    precision_is_stated: bool = False
 
     @cached_property
     def solution(self) -> Solution:
@@ -59,7 +61,7 @@ class Worked:
     def _memory(self) -> dict[Hashable, object]:
         return {}
 
-    @property
+    @cached_property
     def first_pass(self) -> str:
         """The key suffix of the pass in which formulas are written."""
         return self.plan.suffixes(1)[0]

@@ -1,11 +1,13 @@
 """Known mistakes, each a wrong formula for some cells of a sheet."""
 
-from tutor.mistakes import chain_rule, convolutions, evaluation, gates, losses, matrices, updates
+from tutor.mistakes import chain_rule, convolutions, evaluation, factors, gates, losses, matrices, updates
 from tutor.mistakes.mistake import RULES
-from tutor.mistakes.trials import Trial, trials
+from tutor.mistakes.trials import Trial, places_in, trials
 
 # Importing a topic registers its rules.
-TOPICS = (chain_rule, gates, losses, matrices, updates, convolutions, evaluation)
+TOPICS = (chain_rule, gates, factors, losses, matrices, updates, convolutions, evaluation)
 MISTAKE_IDS = tuple(dict.fromkeys(rule.id for rule in RULES))
+# The rules that decide what a variant draws. They and their order are fixed, since printed sheets depend on both.
+DRAW_RULES = tuple(rule for rule in RULES if rule.in_draws)
 
-__all__ = ["MISTAKE_IDS", "Trial", "trials"]
+__all__ = ["DRAW_RULES", "MISTAKE_IDS", "RULES", "Trial", "places_in", "trials"]

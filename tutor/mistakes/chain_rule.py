@@ -80,3 +80,14 @@ def updated_weight(place: Place) -> list[Expr]:
         if new and used.role == "value" and used.node != place.cell.node:
             updated[key] = Ref(new)
     return [substitute(place.formula, updated)] if updated else []
+
+
+@mistake(
+    "paths-multiplied",
+    "paths both-edges",
+    "This multiplies the paths from <node> together. Each path moves the result by itself, so their effects add.",
+    in_draws=False,
+)
+def paths_multiplied(place: Place) -> list[Expr]:
+    flows = operands(place.formula, "add")
+    return [Call("multiply", flows)] if flows else []

@@ -33,6 +33,19 @@ def stride_ignored(place: Place) -> list[Expr]:
     return [slid.on(call("resize", slid.args[0], shape=longer), *slid.args[1:])]
 
 
+@mistake(
+    "overlap-not-summed",
+    "flow",
+    "Some entries of <source> are used more than once in <gate>. This keeps one of those uses, where they all add up.",
+    in_draws=False,
+)
+def overwritten(place: Place) -> list[Expr]:
+    formula = place.formula
+    if not isinstance(formula, Call) or "keep" not in options_of(formula):
+        return []
+    return [formula.having(keep=-1), formula.having(keep=1)]
+
+
 # n is the input's size, p the padding, k the window's reach and s the stride.
 written_mistake(
     "size-off-by-one",

@@ -3,11 +3,12 @@
 from math import prod
 
 from tutor.algebra.derivatives import slope_rule
-from tutor.algebra.expressions import ONE, ZERO, Call, Expr, call, keys_in, number, substitute
+from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref, call, keys_in, number, rebuild, substitute
 from tutor.algebra.operations import row_of
 from tutor.algebra.operations.convolution import per_axis
-from tutor.mistakes.mistake import Place, mistake
+from tutor.mistakes.mistake import Breadth, Place, mistake
 
+MAX_GATES_OF_AN_ACTIVATION = 5
 _OTHER_SLOPES = {
     "sigmoid": ("1 - out^2", "1 - tanh(a)^2", "step(a)"),
     "tanh": ("out * (1 - out)", "sigmoid(a) * (1 - sigmoid(a))", "step(a)", "1 + out^2"),
@@ -96,6 +97,62 @@ def to_whole_window(place: Place) -> list[Expr]:
     formula = place.formula
     if not (isinstance(formula, Call) and formula.op.startswith("maxpool")):
         return []
-    window = per_axis("size", dict(formula.options)["size"], 2 if "2d" in formula.op else 1)
     shared = Call(formula.op.replace("max", "avg"), formula.args, formula.options)
-    return [call("multiply", number(prod(window)), shared), shared]
+    return [call("multiply", _window_size(formula), shared), shared]
+
+
+@mistake(
+    "pool-not-averaged",
+    "forward flow",
+    "This never divides by the size of the window. An average pool takes each window's mean, and not its sum.",
+    in_draws=False,
+)
+def not_averaged(place: Place) -> list[Expr]:
+    if not place.gate.op.startswith("avgpool"):
+        return []
+    return [call("multiply", _window_size(place.gate), place.formula)]
+
+
+def _window_size(pool: Call) -> Expr:
+    return number(prod(per_axis("size", dict(pool.options)["size"], 2 if "2d" in pool.op else 1)))
+
+
+@mistake(
+    "activation-skipped",
+    "flow",
+    "This passes straight through the activation that starts at <gate>, as if its slope were 1.",
+    in_draws=False,
+)
+def written_out_activation_skipped(place: Place) -> list[Expr]:
+    """As 1 / (1 + exp(-z)) is: gates of one input each, with an exp among them."""
+    if place.graph is None or "local" not in place.site.parts or place.site.edge is None:
+        return []
+    graph, run, wrong = place.graph, [place.graph[place.site.edge[1]]], list[Expr]()
+    suffix = place.cell.key.removeprefix(place.cell.key.partition("@")[0])
+    while len(run[-1].wires) == 1 and len(run) <= MAX_GATES_OF_AN_ACTIVATION:
+        ops = [node.gate.op for node in run if node.gate]
+        if "exp" in ops[:-1] and ops[-1] in ("divide", "power", "log"):
+            wrong.append(Ref(f"grad/{run[-1].name}{suffix}"))
+        users = graph.users.get(run[-1].name, [])
+        if len(users) != 1:
+            break
+        run.append(graph[users[0]])
+    return wrong[:1]
+
+
+@mistake(
+    "degrees",
+    "forward slope",
+    "This takes the angle in <gate> to be in degrees. Angles here are in radians: check your calculator's mode.",
+    # The cosine of a few degrees is 1, so this often gives the same number as leaving the factor out.
+    Breadth.ANY_FACTOR,
+    in_draws=False,
+)
+def in_degrees(place: Place) -> list[Expr]:
+    def convert(part: Expr) -> Expr:
+        is_tan = isinstance(part, Call) and part.gate is not None and part.gate.name == "tan"
+        if isinstance(part, Call) and (part.op in ("sin", "cos") or is_tan):
+            return part.on(call("divide", call("multiply", part.args[0], call("pi")), number(180)))
+        return part
+
+    return [rebuild(place.formula, convert)]

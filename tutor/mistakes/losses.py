@@ -1,7 +1,8 @@
 """Mistakes that mostly turn up in a loss: its 2, its minus, its 1/n and its logarithm."""
 
-from tutor.algebra.expressions import Call, Expr, Number, call, keys_in, number, operands
-from tutor.algebra.tidy import assemble, factorise
+from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, keys_in, number, operands, walk
+from tutor.algebra.shapes import axes_of
+from tutor.algebra.tidy import assemble, factorise, tidy
 from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 
@@ -34,6 +35,37 @@ def negation_lost(place: Place) -> list[Expr]:
     return list(operands(place.gate, "negate"))
 
 
+@mistake(
+    "minus-lost",
+    "slope",
+    "This has the difference in <gate> the wrong way round, which turns the sign of everything after it.",
+    in_draws=False,
+)
+def error_reversed(place: Place) -> list[Expr]:
+    base = place.gate.args[0]
+    is_of_a_difference = place.gate.op in ("power", "abs", "gate") and operands(place.made_by(base) or base, "subtract")
+    return [call("negate", place.formula)] if is_of_a_difference else []
+
+
+@mistake(
+    "minus-lost",
+    "paths",
+    "This has the right size and the wrong sign. Check each minus in the loss, and the order of each difference.",
+    in_draws=False,
+)
+def whole_sign_reversed(place: Place) -> list[Expr]:
+    graph = place.graph
+    if graph is None or place.formula != ONE:
+        return []
+    has_a_minus = any(node.gate and node.gate.op in ("subtract", "negate") for node in graph.single_gates)
+    return [number(-1)] if has_a_minus else []
+
+
+@mistake("factor-two", "slope", "A factor of 2 is missing. Look again at the derivative of <gate>.", in_draws=False)
+def two_lost_from_square(place: Place) -> list[Expr]:
+    return place.write("a") if place.gate.gate and place.gate.gate.name == "square" else []
+
+
 _NO_MEAN = "This adds up, but never divides by how many there are. The model takes a mean."
 _NO_SUM = "This divides by how many there are. The model takes a sum, not a mean."
 written_mistake("mean-as-sum", "rows-mean", ["total"], _NO_MEAN)
@@ -55,6 +87,46 @@ def mean_as_sum(place: Place) -> list[Expr]:
     if not (total and operands(total, "sum")) and not (terms and gate.args[1] == number(len(terms))):
         return []
     return [] if kind == "flow" else [gate.args[0] if kind == "forward" else number(1)]
+
+
+@mistake("mean-as-sum", "forward flow", _NO_MEAN, in_draws=False)
+def count_left_out(place: Place) -> list[Expr]:
+    """However the mean is written: -sum(…) / N, (1 / N) * sum(…), sum(…) / (2 * N), 0.25 * sum(…) or sum(… / N)."""
+    gate, sheet = place.gate, place.sheet
+    if gate.op != "sum":
+        return []
+    shape = sheet.shape_of(gate.args[0])
+    summed = [shape[axis] for axis in axes_of(shape, dict(gate.options).get("axis"))]
+    counts = [number(size) if isinstance(size, int) else Ref(f"size/{size}") for size in summed if size != 1]
+    divisors = _divisors(place)
+    # Over a batch, a loss is divided by the number of its rows, or by that of all its entries.
+    candidates = [[count] for count in counts] + ([counts] if len(counts) > 1 else [])
+    return [
+        call("multiply", place.formula, *each)
+        for each in candidates
+        if _is_divided_by(tidy(combine("multiply", *each)), divisors)
+    ]
+
+
+def _divisors(place: Place) -> list[Expr]:
+    """The constants, sizes and given counts that the model divides by."""
+    found: list[Expr] = []
+    for node in place.graph.gates if place.graph else ():
+        for part in walk(node.written) if node.written is not None else ():
+            constant, _, below = factorise(part)
+            found += [number(constant.denominator), *below]
+    for key in keys_in(combine("add", *found)):
+        given = place.sheet[key].given if key in place.sheet else None
+        if given and given.numbers and len(given.numbers) == 1:
+            found.append(Number(given.numbers[0]))
+    return found
+
+
+def _is_divided_by(count: Expr, divisors: list[Expr]) -> bool:
+    constant, sizes, _ = factorise(count)
+    # The 2 of a squared error is often folded into the same number.
+    has_constant = constant == 1 or Number(constant) in divisors or Number(2 * constant) in divisors
+    return has_constant and all(size in divisors for size in sizes)
 
 
 @mistake("sum-as-mean", "forward flow", _NO_SUM)

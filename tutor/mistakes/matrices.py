@@ -70,7 +70,7 @@ def bias_averaged(place: Place) -> list[Expr]:
 
 def _is_mask(sheet: Sheet, expr: Expr) -> bool:
     cell = sheet[expr.key] if isinstance(expr, Ref) else None
-    if not (cell and cell.shape and cell.given and cell.given.pinned and cell.given.domain == "real"):
+    if not (cell and cell.shape and cell.given and cell.given.pinned and cell.given.domain in ("real", "binary")):
         return False
     return set(cell.given.numbers or ()) == {0, 1}
 

@@ -1,10 +1,12 @@
 """What a known mistake is: wrong formulas for the cells of some kind, and what to say to someone who used one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
 
 from tutor.algebra.expressions import Call, Expr, Ref, substitute
 from tutor.algebra.reading import rule
+from tutor.engine.graph import Graph
 from tutor.engine.sheet import Cell, Sheet, Site
 
 
@@ -15,6 +17,9 @@ class Place:
     sheet: Sheet
     cell: Cell
     site: Site
+    graph: Graph | None = None
+    # The cells that the student's formula names. None if the answer is a number.
+    mentioned: Collection[str] | None = None
 
     @property
     def formula(self) -> Expr:
@@ -42,22 +47,47 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Form:
+    """A wrong formula that its message says more about, such as which factor it lacks."""
+
+    formula: Expr
+    # More ingredients for the message. Forms that have the same ones at different cells are one mistake, repeated.
+    parts: dict[str, Expr] = field(default_factory=dict)
+
+
+class Breadth(IntEnum):
+    """How many wrong answers a rule gives. The more, the likelier it is to fit one by chance."""
+
+    SPECIFIC = 0
+    ANY_FACTOR = 1
+    ANY_VALUE = 2
+
+
+Wrong = Callable[[Place], Sequence[Expr | Form]]
+
+
+@dataclass(frozen=True)
 class Rule:
     # Stored with students' work. Add ids, and never change what one means.
     id: str
     # The kinds of site that it applies to.
     kinds: tuple[str, ...]
-    wrong: Callable[[Place], Sequence[Expr]]
+    wrong: Wrong
     # <a>, <out> and the site's other ingredients become this problem's symbols, and <noun> the gate's name.
     message: str
+    breadth: Breadth = Breadth.SPECIFIC
+    # Whether it helps to decide what a variant draws. Printed sheets depend on that, so a new rule sets it to False.
+    in_draws: bool = True
 
 
 RULES: list[Rule] = []
 
 
-def mistake(id: str, kinds: str, message: str) -> Callable[[Callable[[Place], Sequence[Expr]]], Rule]:
-    def register(wrong: Callable[[Place], Sequence[Expr]]) -> Rule:
-        RULES.append(Rule(id, tuple(kinds.split()), wrong, message))
+def mistake(
+    id: str, kinds: str, message: str, breadth: Breadth = Breadth.SPECIFIC, in_draws: bool = True
+) -> Callable[[Wrong], Rule]:
+    def register(wrong: Wrong) -> Rule:
+        RULES.append(Rule(id, tuple(kinds.split()), wrong, message, breadth, in_draws))
         return RULES[-1]
 
     return register

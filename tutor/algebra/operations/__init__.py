@@ -1,10 +1,10 @@
 """The table of operations. Numbers, shapes, derivatives, notation and hints are all read off its rows."""
 
 from tutor.algebra.expressions import Call, Option
-from tutor.algebra.operations import convolution, elementwise, pooling, tensors
+from tutor.algebra.operations import convolution, elementwise, indexing, pooling, tensors
 from tutor.algebra.operations.row import Operation
 
-_ROWS = [*elementwise.ROWS, *tensors.ROWS, *convolution.ROWS, *pooling.ROWS]
+_ROWS = [*elementwise.ROWS, *tensors.ROWS, *indexing.ROWS, *convolution.ROWS, *pooling.ROWS]
 OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
 # Stands for a whole equation in a graph that is drawn line by line. It is never computed.
 _LINE = Operation(

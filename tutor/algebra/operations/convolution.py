@@ -117,7 +117,9 @@ def _forward(axes: int, transposed: bool, m: Arithmetic, x: Value, w: Value, b: 
 def _to_input(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
     plan = layout(axes, transposed, x.shape, w.shape, **options)
     g, w = g.reshape(plan.y), plan.flipped(w)
-    return (correlate(g, w, plan.window) if transposed else scatter(g, w, plan.window, plan.x[2:])).reshape(x.shape)
+    if transposed:
+        return correlate(g, w, plan.window).reshape(x.shape)
+    return scatter(g, w, plan.window, plan.x[2:], options["keep"]).reshape(x.shape)
 
 
 def _to_kernel(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
@@ -171,8 +173,6 @@ def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
             backward_idea="Every product of a weight and an input went into one output. "
             "A weight collects that output's "
             "gradient times the input, from every place it was used; an input collects it times the weight; "
-            ""
-            ""
             "a bias collects it as it is.",
             convention=_convention,
         ),
@@ -180,6 +180,7 @@ def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
             f"{name}_input",
             partial(_to_input, axes, transposed),
             partial(_back_shape, axes, transposed, 0),
+            options={**OPTIONS, "keep": 0},
             latex=r"\operatorname{scatter}\left(#1, #3\right)",
         ),
         helper(

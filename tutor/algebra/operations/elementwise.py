@@ -1,9 +1,8 @@
 """Operations that act on each entry alone. `m` is the number system in use."""
 
+import operator
 from collections.abc import Callable
 from functools import reduce
-
-import numpy as np
 
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.operations.row import Operation
@@ -21,10 +20,15 @@ def _sign(m: Arithmetic, a: Value) -> Value:
     return m.step(a) - m.step(-a)
 
 
+def _where(m: Arithmetic, condition: Value, a: Value, b: Value) -> Value:
+    holds = m.step(condition) + m.step(-condition)
+    return holds * a + (1 - holds) * b
+
+
 ARITHMETIC = [
     Operation(
         "add",
-        lambda m, *terms: reduce(np.add, terms),
+        lambda m, *terms: reduce(operator.add, terms),
         arity=(2, None),
         # With more than two arguments, `a` is the one in question and `b` is all the others together.
         slopes=("1",),
@@ -35,7 +39,7 @@ ARITHMETIC = [
     ),
     Operation(
         "subtract",
-        lambda m, a, b: np.subtract(a, b),
+        lambda m, a, b: a - b,
         arity=(2, 2),
         slopes=("1", "-1"),
         glyph="−",
@@ -45,7 +49,7 @@ ARITHMETIC = [
     ),
     Operation(
         "multiply",
-        lambda m, *factors: reduce(np.multiply, factors),
+        lambda m, *factors: reduce(operator.mul, factors),
         arity=(2, None),
         slopes=("b",),
         commutative=True,
@@ -208,12 +212,23 @@ PIECEWISE = [
     Operation(
         # 1 where a > b, 0 where a < b, and one half at a tie, which is how PyTorch shares the gradient of a max.
         "beats",
-        lambda m, a, b: m.divide(1 + _sign(m, m.settle(np.subtract(a, b))), 2),
+        lambda m, a, b: m.divide(1 + _sign(m, m.settle(a - b)), 2),
         arity=(2, 2),
         slopes=("0", "0"),
         switch="a - b",
         latex=r"[#1 > #2]",
         torch="((torch.sign(#1 - (#2)) + 1) / 2)",
+    ),
+    Operation(
+        "where",
+        _where,
+        arity=(3, 3),
+        slopes=("0", "where(a, 1, 0)", "where(a, 0, 1)"),
+        torch="torch.where((#1) != 0, #2, #3)",
+        noun="choice",
+        ports=("if", "then", "else"),
+        forward_idea="where(c, a, b) is a if c is not 0, and b if it is.",
+        backward_idea="Only the branch that was taken reached the output, so it gets the whole gradient.",
     ),
     Operation(
         "floor",

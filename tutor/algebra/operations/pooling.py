@@ -32,7 +32,7 @@ def _shape(axes: int, x: Shape, **options: Any) -> Shape:
     return x[:-axes] + window.outputs(space)
 
 
-def _back_shape(axes: int, g: Shape, x: Shape, **options: Any) -> Shape:
+def _back_shape(axes: int, g: Shape, x: Shape, keep: int, **options: Any) -> Shape:
     if g != _shape(axes, x, **options):
         raise ShapeError(f"{describe(g)} is not the shape of this pool's output")
     return x
@@ -47,15 +47,15 @@ def _average(axes: int, m: Arithmetic, x: Value, **options: Any) -> Value:
     return m.divide(reduce(np.add, held), len(held))
 
 
-def _to_largest(axes: int, m: Arithmetic, g: Value, x: Value, **options: Any) -> Value:
+def _to_largest(axes: int, m: Arithmetic, g: Value, x: Value, keep: int, **options: Any) -> Value:
     window = _window(axes, **options)
-    return unpool(m, [g * won for won in winners(x, window)], x, window)
+    return unpool(m, [g * won for won in winners(x, window)], x, window, keep)
 
 
-def _to_all(axes: int, m: Arithmetic, g: Value, x: Value, **options: Any) -> Value:
+def _to_all(axes: int, m: Arithmetic, g: Value, x: Value, keep: int, **options: Any) -> Value:
     window = _window(axes, **options)
     count = int(np.prod(window.size))
-    return unpool(m, [m.divide(g, count)] * count, x, window)
+    return unpool(m, [m.divide(g, count)] * count, x, window, keep)
 
 
 def tied_windows(op: str, x: Value, options: Mapping[str, Any]) -> bool:
@@ -97,7 +97,7 @@ def _rows(kind: str, axes: int) -> list[Operation]:
             partial(_to_largest if largest else _to_all, axes),
             partial(_back_shape, axes),
             arity=(2, 2),
-            options=OPTIONS,
+            options={**OPTIONS, "keep": 0},
             written=False,
             latex=r"\operatorname{route}\left(#1, #2\right)" if largest else r"\operatorname{share}\left(#1\right)",
         ),

@@ -130,7 +130,10 @@ def _place_shape(g: Shape, like: Shape, at: int | tuple[int, ...]) -> Shape:
 
 
 def _reshaped(a: Shape, shape: int | tuple[int, ...]) -> Shape:
-    wanted, total = _as_tuple(shape), prod(in_numbers(a))
+    wanted = _as_tuple(shape)
+    if len(a) == 1 and sorted(wanted) == [-1, 1]:  # A column or a row, which a vector of any length can be.
+        return tuple(a[0] if size == -1 else 1 for size in wanted)
+    total = prod(in_numbers(a))
     known = prod(size for size in wanted if size != -1)
     sizes = tuple(total // known if size == -1 and known else size for size in wanted)
     if wanted.count(-1) > 1 or min(sizes, default=1) < 1 or prod(sizes) != total:

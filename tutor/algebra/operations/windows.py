@@ -58,11 +58,15 @@ def correlate(x: Value, w: Value, window: Window) -> Value:
     return np.moveaxis(reduce(np.add, terms), -1, 1)
 
 
-def scatter(g: Value, w: Value, window: Window, space: Sizes) -> Value:
-    """The gradient of the input: each output sends its gradient, times the kernel, back over its window."""
+def scatter(g: Value, w: Value, window: Window, space: Sizes, keep: int = 0) -> Value:
+    """The gradient of the input: each output sends its gradient, times the kernel, back over its window.
+
+    `keep` is for a known mistake. Where windows overlap, 1 keeps only the first window's share, and -1 the last's.
+    """
     padded: Value = np.zeros((len(g), w.shape[1], *window.padded(space)), dtype=g.dtype)
-    for at, met in window.positions(space):
-        padded[..., *met] += np.moveaxis(np.tensordot(g, w[..., *at], (1, 0)), -1, 1)
+    for at, met in list(window.positions(space))[:: keep or 1]:
+        share = np.moveaxis(np.tensordot(g, w[..., *at], (1, 0)), -1, 1)
+        padded[..., *met] = share if keep else padded[..., *met] + share
     return padded[..., *window.inside(space)]
 
 
@@ -88,9 +92,11 @@ def winners(x: Value, window: Window) -> list[Value]:
     return [(first == position).astype(np.int8) for position in range(len(held))]
 
 
-def unpool(m: Arithmetic, shares: list[Value], like: Value, window: Window) -> Value:
-    """Hand each position of each window its share of that window's gradient."""
+def unpool(m: Arithmetic, shares: list[Value], like: Value, window: Window, keep: int) -> Value:
+    """Hand each position of each window its share of that window's gradient. `keep` is as for `scatter`."""
     gradient = m.of(np.zeros(like.shape))
-    for share, (_, met) in zip(shares, window.positions(like.shape[-len(window.size) :]), strict=True):
-        gradient[..., *met] += share
+    positions = window.positions(like.shape[-len(window.size) :])
+    for share, (_, met) in list(zip(shares, positions, strict=True))[:: keep or 1]:
+        earlier = gradient[..., *met]
+        gradient[..., *met] = np.where(share == 0, earlier, share) if keep else earlier + share
     return gradient

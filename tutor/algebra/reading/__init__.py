@@ -1,20 +1,56 @@
 """From what people type to an expression: spelling, then tokens, then the grammar, then shapes."""
 
-from functools import cache
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import permutations
 
-from tutor.algebra.errors import Unreadable
+from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.expressions import Call, Expr, call, rebuild
-from tutor.algebra.reading.functions import parse, placeholders
-from tutor.algebra.reading.resolving import resolve
+from tutor.algebra.reading.choices import Choices, Shaped, every_reading
+from tutor.algebra.reading.functions import parse, parse_rule
+from tutor.algebra.reading.index_notation import as_tensor, free_letters, has_subscripts
+from tutor.algebra.reading.resolving import Resolver
 from tutor.algebra.reading.vocabulary import Vocabulary
-from tutor.algebra.shapes import Shape
 
 LONGEST = 2000
+MAX_FREE_INDEXES = 4
 
 
-def read(text: str, vocabulary: Vocabulary) -> tuple[Expr, Shape]:
+def read(text: str, vocabulary: Vocabulary) -> Shaped:
     """An expression and its shape. Raises `Unreadable` or `ShapeError`. Nothing typed is ever run as code."""
-    return settle(read_tree(text, vocabulary), vocabulary)
+    return next(readings(text, vocabulary))
+
+
+def readings(text: str, vocabulary: Vocabulary, indexes: str = "") -> Iterator[Shaped]:
+    """Every well-formed reading of the text, the default first. Raises the default's error if there is none.
+
+    `indexes` are those of the result, where the text is in index notation and has stated them.
+    """
+    tree, failure = read_tree(text, vocabulary), None
+    try:
+        yield from _readings_of(tree, vocabulary, indexes)
+    except FormulaError as error:
+        failure = error
+    if vocabulary.tensors:
+        # MATLAB gives .* and * one level of precedence, and on paper no convention orders ⊙ and a matrix product.
+        with suppress(FormulaError):
+            if (flat := parse(text, vocabulary, left_to_right=True)) != tree:
+                yield from _readings_of(flat, vocabulary, indexes)
+                failure = None
+    if failure:
+        raise failure
+
+
+def _readings_of(tree: Expr, vocabulary: Vocabulary, indexes: str) -> Iterator[Shaped]:
+    if not has_subscripts(tree):
+        yield from every_reading(partial(settle, tree, vocabulary))
+        return
+    free = sorted(free_letters(tree))
+    if len(free) > MAX_FREE_INDEXES:
+        raise Unreadable(f"This has {len(free)} indexes that no sum runs over. The limit is {MAX_FREE_INDEXES}.")
+    for order in [indexes] if sorted(indexes) == free else map("".join, permutations(free)):
+        yield from every_reading(partial(settle, as_tensor(tree, order), vocabulary))
 
 
 def read_tree(text: str, vocabulary: Vocabulary) -> Expr:
@@ -23,9 +59,9 @@ def read_tree(text: str, vocabulary: Vocabulary) -> Expr:
     return parse(text, vocabulary)
 
 
-def settle(tree: Expr, vocabulary: Vocabulary) -> tuple[Expr, Shape]:
+def settle(tree: Expr, vocabulary: Vocabulary, choices: Choices | None = None) -> Shaped:
     """The second half of `read`."""
-    expr, shape = resolve(tree, vocabulary.shape_by_key)
+    expr, shape = Resolver(vocabulary, choices or Choices()).resolve(tree)
     return rebuild(expr, _rows_as_transposes), shape
 
 
@@ -40,8 +76,8 @@ def _rows_as_transposes(part: Expr) -> Expr:
 
 @cache
 def rule(text: str, *names: str) -> Expr:
-    """One of the product's own rules, over placeholders. Its products and transposes are taken as written."""
-    return parse(text, placeholders("a", "b", "c", "g", "out", *names))
+    """One of the product's own rules, over placeholders."""
+    return parse_rule(text, "a", "b", "c", "g", "out", *names)
 
 
-__all__ = ["LONGEST", "Vocabulary", "check_length", "read", "read_tree", "rule", "settle"]
+__all__ = ["LONGEST", "Vocabulary", "check_length", "read", "read_tree", "readings", "rule", "settle"]

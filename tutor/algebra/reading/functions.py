@@ -1,28 +1,38 @@
 """Turn a function's name and arguments, as written, into a call."""
 
-from functools import cache
+from functools import cache, partial
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Option, Ref, call
+from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Gate, Number, Option, Ref, call, rebuild
 from tutor.algebra.operations import Operation, row_of
+from tutor.algebra.reading.index_notation import einsum
 from tutor.algebra.reading.parser import Argument, Parser
-from tutor.algebra.reading.resolving import resolve
+from tutor.algebra.reading.resolving import Resolver
 from tutor.algebra.reading.tokens import tokenise
-from tutor.algebra.reading.vocabulary import SHORTHANDS, Vocabulary
+from tutor.algebra.reading.vocabulary import REWRITTEN, SHORTHANDS, Vocabulary
 
-PLACEHOLDERS = ("a", "b", "c")
 _OPTION_ALIASES = {"dim": "axis", "keepdim": "keepdims", "kernel_size": "size"}
 _REQUIRED_OPTIONS = ("at", "shape")
+_TRUE_OR_FALSE = ("keepdims", "flip")
+# NumPy's second argument is the value at 0.
+_HEAVISIDE_OF_TWO = "where(a, step(a), b)"
 
 
 def apply(
     vocabulary: Vocabulary, name: str, primes: int, arguments: list[Argument], options: dict[str, Argument]
 ) -> Expr:
-    gate = vocabulary.gates.get(name) or (_shorthand(name) if name in SHORTHANDS else None)
+    if name not in vocabulary.gates and name in (*REWRITTEN, "eye", "onehot"):
+        if primes or options:
+            raise Unreadable(f"{name} takes no prime and no named argument.")
+        return _rewritten(name, arguments)
+    gate = vocabulary.gates.get(name) or (_shorthand(name, SHORTHANDS[name], "a") if name in SHORTHANDS else None)
+    if name == "heaviside" and name not in vocabulary.gates and len(arguments) == 2:
+        if arguments[1] == ZERO:
+            arguments = arguments[:1]
+        else:
+            gate = _shorthand(name, _HEAVISIDE_OF_TWO, "a", "b")
     template = Call("gate", (), gate=gate) if gate else call(name)
     row = row_of(template)
-    if name == "heaviside":
-        arguments = arguments[:1]  # NumPy's second argument is the value at 0 alone.
     if name in ("max", "min") and len(arguments) > 2 and not options:
         if len(arguments) > 50:
             raise Unreadable(f"{name} takes at most 50 arguments.")
@@ -31,6 +41,27 @@ def apply(
     if primes:
         return _primed(template, primes).on(*args)
     return template.on(*args).having(**chosen)
+
+
+def _rewritten(name: str, arguments: list[Argument]) -> Expr:
+    args = [argument for argument in arguments if isinstance(argument, Number | Ref | Call)]
+    if name == "einsum" and len(args) == len(arguments) - 1 and isinstance(arguments[0], str):
+        return einsum(arguments[0], args)
+    match name, args if len(args) == len(arguments) else None:
+        case "ones_like", [like]:
+            return call("spread", ONE, like)
+        case "zeros_like", [like]:
+            return call("spread", ZERO, like)
+        case "ones", [_, *_]:
+            return call("ones", *args)
+        case "len", [tensor]:
+            return call("count", tensor, axis=0)
+        case "eye", [length]:
+            return call("identity", length)
+        case "onehot", [_] | [_, _]:
+            return call("one-hot", *args)
+    example = {"einsum": "'ij,j->i', W, x", "eye": "3", "ones": "(N, D)", "onehot": "y"}.get(name, "x")
+    raise Unreadable(f"Write this as in {name}({example}).")
 
 
 def _bind(
@@ -50,18 +81,24 @@ def _bind(
         if key not in row.options:
             has = f"Its options are {', '.join(row.options)}." if row.options else "It has none."
             raise Unreadable(f"{row.name} has no option “{key[:40]}”. {has}")
-        options[key] = whole_option(key, value)
+        if key in options:
+            raise Unreadable(f"{row.name} is given its {key} twice.")
+        options[key] = _option(key, value)
     for key in _REQUIRED_OPTIONS:
         if key in row.options and key not in options:
             raise Unreadable(f"{row.name} needs {key}=.")
     return args, {key: value for key, value in options.items() if value != row.options[key] or value is True}
 
 
-def whole_option(key: str, value: Argument) -> Option:
+def _option(key: str, value: Argument) -> Option:
     if isinstance(value, Number) and value.value.denominator == 1:
         value = int(value.value)
-    if isinstance(value, Number | Ref | Call) or (value == () and key != "shape"):
-        raise Unreadable(f"{key}= takes a whole number, a pair such as (3, 2), True or False.")
+    if key in _TRUE_OR_FALSE:
+        if not isinstance(value, int) or value not in (0, 1):
+            raise Unreadable(f"{key}= takes True or False.")
+        return bool(value)
+    if isinstance(value, Number | Ref | Call | bool | str) or (value == () and key != "shape"):
+        raise Unreadable(f"{key}= takes a whole number, or several, as in (3, 2).")
     return value
 
 
@@ -71,7 +108,7 @@ def _primed(template: Call, primes: int) -> Call:
 
     row = row_of(template)
     if template.gate and row.arity == (1, 1):
-        of_a_number = resolve(template.on(ONE), lambda key: ())[0]
+        of_a_number = Resolver(Vocabulary()).resolve(template.on(ONE))[0]
         template = of_a_number.on() if isinstance(of_a_number, Call) and of_a_number.gate else call("sum")
     if not row_of(template).elementwise or row.arity != (1, 1) or primes > 1:
         raise Unreadable("One prime can go on a function of one number, as in σ'(z).")
@@ -79,18 +116,23 @@ def _primed(template: Call, primes: int) -> Call:
 
 
 @cache
-def _shorthand(name: str) -> Gate:
-    count = 3 if name == "where" else 1
-    return Gate(name, PLACEHOLDERS[:count], parse(SHORTHANDS[name], placeholders(*PLACEHOLDERS)))
+def _shorthand(name: str, formula: str, *parameters: str) -> Gate:
+    return Gate(name, parameters, parse_rule(formula, *parameters))
 
 
-def placeholders(*names: str) -> Vocabulary:
-    return Vocabulary({name: Ref(name) for name in names})
+def parse_rule(text: str, *placeholders: str) -> Expr:
+    """A formula of the product's own. Its products, sums and transposes mean what they do in NumPy."""
+    return rebuild(parse(text, Vocabulary({name: Ref(name) for name in placeholders})), _as_in_numpy)
 
 
-def parse(text: str, vocabulary: Vocabulary) -> Expr:
+def _as_in_numpy(part: Expr) -> Expr:
+    plain = {"star": "multiply", "sum_over": "sum", "mean_over": "mean"}
+    return Call(plain[part.op], part.args, part.options) if isinstance(part, Call) and part.op in plain else part
+
+
+def parse(text: str, vocabulary: Vocabulary, left_to_right: bool = False) -> Expr:
     """The tree as written, before shapes are considered."""
     tokens = tokenise(text, vocabulary)
     if len(tokens) == 1:
         raise Unreadable("There is nothing here yet.")
-    return Parser(tokens, lambda *call_parts: apply(vocabulary, *call_parts)).formula()
+    return Parser(tokens, partial(apply, vocabulary), left_to_right).formula()

@@ -1,16 +1,18 @@
 """The grammar, by recursive descent. Each method reads one level of precedence, loosest first.
 
-    comparison  sum > sum
+    conditional comparison if comparison else conditional
+    comparison  sum > sum ...
     sum         hadamard + hadamard - ...
     hadamard    product ⊙ product ...
     product     signed * signed / signed @ ...
     signed      -signed | run
     run         power power ...        factors written side by side
     power       postfix ^ exponent
-    postfix     atom.T  atom[0]  atom.sum()
+    postfix     atom.T  atom[0]  atom[y]  atom_ij  atom.sum()
     atom        2  x  f(...)  (...)  |...|
 
-Factors side by side, or joined by a dot, are left as "beside" and "dot" for `resolving` to settle by their shapes.
+What depends on shapes is left for `resolving` to settle: factors side by side ("beside"), joined by a dot ("dot") or
+by a star ("star"), and a sum that does not name its axis ("sum_over").
 """
 
 from collections.abc import Callable, Iterator
@@ -18,13 +20,16 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Option, call, combine
+from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Option, call, combine, operands
 from tutor.algebra.reading.tokens import Token
 from tutor.algebra.reading.vocabulary import EULER
 
 DEEPEST = 50
+# Keeps every walk over a tree well inside Python's recursion limit.
+MAX_HEIGHT = 160
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
-_PRODUCTS = {"*": "multiply", "/": "divide", "@": "matmul", "·": "dot", "⊗": "outer"}
+_PRODUCTS = {"*": "star", "//": "divide", "/": "divide", "@": "matmul", "·": "dot", "⊗": "outer"}
+_COMPARISONS = (">", "<", ">=", "<=", "==", "!=")
 _STARTS = {"number", "name", "function", "(", "[", "{", "√", "Σ", "⟋"}
 # Past this many terms, a chain of subtractions is kept flat, so that length never turns into depth.
 _SHORT_CHAIN = 8
@@ -35,28 +40,44 @@ Apply = Callable[[str, int, list[Argument], dict[str, Argument]], Expr]
 
 
 class Parser:
-    def __init__(self, tokens: list[Token], apply: Apply) -> None:
+    def __init__(self, tokens: list[Token], apply: Apply, left_to_right: bool = False) -> None:
         self.tokens = tokens
         self.apply = apply
+        # Whether every kind of product has the same precedence.
+        self.left_to_right = left_to_right
         self.at = 0
         self.depth = 0
         self.open: list[str] = [""]
 
     def formula(self) -> Expr:
-        expr = self.comparison()
+        expr = self.conditional()
         if self.next.kind != "end":
             self._unexpected()
-        return expr
+        level = [expr]
+        for _ in range(MAX_HEIGHT + 2):
+            level = [arg for part in level if isinstance(part, Call) for arg in part.args]
+            if not level:
+                return expr
+        raise Unreadable("This is nested too deeply.")
+
+    def conditional(self) -> Expr:
+        value = self.comparison()
+        if not self._take("if"):
+            return value
+        condition = self.comparison()
+        if not self._take("else"):
+            self._unexpected()
+        with self._nested():
+            return call("where", condition, value, self.conditional())
 
     def comparison(self) -> Expr:
         left = self.sum()
-        if not (sign := self._take(">", "<", ">=", "<=")):
-            return left
-        right = self.sum()
-        # a >= b is "not b > a".
-        high, low = (left, right) if sign.kind in (">", "<=") else (right, left)
-        strict = call("step", high if low == ZERO else call("subtract", high, low))
-        return call("subtract", ONE, strict) if "=" in sign.kind else strict
+        tests: list[Expr] = []
+        while len(tests) < 2 and (sign := self._take(*_COMPARISONS)):
+            right = self.sum()
+            tests.append(_compared(left, sign.kind, right))
+            left = right
+        return combine("multiply", *tests) if tests else left
 
     def sum(self) -> Expr:
         terms = [self.hadamard()]
@@ -80,31 +101,34 @@ class Parser:
     def product(self) -> Expr:
         factors = [self.signed()]
         divisions = 0
-        while sign := self._take(*_PRODUCTS):
-            factor = self.signed(divisor=sign.kind == "/")
-            if sign.kind == "*":
-                factors.append(factor)
-            elif sign.kind == "/" and (divisions := divisions + 1) > _SHORT_CHAIN:
-                factors.append(call("divide", ONE, factor))
-            elif sign.kind == "·" and isinstance(factors[0], Call) and factors[0].op == "dot" and len(factors) == 1:
-                factors = [call("dot", *factors[0].args, factor)]
+        while True:
+            if self.left_to_right and self._take("⊙"):
+                factors = [call("multiply", combine("star", *factors), self.signed())]
+            elif self.left_to_right and self._factor_follows():
+                factors = [call("beside", combine("star", *factors), self.power())]
+            elif sign := self._take(*_PRODUCTS):
+                divisions += sign.kind == "/"
+                factors = _with_factor(factors, sign.kind, self.signed(divisor="/" in sign.kind), divisions)
             else:
-                factors = [call(_PRODUCTS[sign.kind], combine("multiply", *factors), factor)]
-        return combine("multiply", *factors)
+                return combine("star", *factors)
 
     def signed(self, divisor: bool = False) -> Expr:
         if sign := self._take("+", "-"):
             with self._nested():
                 return _with_sign(sign, self.signed(divisor))
         factors = [self.power()]
-        while self._factor_follows():
+        while self._factor_follows() and not self.left_to_right:
+            before = self.tokens[self.at - 1].kind
             if divisor:
                 self._fail("This could be above or below the line: a/bc may mean (a/b)c or a/(bc). Add brackets.")
-            if self.next.kind == "number" and self.tokens[self.at - 1].kind == "number":
+            if self.next.kind == "number" and before == "number":
                 self._fail(
                     "Two numbers stand side by side here. Is a sign missing, or is there a stray point or space?"
                 )
-            factors.append(self.power())
+            if self.next.kind == "[" and self.next.glued and before in ("name", ")"):
+                factors.append(call("square-brackets", self.power()))
+            else:
+                factors.append(self.power())
         return combine("beside", *factors)
 
     def power(self) -> Expr:
@@ -128,11 +152,20 @@ class Parser:
     def _suffixes(self, expr: Expr) -> Expr:
         for _ in range(DEEPEST):
             if token := self._take("⊤"):
-                expr = call("transpose", expr) if token.value is None else call("to-the-T", expr, token.value)
+                if token.value is None:
+                    expr = call("transpose", expr)
+                else:
+                    expr = call(f"to-the-{token.text}", expr, token.value)
             elif self._take("'"):
                 expr = call("primed", expr)
             elif token := self._take("index"):
                 expr = call("index", expr, at=token.value)
+            elif token := self._take("gather"):
+                expr = call("gather", expr, *token.value)
+            elif token := self._take("subscript"):
+                expr = call("subscript", expr, letters=token.value)
+            elif token := self._take("new-axis"):
+                expr = call("expand_dims", expr, axis=token.value)
             elif self.next.kind == "." and self.tokens[self.at + 1].kind == "function":
                 self.at += 1
                 expr = self._function(expr)
@@ -151,13 +184,13 @@ class Parser:
                 if self.next.kind == "[":
                     self._fail("Write other roots as powers, as in x^(1/3).")
                 return call("sqrt", self.atom() if self.next.kind in "({" else self._bare_argument("sqrt"))
-            if self._take("Σ"):
-                return call("sum", self.hadamard())
+            if token := self._take("Σ"):
+                return call("sum_over", self.hadamard(), letters=token.value)
             if self._take("⟋"):
                 return call("divide", self.atom(), self.atom())
             if opener := self._take(*_CLOSERS):
                 with self._brackets(opener):
-                    inner = self.comparison()
+                    inner = self.conditional()
                 name = {"|": "abs", "‖": "norm"}.get(opener.kind)
                 return self.apply(name, 0, [inner], {}) if name else inner
         self._unexpected()
@@ -175,6 +208,8 @@ class Parser:
             with self._brackets(opener):
                 while self.next.kind != _CLOSERS[opener.kind]:
                     if option := self._take("option"):
+                        if option.value in options:
+                            raise Unreadable(f"{option.value}= is given twice.", option.column)
                         options[option.value] = self._argument()
                     else:
                         arguments.append(self._argument())
@@ -186,6 +221,13 @@ class Parser:
             result = self.apply(name.value, primes, arguments, options)
         except Unreadable as error:
             raise Unreadable(str(error), name.column) from None
+        is_from_library = name.qualified or bool(receiver)
+        if is_from_library and name.text in ("max", "min") and isinstance(arguments[-1], Number):
+            message = f"In NumPy, the number in {name.text}(x, 0) is an axis. To compare, write {name.text}imum(x, 0)."
+            raise Unreadable(message, name.column)
+        is_reduction = isinstance(result, Call) and result.op in ("sum", "mean") and len(arguments) <= 2
+        if is_reduction and not is_from_library and not options and isinstance(result, Call):
+            result = Call(f"{result.op}_over", result.args, result.options)
         return result if exponent is None else call("power", result, exponent)
 
     def _function_power(self) -> Expr:
@@ -198,9 +240,11 @@ class Parser:
     def _argument(self) -> Argument:
         if truth := self._take("truth"):
             return bool(truth.value)
+        if quoted := self._take("text"):
+            return str(quoted.value)
         if (sizes := self._sizes()) is not None:
             return sizes
-        return self.comparison()
+        return self.conditional()
 
     def _sizes(self) -> tuple[int, ...] | None:
         """A list of whole numbers, such as the (3, 2) of a stride, if one comes next."""
@@ -275,6 +319,29 @@ class Parser:
 
     def _fail(self, message: str) -> NoReturn:
         raise Unreadable(message, self.next.column)
+
+
+def _compared(left: Expr, sign: str, right: Expr) -> Expr:
+    """1 where the comparison holds, and 0 elsewhere."""
+    if sign in ("==", "!="):
+        difference = left if right == ZERO else call("subtract", left, right)
+        return call("where", difference, ZERO, ONE) if sign == "==" else call("where", difference, ONE, ZERO)
+    # a >= b is "not b > a".
+    high, low = (left, right) if sign in (">", "<=") else (right, left)
+    strict = call("step", high if low == ZERO else call("subtract", high, low))
+    return call("subtract", ONE, strict) if "=" in sign else strict
+
+
+def _with_factor(factors: list[Expr], sign: str, factor: Expr, divisions: int) -> list[Expr]:
+    """`factors` are joined by stars."""
+    if sign == "*":
+        return [*factors, factor]
+    if sign == "/" and divisions > _SHORT_CHAIN:
+        return [*factors, call("divide", ONE, factor)]
+    if sign == "·" and len(factors) == 1 and (dotted := operands(factors[0], "dot")):
+        return [call("dot", *dotted, factor)]
+    product = call(_PRODUCTS[sign], combine("star", *factors), factor)
+    return [call("floor", product) if sign == "//" else product]
 
 
 def _with_sign(sign: Token, expr: Expr) -> Expr:

@@ -1,128 +1,142 @@
-"""Settle what only shapes can: whether Wx is a matrix product, and whether uvᵀ is an outer one."""
+"""Settle what only shapes can: whether Wx is a matrix product, whether uvᵀ is an outer one, and what size I is."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
 from tutor.algebra.errors import ShapeError, Unreadable
-from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Ref, call, combine, operands, substitute, walk
-from tutor.algebra.operations import options_of, row_of
-from tutor.algebra.shapes import Shape, describe, within_limits
+from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Ref, call, number, operands, size, substitute, walk
+from tutor.algebra.operations import row_of
+from tutor.algebra.reading.choices import Choices, Shaped
+from tutor.algebra.reading.parser import MAX_HEIGHT
+from tutor.algebra.reading.products import (
+    applied,
+    matrix_power,
+    matrix_product,
+    side_by_side,
+    starred,
+    summed_by_ones,
+    transposed,
+)
+from tutor.algebra.reading.vocabulary import Vocabulary
+from tutor.algebra.shapes import Size
 
-Shaped = tuple[Expr, Shape]
-# Keeps every walk over a tree well inside Python's recursion limit.
-_TALLEST = 160
-LARGEST_WRITTEN_OUT = 2000
-
-
-def resolve(expr: Expr, shape_by_key: Callable[[str], Shape], height: int = 0) -> Shaped:
-    if isinstance(expr, Ref):
-        return expr, shape_by_key(expr.key)
-    if isinstance(expr, Number):
-        return expr, ()
-    if height > _TALLEST:
-        raise Unreadable("This is nested too deeply.")
-    args = [resolve(arg, shape_by_key, height + 1) for arg in expr.args]
-    if expr.gate:
-        return _defined(expr.gate, args)
-    if expr.op in ("beside", "dot", "matmul"):
-        args = _summed_by_ones(expr.args, args)
-        if len(args) == 1:
-            return args[0]
-    match expr.op:
-        case "beside" | "dot":
-            return _side_by_side(args, dotted=expr.op == "dot")
-        case "matmul":
-            return _matrix_product(*args)
-        case "to-the-T":
-            return _transpose(args[0]) if args[0][1] else _apply(call("power"), *args)
-        case "primed" if not args[0][1]:
-            raise Unreadable("A prime goes on a function, as in σ'(z), or on a matrix for its transpose.")
-        case "transpose" | "primed":
-            return _transpose(args[0])
-    return _apply(expr, *args)
+MAX_WRITTEN_OUT = 2000
+MAX_MATRIX_POWER = 8
 
 
-def _apply(operation: Call, *args: Shaped) -> Shaped:
-    shape = row_of(operation).shape(*(shape for _, shape in args), **options_of(operation))
-    return operation.on(*(expr for expr, _ in args)), within_limits(shape)
+@dataclass
+class Resolver:
+    vocabulary: Vocabulary
+    choices: Choices = field(default_factory=Choices)
+
+    def resolve(self, expr: Expr) -> Shaped:
+        if isinstance(expr, Ref):
+            return expr, self.vocabulary.shape_by_key(expr.key)
+        if isinstance(expr, Number):
+            return expr, ()
+        args = [self.resolve(arg) for arg in expr.args]
+        if expr.gate:
+            return _defined(expr.gate, args)
+        match expr.op:
+            case "star" | "beside" | "dot" | "matmul":
+                return self._product(expr, args)
+            case "power":
+                return self._power(*args)
+            case "to-the-T":
+                return transposed(args[0]) if args[0][1] else applied(call("power"), *args)
+            case "to-the-t" if args[0][1]:
+                return self.choices.pick(partial(applied, call("power"), *args), partial(transposed, args[0]))
+            case "to-the-t":
+                return applied(call("power"), *args)
+            case "primed" if not args[0][1]:
+                raise Unreadable("A prime goes on a function, as in σ'(z), or on a matrix for its transpose.")
+            case "transpose" | "primed":
+                return transposed(args[0])
+            case "square-brackets":
+                return args[0]
+            case "sum_over" | "mean_over" if "axes" not in dict(expr.options):
+                return self._reduction(expr, args[0])
+            case "identity":
+                return self.choices.pick(*self._in_each_size(call("eye"), [], expr.args))
+            case "ones":
+                return self._ones(expr.args)
+            case "one-hot":
+                return self.choices.pick(*self._in_each_size(call("onehot"), args[:1], expr.args[1:]))
+        return applied(expr, *args)
+
+    def _product(self, expr: Call, factors: list[Shaped]) -> Shaped:
+        if len(factors) > MAX_HEIGHT and any(shape for _, shape in factors):
+            raise Unreadable("This product has too many factors.")
+        if expr.op == "star":
+            return starred(factors, self.choices)
+        for before, written, factor in zip(factors, expr.args[1:], factors[1:], strict=False):
+            if before[1] and operands(written, "square-brackets") and (self.vocabulary.is_model or not factor[1]):
+                raise Unreadable(
+                    "These square brackets could index or multiply. An index is one name or number, as in s[y]. "
+                    "For a product, use round brackets."
+                )
+        factors = summed_by_ones(expr.args, factors)
+        if len(factors) == 1:
+            return factors[0]
+        if expr.op == "matmul":
+            return matrix_product(*factors)
+        return side_by_side(factors, expr.op == "dot", self.choices)
+
+    def _power(self, base: Shaped, exponent: Shaped) -> Shaped:
+        entrywise = partial(applied, call("power"), base, exponent)
+        if len(base[1]) == 2 and size(base[0]) * MAX_MATRIX_POWER <= MAX_WRITTEN_OUT:
+            for times in range(2, MAX_MATRIX_POWER + 1):
+                if exponent[0] == number(times):
+                    return self.choices.pick(entrywise, partial(matrix_power, base, times))
+        return entrywise()
+
+    def _reduction(self, expr: Call, arg: Shaped) -> Shaped:
+        """A Σ, or a sum that is not marked as NumPy's. MATLAB counts axes from 1, and by default sums the first."""
+        operation, options = call(expr.op.removesuffix("_over")), dict(expr.options)
+        axis = options.get("axis")
+        as_written = operation if axis is None else operation.having(axis=axis)
+        others: list[int] = []
+        if len(arg[1]) == 2 and axis is None:
+            others = [0, 1] if options.get("letters") else [0]
+        elif len(arg[1]) == 2 and axis in (1, 2):
+            others = [0] if axis == 1 else [1]
+        operations = [as_written, *(operation.having(axis=other) for other in others)]
+        return self.choices.pick(*(partial(applied, each, arg) for each in operations))
+
+    def _ones(self, sizes: tuple[Expr, ...]) -> Shaped:
+        for key in self.vocabulary.tensors:
+            shape = self.vocabulary.shape_by_key(key)
+            if tuple(map(self._as_written, shape)) == sizes:
+                return call("spread", ONE, Ref(key)), shape
+        raise Unreadable("No tensor of this problem has that shape. Write ones_like(x), or let broadcasting do it.")
+
+    def _as_written(self, length: Size) -> Expr | None:
+        return number(length) if isinstance(length, int) else self.vocabulary.declared(length)
+
+    def _in_each_size(
+        self, operation: Call, args: list[Shaped], stated: tuple[Expr, ...]
+    ) -> list[Callable[[], Shaped]]:
+        """I and onehot(y) may leave their size out, so they are tried in every size that the problem has."""
+        readings: dict[Size, Callable[[], Shaped]] = {}
+        for key in self.vocabulary.tensors:
+            like = Ref(key), self.vocabulary.shape_by_key(key)
+            for axis, length in enumerate(like[1]):
+                if stated in ((), (self._as_written(length),)):
+                    readings.setdefault(length, partial(applied, operation.having(axis=axis), *args, like))
+        if not readings:
+            raise ShapeError("no tensor of this problem has the size that I or onehot needs")
+        return list(readings.values())
 
 
 def _defined(gate: Gate, args: list[Shaped]) -> Shaped:
     """A definition that mixes entries, such as a whole layer, is no single gate. It stands for its formula."""
     exprs, shapes = (dict(zip(gate.parameters, column, strict=True)) for column in zip(*args, strict=True))
-    body, shape = resolve(gate.body, shapes.__getitem__)
+    body, shape = Resolver(Vocabulary(shape_by_key=shapes.__getitem__)).resolve(gate.body)
     if all(part.op != "row" and row_of(part).elementwise for part in walk(body) if isinstance(part, Call)):
-        return _apply(Call("gate", (), gate=replace(gate, body=body)), *args)
+        return applied(Call("gate", (), gate=replace(gate, body=body)), *args)
     written_out = substitute(body, exprs)
-    if next(islice(walk(written_out), LARGEST_WRITTEN_OUT, None), None):
-        raise Unreadable(f"Written out, {gate.name} is past the limit of {LARGEST_WRITTEN_OUT:,} symbols.")
+    if next(islice(walk(written_out), MAX_WRITTEN_OUT, None), None):
+        raise Unreadable(f"Written out, {gate.name} is past the limit of {MAX_WRITTEN_OUT:,} symbols.")
     return written_out, shape
-
-
-def _summed_by_ones(written: tuple[Expr, ...], factors: list[Shaped]) -> list[Shaped]:
-    """Beside a matrix, 1 is a vector of ones: 1ᵀM adds up its rows, and M1 its columns."""
-    for n, factor in enumerate(written):
-        if factor == call("transpose", ONE):
-            if not factors[n + 1 : n + 2] or not factors[n + 1][1]:
-                raise Unreadable("The length of this 1ᵀ is not clear. Leave it out: vectors broadcast by themselves.")
-            return [*factors[:n], _apply(call("sum", axis=0), factors[n + 1]), *factors[n + 2 :]]
-        if factor == ONE and n and len(factors[n - 1][1]) == 2:
-            rows = _column_of(factors[n - 1])
-            total = _apply(call("sum"), rows) if rows else _apply(call("sum", axis=1), factors[n - 1])
-            return [*factors[: n - 1], total, *factors[n + 1 :]]
-    return factors
-
-
-def _column_of(arg: Shaped) -> Shaped | None:
-    """v, if this is the row vᵀ."""
-    expr, shape = arg
-    inner = operands(expr, "row")
-    return (inner[0], shape[1:]) if inner else None
-
-
-def _transpose(arg: Shaped) -> Shaped:
-    expr, shape = arg
-    if len(shape) == 1:
-        return call("row", expr), (1, *shape)
-    return _column_of(arg) or (_apply(call("transpose"), arg) if shape else arg)
-
-
-def _matrix_product(left: Shaped, right: Shaped) -> Shaped:
-    column, other = _column_of(left), _column_of(right)
-    if len(left[1]) == 1 and len(right[1]) == 2 and right[1][0] == 1 and (other or left[1] != (1,)):
-        return _apply(call("outer"), left, other or _apply(call("index", at=(0,)), right))
-    if column and not other and right[1]:
-        product = _apply(call("matmul"), column, right)
-        return _transpose(product)
-    return _apply(call("matmul"), left, right)
-
-
-def _side_by_side(factors: list[Shaped], dotted: bool) -> Shaped:
-    if len(factors) > _TALLEST and any(shape for _, shape in factors):
-        raise Unreadable("This product has too many factors.")
-    scalars: list[Expr] = []
-    tensor: Shaped | None = None
-    for factor in factors:
-        if factor[1]:
-            factor = factor if tensor is None else _pair(tensor, factor, dotted)
-            tensor = factor if factor[1] else None
-        if not factor[1]:
-            scalars.append(factor[0])
-    if tensor is None:
-        return combine("multiply", *scalars), ()
-    if column := _column_of(tensor):
-        return _transpose((combine("multiply", *scalars, column[0]), column[1]))
-    return combine("multiply", *scalars, tensor[0]), tensor[1]
-
-
-def _pair(left: Shaped, right: Shaped, dotted: bool) -> Shaped:
-    if len(left[1]) == len(right[1]) == 1 and not dotted:
-        # Two columns have no matrix product, so h(1 - h) can only be entry by entry.
-        return _apply(call("multiply"), left, right)
-    try:
-        return _matrix_product(left, right)
-    except ShapeError as error:
-        if left[1] != right[1]:
-            raise
-        raise ShapeError(f"{error}. To multiply {describe(left[1])} by another entry by entry, write * or ⊙") from None

@@ -18,14 +18,16 @@ _SYMBOLS = {
     **dict.fromkeys("×⋅∙•", "·"),
     **dict.fromkeys("∘○◦", "⊙"),
     **dict.fromkeys("÷⁄∕⊘", "/"),
-    **dict.fromkeys("′’ʹ´", "'"),
+    **dict.fromkeys("′’‘ʹ´", "'"),
     **dict.fromkeys("∑", "Σ"),
     **dict.fromkeys("←≈", "="),
     "∗": "*",
     "ˆ": "^",
     "≥": ">=",
     "≤": "<=",
+    "≠": "!=",
     "∥": "‖",
+    **{"⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")"},
 }
 _COMMANDS = {
     **dict.fromkeys(("cdot", "times"), "·"),
@@ -39,7 +41,8 @@ _COMMANDS = {
     **dict.fromkeys(("frac", "dfrac", "tfrac"), "⟋"),
     **{name: letter for letter, name in GREEK.items()},
     **{"varepsilon": "ε", "varphi": "φ", "ast": "*", "div": "/", "gt": ">", "lt": "<", "otimes": "⊗", "sum": "Σ"},
-    **{"partial": "∂", "nabla": "∇", "prime": "'", "sqrt": "√", "lfloor": "floor(", "rfloor": ")"},
+    **{"partial": "∂", "nabla": "∇", "prime": "'", "sqrt": "√", "ne": "!=", "neq": "!="},
+    **{"lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")"},
 }
 _FONTS = "operatorname|mathrm|mathit|mathbf|mathsf|mathcal|mathbb|boldsymbol|bm|text|textrm|vec"
 _GREEK_LETTER = f"[{''.join(GREEK)}]"
@@ -59,6 +62,23 @@ def _character(match: re.Match[str]) -> str:
     return parts if parts[-1] in _ACCENTS else _plain(character)
 
 
+def _cases(match: re.Match[str]) -> str:
+    """LaTeX's rows of a value and its condition, as nested calls of where."""
+    rows = [row.partition("&") for row in match[1].split("\\\\") if row.strip()]
+    result = "0"
+    for value, ampersand, condition in reversed(rows):
+        if not ampersand:
+            return match[0]
+        value = value.strip().removesuffix(",")
+        condition = re.sub(r"\\(?:text|mathrm|mbox)\s*\{([^{}]*)\}", r" \1 ", condition)
+        condition = re.sub(r"\b(?:if|for|when)\b|[.,]\s*$", " ", condition).strip()
+        if condition in ("otherwise", "else"):
+            result = value
+        else:
+            result = f"where({re.sub(r'(?<![<>!=])=(?!=)', '==', condition)}, {value}, {result})"
+    return f" ({result})"
+
+
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Unicode
     (r"[⁰¹²³⁴-⁹⁺⁻ⁿ]+", lambda match: f"^({_plain(match[0])})"),
@@ -67,18 +87,19 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<![\d])(?<!\d )[¼-¾⅐-⅞]", lambda match: f"({_plain(match[0])})"),
     (r"[^\x00-\x7f¼-¾⅐-⅞]", _character),
     # LaTeX
-    (r"\$|\\[,;:! ]|\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z])", " "),
+    (r"(?s)\\begin\{d?cases\}(.*?)\\end\{d?cases\}", _cases),
+    (r"\$|\\[,;:! ]|\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|limits)(?![a-zA-Z])", " "),
     (r"^\s*\\[(\[]|\\[)\]]\s*$", " "),
     (r"\\([{}_])", r"\1"),
     (r"\\\|", "‖"),
     (r"\\([a-zA-Z]+)", lambda match: _COMMANDS.get(match[1], match[0])),
     (rf"\\(?:{_FONTS})\*?(?:\s*\{{([^{{}}]*)\}}|\s+(\w))", lambda match: match[1] or match[2] or ""),
+    (r"\\overline(?![a-zA-Z])", r"\\bar"),
     (r"\\(?:wide)?(hat|bar|tilde)\s*(?:\{\s*(\w)([^{}]*)\}|(\w))", lambda m: f" {m[2] or m[4]}{m[1]}{m[3] or ''}"),
     (r"\\(?=[a-zA-Z])", " "),
     (r"⟋\s*(\d)\s*(\d)", r"⟋{\1}{\2}"),
     (r"\^\s*(?:\{\s*([⊤'])\s*\}|([⊤']))", lambda match: match[1] or match[2]),
     (r"\^\s*\{\s*T\s*\}", "^T "),
-    (r"Σ(?:_\s*(?:\{[^{}]*\}|[^\W_]))?(?:\^\s*(?:\{[^{}]*\}|[^\W_]))?", "Σ"),
     (r"(?<![\w.])1_\{", "1{"),
     (r"\|\|([^|]+)\|\|", r"‖\1‖"),
     (r"‖_(?:2|F|\{[2F]\})", "‖"),
@@ -90,10 +111,17 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (_GREEK_LETTER, lambda match: GREEK[match[0]]),
     # NumPy and PyTorch
     (r"(?:np|numpy|math|torch(?:\.nn\.functional)?|scipy\.special)\.(?:linalg\.)?(?=[a-zA-Z])", " "),
+    (r"(?<![\w.])F\.(?=(?:relu|sigmoid|tanh|softmax|softplus|one_hot)\(\w)", " "),
+    (r"\.(?:astype\(\s*(?:float|int)\d*\s*\)|(?:float|double|item)\(\))", ""),
+    (r"\b(ones|zeros)\((\w+)\.shape\)", r"\1_like(\2)"),
+    (r"\bones\(\s*[(\[]([^()]*?),?[)\]]\s*\)", r"ones(\1)"),
+    (r"(?<=\w)\.grad(?!\w)", "_grad"),
+    (r"\.(?:shape\[(-?\d)\]|size\((-?\d)\))", lambda match: f".count(axis={match[1] or match[2]})"),
     (r"\.T(?![\w])|\.t\(\)", "⊤"),
     (r"(?i)(sigmoid|sigma|tanh|relu)_?(?:prime|derivative|deriv|grad)(?=\s*\()", r"\1'"),
     (r"(?i)[d∂]\s*(sigmoid|sigma|tanh|relu)\s*\((\w+) ?\)\s*/\s*[d∂]\s*\2(?!\w)", r" \1'(\2)"),
-    (r"(?<=\d)\s*\\?%", "e-2"),
+    # Before a number or a name, % could be a remainder.
+    (r"(?<=\d)\s*\\?%(?!\s*[\w(.])", "e-2"),
     (r"\*\*|\.\^", "^"),
     (r"(?<!\d)\.\*", "⊙"),
     (r"(?<!\d)\./", "/"),

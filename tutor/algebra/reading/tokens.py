@@ -1,21 +1,28 @@
 """Cut plain text into tokens."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.expressions import Expr, Number
+from tutor.algebra.expressions import Expr, Number, Ref, number
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.reading.numerals import read_numeral
 from tutor.algebra.reading.spelling import respell
-from tutor.algebra.reading.vocabulary import Function, Vocabulary
+from tutor.algebra.reading.vocabulary import IDENTITY, Function, Piece, Vocabulary
 
 _NAME = r"[^\W\d_]\w*"
 _WORD = re.compile(_NAME)
-_SIGN = re.compile(r">=|<=|[-+*/^@·⊙⊗⊤'(){}\[\],|‖<>=√Σ⟋.]")
+_SIGN = re.compile(r"[<>=!]=|//|[-+*/^@·⊙⊗⊤'(){}\[\],|‖<>=√⟋.]")
 _OPTION = re.compile(rf"({_NAME})\s*=(?!=)")
 _INDEX = re.compile(r"\[\s*(-?[0-9]{1,9}(?:\s*,\s*-?[0-9]{1,9})*)\s*\]")
+_NAMED_INDEX = re.compile(r"\[\s*(\w+(?:\s*(?:,|\]\[)\s*\w+)*)\s*\]")
+_SLICES = re.compile(r"\[([^\[\]]*(?::|None|newaxis)[^\[\]]*)\]")
+_SUBSCRIPT = re.compile(r"_([a-z]+)")
+_SUM = re.compile(r"(?:Σ|sum(?=_))(?:_\s*(?P<under>\{[^{}]*\}|[^\W_]+(?=\s)|[^\W_]))?(?:\^\s*(?:\{[^{}]*\}|[^\W_]))?")
+_QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
 _DERIVATIVES = [
     re.compile(rf"⟋\s*\{{\s*[d∂]\s*(?P<of>{_NAME})\s*\}}\s*\{{\s*[d∂]\s*(?P<by>{_NAME})\s*\}}"),
     re.compile(rf"[d∂]\s*(?P<of>{_NAME})\s*/\s*\(\s*[d∂]\s*(?P<by>{_NAME})\s*\)"),
@@ -28,13 +35,16 @@ _OPENING, _CLOSING = "([{", ")]}"
 
 @dataclass(frozen=True)
 class Token:
-    # "number", "name", "function", "option", "truth", "index", "end", or the sign itself.
+    # A sign or a keyword itself, or "number", "name", "function", "option", "truth", "text" or "end".
+    # What follows a tensor is an "index" [0], a "gather" [y], a "subscript" _ij or a "new-axis" [:, None].
     kind: str
     column: int
     text: str = ""
     value: Any = None
     # True if nothing, not even a space, parts it from the token before.
     glued: bool = False
+    # True if a library's name stood before it, as in np.sum.
+    qualified: bool = False
 
 
 def tokenise(text: str, vocabulary: Vocabulary) -> list[Token]:
@@ -44,6 +54,7 @@ def tokenise(text: str, vocabulary: Vocabulary) -> list[Token]:
 class _Scanner:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text, self.columns = respell(text)
+        self.original = text
         self.vocabulary = vocabulary
         self.at = 0
         self.tokens: list[Token] = []
@@ -63,7 +74,9 @@ class _Scanner:
 
     def _emit(self, kind: str, end: int, value: Any = None) -> None:
         glued = self.at > 0 and not self.text[self.at - 1].isspace()
-        self.tokens.append(Token(kind, self.columns[self.at], self.text[self.at : end], value, glued))
+        column = self.columns[self.at]
+        qualified = column > 1 and self.original[column - 2] == "."
+        self.tokens.append(Token(kind, column, self.text[self.at : end], value, glued, qualified))
         self.at = end
 
     @property
@@ -74,13 +87,13 @@ class _Scanner:
         text, at = self.text, self.at
         if numeral := read_numeral(text, at, self.lists[-1], self.vocabulary.thousands):
             self._number(*numeral)
-        elif self._derivative():
+        elif self._derivative() or self._entries() or self._sum():
             return
-        elif self._previous.kind in ("name", ")", "index", "⊤") and (index := _INDEX.match(text, at)):
-            self._emit("index", index.end(), tuple(int(part) for part in index[1].split(",")))
         elif self.lists[-1] and (option := _OPTION.match(text, at)):
             self._emit("option", option.end(), option[1])
-        elif text[at] != "Σ" and (word := _WORD.match(text, at)):
+        elif self._previous.kind == "(" and (quoted := _QUOTED.match(text, at)):
+            self._emit("text", quoted.end(), quoted[1])
+        elif word := _WORD.match(text, at):
             self._word(word[0].split("Σ")[0])
         elif sign := _SIGN.match(text, at):
             self._sign(sign[0])
@@ -92,6 +105,9 @@ class _Scanner:
         written = self.text[self.at : end]
         if (parts := re.fullmatch(r"([2-9])([eE])([+-][0-9])", written)) and self.vocabulary.declared(parts[2]):
             raise Unreadable(f"“{written}” could be {parts[1]}*10^{parts[3]} or {parts[1]}*{written[1:]}. Write one.")
+        is_in_log = [token.value for token in self.tokens[-2:]] == ["log", None]
+        if is_in_log and (parts := re.fullmatch(r"([2-9]|[1-9][0-9]+),(2|10)", written)):
+            raise Unreadable(f"This could be log({parts[1]}.{parts[2]}) or log{parts[2]}({parts[1]}). Write one.")
         self._emit("number", end, Number(value))
 
     def _word(self, word: str) -> None:
@@ -99,19 +115,129 @@ class _Scanner:
         if self._previous.kind == "option" and word.lower() in ("true", "false"):
             self._emit("truth", end, word.lower() == "true")
             return
-        if self._previous.kind == "^" and word[0] == "T" and (word == "T" or not self.vocabulary.declared(word)):
+        if word in ("if", "else") and re.search(r"\bif\b.*else\b", self.text, re.DOTALL):
+            self._emit(word, end)
+            return
+        if self._previous.kind == "^" and self._is_transpose(word):
             # Whether ^T is a power or a transpose, where T is also a name, is for the shapes to settle.
             self.tokens.pop()
-            self._emit("⊤", start + 1, self.vocabulary.declared("T"))
+            self._emit("⊤", start + 1, self.vocabulary.declared(word[0]))
             return
+        if word == "delta" and not self.vocabulary.declared(word) and (name := _WORD.match(self.text, end + 1)):
+            word, end = f"delta_{name[0]}", name.end()  # δz, which respelling has parted.
         before_bracket = re.match(r"\s*'*\s*[(\[{]", self.text[end:]) is not None
-        pieces = self.vocabulary.split(word, before_bracket)
+        try:
+            pieces = self.vocabulary.split(word, before_bracket)
+        except Unreadable:
+            subscripted = self._up_to_subscript(word)
+            if subscripted is None:
+                raise
+            pieces, end = subscripted
         ends = [start + offset for offset, _ in pieces[1:]] + [end]
         for (_, piece), piece_end in zip(pieces, ends, strict=True):
             if isinstance(piece, Function):
                 self._emit("function", piece_end, piece.name)
             else:
                 self._emit("name", piece_end, piece)
+
+    def _is_transpose(self, word: str) -> bool:
+        if word == "t":
+            base = self.tokens[-2] if len(self.tokens) > 1 else self._previous
+            return bool(self.vocabulary.tensors) and (base.kind == ")" or self._rank(base) > 0)
+        return word[0] == "T" and (word == "T" or not self.vocabulary.declared(word))
+
+    def _rank(self, token: Token) -> int:
+        if token.value == IDENTITY:
+            return 2
+        return len(self.vocabulary.shape_by_key(token.value.key)) if isinstance(token.value, Ref) else 0
+
+    def _up_to_subscript(self, word: str) -> tuple[list[tuple[int, Piece]], int] | None:
+        """In W_ij, the pieces before the subscript, and where they end."""
+        for subscript in islice(_SUBSCRIPT.finditer(word), 3):
+            head = word[: subscript.start()]
+            if head == "delta" and len(subscript[1]) == 2 and self.vocabulary.tensors:  # Kronecker's.
+                return [(0, IDENTITY)], self.at + len(head)
+            with suppress(Unreadable):
+                pieces = self.vocabulary.split(head, before_bracket=False)
+                last = pieces[-1][1]
+                is_tensor = self.vocabulary.tensors and self._rank(Token("name", 0, value=last)) > 0
+                if is_tensor or (isinstance(last, Ref) and self._is_summed(subscript[1][0])):
+                    return pieces, self.at + len(head)
+        return None
+
+    def _is_summed(self, letter: str) -> bool:
+        return any(token.kind == "Σ" and letter in token.value for token in self.tokens)
+
+    def _entries(self) -> bool:
+        """Read what picks entries out of the tensor before it."""
+        if self._previous.kind not in ("name", ")", "⊤", "index", "gather", "new-axis"):
+            return False
+        text, at = self.text, self.at
+        if index := _INDEX.match(text, at):
+            self._emit("index", index.end(), tuple(int(part) for part in index[1].split(",")))
+        elif slices := _SLICES.match(text, at):
+            self._emit("new-axis", slices.end(), _new_axes(slices[1]))
+        elif not text[at - 1].isspace() and (named := _NAMED_INDEX.match(text, at)):
+            return self._named_index(re.findall(r"\w+", named[1]), named.end())
+        elif subscript := _SUBSCRIPT.match(text, at):
+            self._subscript(subscript[1])
+        else:
+            return False
+        return True
+
+    def _named_index(self, words: list[str], end: int) -> bool:
+        vocabulary = self.vocabulary
+        are_letters = all(re.fullmatch("[a-z]", word) for word in words)
+        is_free = any(self._is_summed(word) or not vocabulary.declared(word) for word in words)
+        if vocabulary.tensors and are_letters and is_free:
+            self._emit("subscript", end, "".join(words))
+            return True
+        indexes = [
+            number(int(word)) if re.fullmatch(r"[0-9]{1,9}", word) else vocabulary.declared(word) for word in words
+        ]
+        if None in indexes:  # Such as [2x], which is a factor.
+            return False
+        if len(indexes) > 2 or "][" in self.text[self.at : end]:
+            raise Unreadable("Give one or two indexes in one pair of brackets, as in P[i, y].")
+        self._emit("gather", end, indexes)
+        return True
+
+    def _subscript(self, letters: str) -> None:
+        if self._previous.kind == "name":
+            rank = self._rank(self._previous)
+            if rank == 0 and self._is_summed(letters[0]):  # In Σ_i x_i over rows of data, x_i is that row's x.
+                self.at += 2
+                return
+            letters = letters[:rank]
+        if not letters or not self.vocabulary.tensors:
+            raise Unreadable("A subscript goes on a vector or a matrix, in an answer.")
+        end = self.at + 1 + len(letters)
+        indexes = [letter for letter in letters if letter in self.vocabulary.indexes and not self._is_summed(letter)]
+        # The identity is symmetric, so either of its indexes can pick a row.
+        if len(indexes) == 1 and (letters[0] == indexes[0] or self._previous.value == IDENTITY):
+            self._emit("gather", end, [self.vocabulary.declared(indexes[0])])
+            letters = letters.replace(indexes[0], "")
+        elif indexes:
+            raise Unreadable(f"{indexes[0]} can pick an entry only along the first axis.")
+        if letters:
+            self._emit("subscript", end, letters)
+
+    def _sum(self) -> bool:
+        """Read Σ, with the letters that it runs over."""
+        match = _SUM.match(self.text, self.at)
+        if match is None:
+            return False
+        word = _WORD.match(self.text, self.at)
+        if match[0].startswith("sum") and (not match["under"] or (word and self.vocabulary.declared(word[0]))):
+            return False
+        under = re.sub(r"[{}\s,]", "", match["under"] or "")
+        if axis := re.fullmatch(r"axis([0-9])", under):
+            raise Unreadable(f"Write this as sum(…, axis={axis[1]}).")
+        letters = re.fullmatch(r"([a-z]{1,3})(?:=[01])?", under)
+        if not letters and re.search(r"[=<>]", under):
+            raise Unreadable("A sum runs over every value of its index, as in Σ_j. Subtract a term to leave it out.")
+        self._emit("Σ", match.end(), letters[1] if letters else "")
+        return True
 
     def _sign(self, sign: str) -> None:
         if sign in _OPENING:
@@ -128,7 +254,7 @@ class _Scanner:
             return len(gate.parameters) > 1
         if row := OPERATIONS.get(previous.value):
             return row.arity != (1, 1) or bool(row.options)
-        return previous.value in ("where", "heaviside")
+        return previous.value in ("heaviside", "einsum", "ones")
 
     def _derivative(self) -> bool:
         """Read dL/dw, in any of its spellings, as one name."""
@@ -149,14 +275,33 @@ class _Scanner:
                 last = match.end(part) == match.end()
                 lengths = range(min(len(match[part]), 60), 0, -1) if last else [len(match[part])]
                 for length in lengths:
-                    if (name := vocabulary.declared(match[part][:length])) is not None:
+                    written = match[part][:length]
+                    is_before_subscript = last and written.endswith("_")
+                    if not is_before_subscript and (name := vocabulary.declared(written)) is not None:
                         names[part] = name
                         end = match.start(part) + length if last else end
                         break
             if len(names) == 2:
                 self._emit("name", end, vocabulary.derivative(names["of"], names["by"]))
                 return True
+            tensor, _, letters = match["by"].rpartition("_")
+            if "of" in names and vocabulary.tensors and letters.isalpha() and (by := vocabulary.declared(tensor)):
+                self._emit("name", end, vocabulary.derivative(names["of"], by))
+                self._emit("subscript", end, letters)
+                return True
             if pattern is not _DERIVATIVES[-1] and not (self.text[self.at] == "d" and vocabulary.declared("d")):
                 unknown = match["by"] if "of" in names else match["of"]
                 raise Unreadable(f"“{unknown[:40]}”, in this derivative, is not a name in this problem.")
         return False
+
+
+def _new_axes(text: str) -> tuple[int, ...]:
+    """Where [:, None] adds axes."""
+    parts = [part.strip().replace("newaxis", "None") for part in text.split(",")]
+    if parts == ["...", "None"]:
+        return (-1,)
+    if "None" not in parts or not set(parts) <= {":", "None"}:
+        raise Unreadable(
+            "A slice cannot be read here. Use an index, as in s[0] or s[y], or a new axis, as in x[:, None]."
+        )
+    return tuple(position for position, part in enumerate(parts) if part == "None")

@@ -8,10 +8,12 @@ from functools import cached_property
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import ONE, Expr, Gate, call
 from tutor.algebra.operations import OPERATIONS
+from tutor.algebra.operations.indexing import INDEX_NOTATION
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import Shape
 
 EULER = call("exp", ONE)
+IDENTITY = call("identity")
 _CONSTANTS: dict[str, Expr] = {"e": EULER, "pi": call("pi")}
 
 # Functions that are short for a formula in a, b and c.
@@ -25,21 +27,27 @@ SHORTHANDS = {
     "log2": "log(a) / log(2)",
     "log10": "log(a) / log(10)",
     "square": "a^2",
-    "where": "a * b + (1 - a) * c",
     "heaviside": "step(a)",
+    "ceil": "-floor(-a)",
     "indicator": "a",
     "norm": "sqrt(sum(a^2))",
 }
+# Functions that `functions.apply` writes in terms of other operations.
+REWRITTEN = ("ones_like", "zeros_like", "ones", "einsum", "len")
 ALIASES = {
     **dict.fromkeys(("sigma", "logistic", "expit", "sig"), "sigmoid"),
     **dict.fromkeys(("maximum",), "max"),
     **dict.fromkeys(("minimum",), "min"),
     **dict.fromkeys(("dot", "mm"), "matmul"),
     **{"ln": "log", "sgn": "sign", "pow": "power", "absolute": "abs", "average": "mean"},
+    **{"unsqueeze": "expand_dims", "identity": "eye"},
 }
 # These are functions only before a bracket, and only where the problem has no such name.
 _LETTER_FUNCTIONS = {"H": "step", "I": "indicator"}
-_BUILT_IN = {name.replace("_", ""): name for name in (*OPERATIONS, *SHORTHANDS) if name not in _CONSTANTS}
+_NOT_FUNCTIONS = {*_CONSTANTS, "oriented", *(row.name for row in INDEX_NOTATION)}
+_BUILT_IN = {
+    name.replace("_", ""): name for name in (*OPERATIONS, *SHORTHANDS, *REWRITTEN) if name not in _NOT_FUNCTIONS
+}
 _SUGGESTED = [name for name, row in OPERATIONS.items() if row.written] + list(SHORTHANDS)
 
 
@@ -60,6 +68,14 @@ class Vocabulary:
     derivative: Callable[[Expr, Expr], Expr] | None = None
     # Whether 1,234 can only be a whole number here.
     thousands: bool = False
+    # Other spellings, such as dz for a gradient, with no underscores. A declared name or a function comes first.
+    aliases: Mapping[str, Expr] = field(default_factory=dict)
+    # The keys of the problem's tensors, where their shapes are known beforehand. Index notation and I need them.
+    tensors: tuple[str, ...] = ()
+    # The names that hold an index, so that p_y means p[y].
+    indexes: tuple[str, ...] = ()
+    # Whether the text is a line of a model.
+    is_model: bool = False
 
     @cached_property
     def _by_spelling(self) -> dict[str, Expr]:
@@ -71,24 +87,29 @@ class Vocabulary:
 
     @cached_property
     def _longest(self) -> int:
-        return max(map(len, [*self._by_spelling, *self._gate_names, *_BUILT_IN]))
+        return max(map(len, [*self._by_spelling, *self._gate_names, *self.aliases, *_BUILT_IN]))
 
     def declared(self, word: str) -> Expr | None:
         return self._by_spelling.get(word.replace("_", ""))
 
     def meaning(self, word: str, before_bracket: bool) -> Piece | None:
         """What a whole word stands for. A declared name wins, unless it is being called like the function."""
+        has_subscript = word[1:2] == "_"  # p_i is not pi.
         word = word.replace("_", "")
         declared = self.declared(word)
         if word in self._gate_names:
             return Function(self._gate_names[word])
         if declared is not None:
             return Function(_BUILT_IN[word]) if before_bracket and word in _BUILT_IN else declared
+        if has_subscript:
+            return self.aliases.get(word) if word.endswith(("grad", "bar")) else None
         if before_bracket and word in _LETTER_FUNCTIONS:
             return Function(_LETTER_FUNCTIONS[word])
         if function := _BUILT_IN.get(word.lower()) or ALIASES.get(word.lower()):
             return Function(function)
-        return _CONSTANTS.get(word)
+        if word == "I" and self.tensors:
+            return IDENTITY
+        return self.aliases.get(word) or _CONSTANTS.get(word)
 
     def split(self, word: str, before_bracket: bool) -> list[tuple[int, Piece]]:
         """A word as the names that it is made of, each with its offset. Raises if there is not just one way."""

@@ -30,7 +30,7 @@ class Words:
         )
 
     def about(self, n: int, step: Step, **words: str | tuple[str, ...]) -> Step:
-        return replace(step, focus=(f"layer{n}",), **words)  # type: ignore[arg-type]
+        return replace(step, focus=(f"layer{n}",), graded_hints=len(words["hints"]) - 1, **words)  # type: ignore[arg-type]
 
     def name(self, n: int) -> str:
         return f"layer {n}, `{self.network.layers[n - 1]}`"
@@ -82,6 +82,7 @@ class Words:
             prompt="How many parameters has the whole network?",
             label=notation.label(step.key),
             hints=self.hints("Add up the layers. Pools and activations have no parameters.", step.key)[::2],
+            graded_hints=1,
             working=display(
                 notation.label(step.key),
                 notation.numbers(self.worked.sheet.formula(step.key)),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tutor.algebra.expressions import Call, Expr, Ref, combine, operands, size, walk
+from tutor.algebra.expressions import ONE, Call, Expr, Ref, combine, operands, size, walk
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.operations import row_of
 from tutor.algebra.shapes import describe
@@ -51,6 +51,7 @@ def shape(words: Words, name: str, step: Step) -> Step:
         prompt=f"What shape is ${label}$?",
         label=r"\text{shape}",
         hints=(reason, f"{words.node(name)} is {describe(sizes)}."),
+        graded_hints=1,
         working=f"{reason} So it has the same shape, ${shape_latex(sizes)}$.",
         focus=(name,),
         scope=words.scope,
@@ -62,9 +63,29 @@ def writable_formula(words: Words, key: str) -> Expr | None:
     textbook = words.worked.textbook
     longest = 30 if words.cell(key).shape else 200
     for formula in (textbook.in_full(key), textbook.in_one_step(key)):
-        if all(row_of(part).written for part in walk(formula) if isinstance(part, Call)) and size(formula) <= longest:
+        if _can_be_typed(formula) and size(formula) <= longest:
             return formula
-    return None
+    # With no numbers, the formula is all that the lesson has to say about this gradient.
+    return formula if _can_be_typed(formula) and not words.worked.solution.has_numbers else None
+
+
+def _can_be_typed(formula: Expr) -> bool:
+    calls = (part for part in walk(formula) if isinstance(part, Call))
+    return all(row_of(part).written or part.op == "onehot" or operands(part, "spread")[:1] == (ONE,) for part in calls)
+
+
+def shown_formula(words: Words, name: str, step: Step) -> Step:
+    """For a gradient that needs an operation which nobody is expected to type, such as a convolution's."""
+    key, notation = f"grad/{name}{words.scope}", words.notation
+    sides = notation.label(key), notation.symbols(words.worked.textbook.in_one_step(key))
+    return replace(
+        step,
+        prompt=f"How does the gradient get back to {words.node(name)}?",
+        working=f"{_tensor_idea(words, name)}\n\n{display(*sides)}",
+        summary=inline(*sides),
+        focus=words.lit(_outgoing(words, name), name),
+        scope=words.scope,
+    )
 
 
 def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) -> Step:
@@ -96,6 +117,8 @@ def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) 
         ),
         label=label,
         hints=tuple(filter(None, hints)),
+        # A chain of derivatives would itself be marked right.
+        graded_hints=2 if by_entries else 1,
         working=working,
         summary=inline(label, notation.symbol(key), notation.symbols(shown)),
         focus=words.lit(edges, name),

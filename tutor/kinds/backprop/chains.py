@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tutor.algebra.arithmetic import Value
+from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, size, substitute, walk
 from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
 from tutor.engine.backprop import partial
 from tutor.engine.graph import Graph
-from tutor.engine.sheet import Sheet, Site
+from tutor.engine.sheet import Cell, Sheet, Site, given_value
 from tutor.engine.textbook import Textbook
 from tutor.engine.tracing import entry_key, split_entry_key, trace
 from tutor.engine.working import Plan
@@ -46,11 +46,10 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
         label = partial(graph.latex(graph.loss), _latex(graph, name, at))
         terms = []
         for row, suffix in enumerate(plan.suffixes(1), 1):
-            paths = _Chains(sheet, graph, suffix).paths(entry_key(f"value/{name}", at), position)
+            loss = f"{{{graph.latex(graph.loss)}}}^{{({row})}}" if plan.rows else graph.latex(graph.loss)
+            paths = _Chains(sheet, graph, suffix, loss).paths(entry_key(f"value/{name}", at), position)
             total = combine("add", *(combine("multiply", *path[::-1]) for path in paths))
-            in_row = (
-                partial(f"{{{graph.latex(graph.loss)}}}^{{({row})}}", _latex(graph, name, at)) if plan.rows else label
-            )
+            in_row = partial(loss, _latex(graph, name, at))
             terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
         if plan.rows:
             formula, site = plan.join_rows(terms)
@@ -61,9 +60,18 @@ def _latex(graph: Graph, name: str, at: tuple[int, ...]) -> str:
     return graph.latex(name) + f"[{', '.join(map(str, at))}]" * bool(at)
 
 
+def _index_or_zeros(cell: Cell) -> Value:
+    """Only an index's numbers decide which entries a line uses."""
+    if cell.given and cell.given.limit is not None and cell.given.numbers:
+        return given_value(cell, FLOAT)
+    return np.zeros(in_numbers(cell.shape))
+
+
 class _Chains:
-    def __init__(self, sheet: Sheet, graph: Graph, suffix: str) -> None:
+    def __init__(self, sheet: Sheet, graph: Graph, suffix: str, loss: str) -> None:
         self.sheet, self.graph, self.suffix = sheet, graph, suffix
+        # In LaTeX. With rows of data, it is this row's loss.
+        self.loss = loss
         # Each entry of each named line, as a formula in the entries before it.
         self.formulas: dict[str, Expr] = {}
         textbook = Textbook(Sheet(dict(sheet.cells)), graph)
@@ -71,9 +79,7 @@ class _Chains:
             if graph[name].written is not None:
                 key = f"value/{name}{suffix}"
                 line = textbook.line(key)
-                terms: Value = np.asarray(
-                    trace(line, {used: np.zeros(in_numbers(sheet[used].shape)) for used in keys_in(line)})
-                )
+                terms: Value = np.asarray(trace(line, {used: _index_or_zeros(sheet[used]) for used in keys_in(line)}))
                 self.formulas |= {entry_key(key, at): terms[at].expr for at in np.ndindex(terms.shape)}
 
     def paths(self, start: str, position: int) -> list[list[Ref]]:
@@ -106,5 +112,6 @@ class _Chains:
         slope = differentiate(self.formulas[user], entry)
         indexed = {each: split_entry_key(each) for each in keys_in(slope)}
         slope = substitute(slope, {each: call("index", Ref(cell), at=at) for each, (cell, at) in indexed.items() if at})
-        label = partial(_latex(self.graph, gate, top_at), _latex(self.graph, source, bottom_at))
+        top_latex = self.loss if gate == self.graph.loss else _latex(self.graph, gate, top_at)
+        label = partial(top_latex, _latex(self.graph, source, bottom_at))
         return self.sheet.derive(key, "local", label, slope, node=source, site=Site("factor", edge=(source, gate)))

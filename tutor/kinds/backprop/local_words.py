@@ -37,6 +37,8 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
         ),
         label=label,
         hints=tuple(filter(None, (row_of(node.gate).backward_idea, rule, check_yourself(words, key)))),
+        # The rule is the answer in other letters.
+        graded_hints=1,
         working=f"{rule}\n\n{display(label, notation.symbols(own), notation.symbols(slope))}",
         summary=inline(label, notation.symbols(own)),
         focus=words.lit([(source, name)], name),

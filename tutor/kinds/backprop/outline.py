@@ -216,6 +216,8 @@ class _Outline:
             shown = chain_words.writable_formula(words, key) if node.named or not self.tensors else None
             if shown is None or name == self.graph.output:
                 self.script.unasked[f"formula/{name}"] = FormulaAnswer(key)
+                if taught and not self.numbers:
+                    self.script.offer(f"shown/{name}", stage, None, partial(chain_words.shown_formula, words, name))
             else:
                 write = partial(chain_words.formula, words, name, shown, self.tensors)
                 usual = taught and (is_leaf or self.tensors or not self.numbers)

@@ -2,20 +2,17 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-import numpy as np
-
-from tutor.algebra.expressions import Call
 from tutor.algebra.reading.spelling import bare
-from tutor.algebra.shapes import axes_of, describe, entries, in_numbers
+from tutor.algebra.shapes import describe, entries
 from tutor.engine.graph import Graph, Node
 from tutor.engine.lines import by_lines
 from tutor.engine.model import ModelError, read_model
-from tutor.engine.sheet import CellUndefined, Given
+from tutor.engine.sheet import CellUndefined
 from tutor.engine.solution import sheet_work
 from tutor.engine.working import Plan, write_sheet
 from tutor.kinds.backprop.chains import add_entry_chains
+from tutor.kinds.backprop.leaves import check_indexes, givens_of
 from tutor.kinds.backprop.samples import add_samples
 from tutor.kinds.backprop.schema import Backprop
 from tutor.kinds.spec import Draw, Fault, Path, SpecError, refuse
@@ -34,6 +31,7 @@ def work(spec: Backprop, draw: Draw) -> Worked:
     if faults := list(_faults(spec)):
         raise SpecError(*faults)
     graph = _graph(spec)
+    check_indexes(graph)
     plan = Plan(len(spec.data), spec.reduce, spec.update.update() if spec.update else None)
     passes = max(plan.rows, 1) * plan.steps
     if passes * len(graph.single_gates) > MOST_GATE_RUNS:
@@ -43,10 +41,11 @@ def work(spec: Backprop, draw: Draw) -> Worked:
     if passes * sum(entries(node.shape) for node in graph.nodes.values()) > MOST_ENTRIES_IN_ALL:
         raise refuse(f"All the tensors together are past the limit of {MOST_ENTRIES_IN_ALL:,} entries.", "model")
     givens = {
-        name: _given(spec, graph, name, [value], draw)[0] for name, value in {**spec.inputs, **spec.parameters}.items()
+        name: givens_of(spec, graph, name, [value], draw)[0]
+        for name, value in {**spec.inputs, **spec.parameters}.items()
     }
     columns = (
-        {name: _given(spec, graph, name, [row[name] for row in spec.data], draw) for name in spec.data[0]}
+        {name: givens_of(spec, graph, name, [row[name] for row in spec.data], draw) for name in spec.data[0]}
         if spec.data
         else {}
     )
@@ -123,8 +122,9 @@ def _graph(spec: Backprop) -> Graph:
         name: Node(name, "parameter" if path[0] == "parameters" else "input", value.shape)
         for path, name, value in _declared(spec)
     }
+    masks = [name for _, name, value in _declared(spec) if value.is_binary or value.domain == "binary"]
     try:
-        model = read_model(spec.model, leaves, in_detail=spec.detail == "fine")
+        model = read_model(spec.model, leaves, spec.detail == "fine", masks)
     except ModelError as error:
         raise SpecError(*(Fault(("model",), fault.message, fault.line) for fault in error.faults)) from None
     lines = [name for name, node in model.nodes.items() if node.written is not None]
@@ -146,47 +146,3 @@ def _graph(spec: Backprop) -> Graph:
     graph = Graph(model.nodes, output, wrt, loss, display_names=spec.names)
     large = spec.detail is None and len(graph.gates) > MOST_GATES_ONE_BY_ONE
     return by_lines(graph) if not graph.has_tensors and (large or spec.detail == "lines") else graph
-
-
-def _given(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
-    """One leaf's numbers, in each row of data if it is part of that."""
-    node = graph[name]
-    is_binary = node.kind == "input" and all(value.is_binary for value in column)
-    is_label_or_mask = is_binary and (node.shape or _stands_beside_a_log(graph, name))
-    label = _label_of_softmax(graph, node, column)
-    if is_label_or_mask and not node.shape:
-        label = Given(None, "probability")
-    pinned = bool(is_label_or_mask or label or name in spec.fixed)
-    givens = [value.given(name + f"@{n}" * bool(n), draw, pinned) for n, value in enumerate(column)]
-    return [replace(given, domain=label.domain, axis=label.axis) for given in givens] if label else givens
-
-
-def _stands_beside_a_log(graph: Graph, name: str) -> bool:
-    """As the y of a cross-entropy does. An x that happens to be 1 goes into the logarithm."""
-    reached = {name}
-    for gate in graph.single_gates:
-        reached |= {gate.name} if reached.intersection(gate.sources) else set()
-    logs = {gate.name for gate in graph.single_gates if gate.gate and gate.gate.op == "log"}
-    return bool(logs) and not logs & reached
-
-
-def _label_of_softmax(graph: Graph, node: Node, column: list[ValueSpec]) -> Given | None:
-    """Targets for a softmax add up to 1 whatever their numbers are, and a formula such as p - y relies on that."""
-    for softmax in graph.gates:
-        gate = softmax.gate
-        if not isinstance(gate, Call) or gate.op != "softmax" or softmax.shape != node.shape or node.kind != "input":
-            continue
-        if graph.between((node.name,), softmax.name) or any(value.range for value in column):
-            continue
-        axis = axes_of(node.shape, dict(gate.options).get("axis", -1))[0]
-        if column[0].numbers is None:
-            domain = column[0].domain
-            return (
-                None
-                if domain in ("real", "positive")
-                else Given(None, "onehot" if domain == "onehot" else "distribution", axis=axis)
-            )
-        rows = [np.array(value.numbers, dtype=object).reshape(in_numbers(node.shape)) for value in column]
-        if all(np.all(row.sum(axis=axis) == 1) and np.all(row >= 0) for row in rows):
-            return Given(None, "onehot" if all(value.is_binary for value in column) else "distribution", axis=axis)
-    return None

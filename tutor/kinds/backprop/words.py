@@ -6,6 +6,7 @@ from tutor.algebra.expressions import Expr, keys_in
 from tutor.algebra.shapes import entries
 from tutor.engine.graph import Edge, Graph
 from tutor.engine.sheet import Cell
+from tutor.kinds.wording import hints_short_of_numbers
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import Notation, display, inline
@@ -73,6 +74,7 @@ class Words:
             prompt=prompt,
             label=label,
             hints=tuple(dict.fromkeys([idea, display(label, notation.symbols(formula)), numbers])),
+            graded_hints=hints_short_of_numbers(formula),
             working=working,
             summary=inline(
                 label, notation.symbols(formula), notation.result(key) if len(shape) < 2 or entries(shape) <= 9 else ""

@@ -58,6 +58,7 @@ def entropy_step(worked: Worked, prompt: str, classes: Sequence[str], counts: Co
             rf"The rows are {tally}. On a calculator, $\log_2 p = \ln p / \ln 2$.",
             display(label, in_numbers),
         ),
+        graded_hints=2,
         working=f"The rows are {tally}.\n\n{display(label, in_numbers, result)}",
         summary=inline(label, result),
     )

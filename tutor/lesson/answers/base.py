@@ -14,6 +14,10 @@ class Reading:
     # For the "read as" preview.
     latex: str
     value: Any
+    # What else the same text could mean.
+    alternatives: tuple[Any, ...] = ()
+    # In a chain of equalities, the sides before the last.
+    working: tuple["Reading", ...] = ()
 
 
 class Answer:

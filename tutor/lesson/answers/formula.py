@@ -1,24 +1,29 @@
 """An answer in symbols."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tutor.algebra.arithmetic import FLOAT
-from tutor.algebra.errors import Unreadable
+from tutor.algebra.errors import FormulaError, Unreadable
+from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import check_length, read
-from tutor.engine.solution import work_of
+from tutor.algebra.reading import check_length
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.answers.naming import vocabulary_of, with_plain_names, without_left_side
-from tutor.lesson.judging.equivalence import matches
+from tutor.lesson.answers.equalities import mark_working, sides_of
+from tutor.lesson.answers.formula_reading import MAX_SYMBOLS, read_formula
+from tutor.lesson.answers.naming import with_plain_names
+from tutor.lesson.judging.equivalence import close, matches
 from tutor.lesson.judging.formulas import FormulaJudge
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
 
 _ARITHMETIC = ("add", "subtract", "multiply", "divide", "negate", "power")
-MOST_SYMBOLS = 5_000
-MOST_WORK = 300_000_000
+_HOW_TO_SAY_WHICH = (
+    "Say which: `@` is a matrix product, `⊙` or `.*` is entry by entry, `dL/dz` is a gradient, "
+    "and `dL/dW_ij = …` gives the order of the indexes."
+)
 
 
 @dataclass(frozen=True)
@@ -33,26 +38,50 @@ class FormulaAnswer(Answer):
 
     def read(self, text: str, worked: Worked) -> Reading:
         check_length(text)
-        sheet, cell = worked.sheet, worked.sheet[self.cell]
-        expr, _ = read(
-            without_left_side(with_plain_names(text, worked)), vocabulary_of(worked, reduced=cell.role == "update")
-        )
-        shapes = any(each.shape for each in sheet.cells.values())
-        if size(expr) > MOST_SYMBOLS or "loss" in keys_in(expr) or (shapes and work_of(expr, sheet) > MOST_WORK):
-            raise Unreadable("This cannot be worked out from the problem's values. Look for a shorter way to write it.")
-        for used in map(sheet.__getitem__, keys_in(expr)):
+        cell = worked.sheet[self.cell]
+        sides = sides_of(with_plain_names(text, worked), is_update=cell.role == "update")
+        *working, last = (read_formula(side, self.cell, worked, sides.label) for side in (*sides.working, sides.last))
+        if sides.label and not working and not keys_in(last.value) and self._varies(worked):
+            with suppress(FormulaError):  # In "x = 1.5", the x may be the answer, and no label.
+                label = read_formula(sides.label, self.cell, worked)
+                working = [] if self.cell in keys_in(label.value) else [label]
+        # Someone who goes on to put the numbers in has answered with the last side that has names in it.
+        numbers: list[Reading] = []
+        while not keys_in(last.value) and any(keys_in(side.value) for side in working) and self._varies(worked):
+            numbers.insert(0, last)
+            last = working.pop()
+        for used in map(worked.sheet.__getitem__, keys_in(last.value)):
             if cell.inputs != ["upstream"] and (used.key == self.cell or (cell.name and used.name == cell.name)):
                 raise Unreadable("That restates the question. Say what it equals.")
             if cell.role == "local" and used.role != "value":
                 raise Unreadable("Write this gate's derivative from forward values, without other derivatives.")
-        return Reading(worked.notation.symbols(expr), expr)
+        latex = " = ".join(side.latex for side in (*working, last, *numbers))
+        return replace(last, latex=latex, working=(*working, *numbers))
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
-        key, expr = self._over_rows(reading.value, worked)
-        mark = FormulaJudge(worked, key, expr, work).mark()
+        mark = self._judge(reading.value, worked, work).mark()
         if mark.verdict == "correct" and self.form and not _built_from(reading.value, self.form):
             return Mark("invalid", f"That has the right value. Now write it from {self.form_text} alone.")
-        return mark
+        for other in reading.alternatives if mark.verdict == "wrong" else ():
+            if self._judge(other, worked, work).is_right():
+                symbols = worked.notation.symbols
+                message = f"This could mean ${symbols(reading.value)}$ or ${symbols(other)}$."
+                return Mark("invalid", f"{message} {_HOW_TO_SAY_WHICH}")
+
+        def is_right(side: Reading) -> bool:
+            if not keys_in(side.value) and self._varies(worked):
+                return close(evaluate_constant(side.value, FLOAT), worked.solution.numbers[self.cell], 0.02)
+            judges = (self._judge(expr, worked, work) for expr in (side.value, *side.alternatives))
+            return any(judge.is_right() or judge.follows() for judge in judges)
+
+        return mark_working(mark, reading, is_right)
+
+    def _judge(self, expr: Expr, worked: Worked, work: Work) -> FormulaJudge:
+        return FormulaJudge(worked, *self._over_rows(expr, worked), work)
+
+    def _varies(self, worked: Worked) -> bool:
+        """Whether the answer is no constant, and has a value at this problem's numbers."""
+        return worked.solution.has_numbers and bool(keys_in(self.formula(worked)))
 
     def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
         points = list(worked.probes.points(self.cell, reading.value))
@@ -68,7 +97,11 @@ class FormulaAnswer(Answer):
         if self.form:
             return f"A formula, from {self.form_text} alone."
         if any(cell.shape for cell in worked.sheet.cells.values()):
-            return "A formula. Type `W^T` for a transpose, `W x` for a matrix product, `*` for entry by entry."
+            how = "A formula. Type `W^T` for a transpose, `W x` or `@` for a matrix product, `.*` for entry by entry."
+            for cell in worked.sheet.cells.values():
+                if cell.given and cell.given.limit:
+                    return f"{how} `onehot({cell.name})` is 1 at the index and 0 elsewhere."
+            return how
         return "A formula, as you would write it on paper."
 
     def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
@@ -90,7 +123,7 @@ class FormulaAnswer(Answer):
         def expand(part: Expr) -> Expr:
             if not isinstance(part, Call) or part.op not in ("sum", "mean") or worked.sheet.shape_of(part.args[0]):
                 return part
-            if size(part) * len(suffixes) > MOST_SYMBOLS:
+            if size(part) * len(suffixes) > MAX_SYMBOLS:
                 raise Unreadable("Written out for every row, this is too long to check. Give one row's formula.")
             total = combine("add", *(in_row(part.args[0], suffix) for suffix in suffixes))
             return total if part.op == "sum" else call("divide", total, number(len(suffixes)))

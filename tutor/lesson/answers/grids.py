@@ -7,7 +7,7 @@ from tutor.algebra.shapes import MOST_AXES
 
 Nested = str | list["Nested"]
 
-_WRAPPERS = re.compile(r"(?:np\.|numpy\.|torch\.)?(?:array|tensor)(?=\()|\\(?:left|right|begin\{\w+\}|end\{\w+\})|\$")
+_WRAPPERS = re.compile(r"\\(?:left|right|begin\{\w+\}|end\{\w+\})|\$")
 # A space parts two entries unless it stands beside an operator: 1 -2 is two entries, and 1 - 2 is one.
 _SPACE = r"(?<![-−+*/^·×\s]) +(?![\s*/^·×]|[-−+]\s)"
 

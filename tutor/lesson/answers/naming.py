@@ -1,7 +1,7 @@
 """The names that an answer may use, and what dL/dw stands for in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from tutor.algebra.errors import Unreadable
@@ -11,11 +11,10 @@ from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.engine.updates import SYMBOLS
 from tutor.lesson.worked import Worked
 
-_EQUALS = re.compile(r"^([^=()]{0,80}|[^=]{1,80}\))(?<![<>])(:?=|←|≈|\\leftarrow|\\gets|\\approx)(?!=)")
-
 
 def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
     """With `reduced`, dL/dw is the gradient over all rows of data, not one row's."""
+    reduced = reduced and bool(worked.plan.rows)
     return worked.remembered(("vocabulary", reduced), lambda: _vocabulary(worked, reduced))
 
 
@@ -37,7 +36,44 @@ def _vocabulary(worked: Worked, reduced: bool) -> Vocabulary:
             names.setdefault(alias, expr)
     own = graph.own_gates if graph else {}
     derivative = partial(_derivative, worked, reduced) if graph else None
-    return Vocabulary(names, own, lambda key: sheet[key].shape if key in sheet else (), derivative)
+    return Vocabulary(
+        names,
+        own,
+        lambda key: sheet[key].shape if key in sheet else (),
+        derivative,
+        aliases=gradient_spellings(worked, names, reduced, with_d="d" not in taken),
+        indexes=tuple(cell.name for cell in sheet.cells.values() if cell.given and cell.given.limit and not cell.shape),
+        tensors=tuple(expr.key for expr in names.values() if isinstance(expr, Ref) and _is_tensor(worked, expr.key)),
+    )
+
+
+def _is_tensor(worked: Worked, key: str) -> bool:
+    return key in worked.sheet and bool(worked.sheet[key].shape)
+
+
+def gradient_spellings(worked: Worked, names: Mapping[str, Expr], reduced: bool, with_d: bool) -> dict[str, Expr]:
+    """dz, grad_z, z.grad, δ_z and z̄, as respelling leaves them and with no underscores."""
+    sheet, graph = worked.sheet, worked.graph
+    spellings: dict[str, Expr] = {}
+    for name, expr in names.items() if graph else ():
+        is_a_value = isinstance(expr, Ref) and expr.key.startswith("value/")
+        key = _gradient_key(worked, sheet[expr.key].node, reduced) if isinstance(expr, Ref) and is_a_value else None
+        if key is None:
+            continue
+        word = bare(name)
+        stem = word.rstrip("0123456789")
+        # The bar of \bar{h_1} lands after the first letter, and that of \bar{\theta}_1 before the digits.
+        bars = [f"{word}bar", f"{word[0]}bar{word[1:]}", f"{stem}bar{word[len(stem) :]}"]
+        forms = [f"grad{word}", f"{word}grad", f"delta{word}", f"nabla{word}", *bars]
+        spellings |= dict.fromkeys([*forms, f"d{word}"] if with_d else forms, Ref(key))
+    if graph and graph.outside_loss:
+        spellings.setdefault("dout", Ref("upstream"))
+    return spellings
+
+
+def _gradient_key(worked: Worked, node: str, reduced: bool) -> str | None:
+    keys = [f"grad/{node}"] * reduced + [f"grad/{node}{worked.first_pass}"]
+    return next((key for key in keys if key in worked.sheet), None)
 
 
 def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
@@ -59,8 +95,7 @@ def _derivative(worked: Worked, reduced: bool, of: Expr, by: Expr) -> Expr:
     assert graph is not None
     top, bottom = (sheet[part.key].node if isinstance(part, Ref) and part.key in sheet else "" for part in (of, by))
     if of == Ref("loss") or (top == graph.loss):
-        keys = [f"grad/{bottom}"] * reduced + [f"grad/{bottom}{worked.first_pass}"]
-        if key := next((key for key in keys if key in sheet), None):
+        if key := _gradient_key(worked, bottom, reduced):
             return Ref(key)
     elif top and bottom and (chain := _chain(worked, top, bottom)) is not None:
         return chain
@@ -108,11 +143,3 @@ def with_plain_names(text: str, worked: Worked) -> str:
             )
             text = re.sub(pattern + r"(?!\d)", f" {name} ", text)
     return text
-
-
-def without_left_side(text: str) -> str:
-    """Blank out a copied "dL/dw =", so that columns keep their places, and drop a closing full stop."""
-    text = re.sub(r"(?<=[\w)])\s*(?:\.{3}|…|(?<!\d)\.)\s*$", "", text)
-    match = _EQUALS.match(text)
-    is_a_name = match and not re.search(r"[-+*·×]|^\s*[\d.]", match[1]) and text[match.end() :].strip()
-    return " " * match.end() + text[match.end() :] if match and is_a_name else text

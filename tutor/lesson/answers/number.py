@@ -3,31 +3,48 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from tutor.algebra.arithmetic import EXACT, FLOAT, floats
+from tutor.algebra.arithmetic import EXACT, FLOAT, Value, floats
 from tutor.algebra.errors import FormulaError, TooLarge, Undefined, Unreadable
 from tutor.algebra.evaluation import evaluate, evaluate_constant
-from tutor.algebra.expressions import Expr, Number, keys_in
-from tutor.algebra.figures import is_whole, numeral_latex, rounded
+from tutor.algebra.expressions import Expr, Number, keys_in, rebuild, walk
+from tutor.algebra.figures import exactly, is_whole, numeral_latex, rounded
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.reading import Vocabulary, check_length, read
 from tutor.algebra.reading.spelling import respell
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.answers.naming import vocabulary_of, without_left_side
+from tutor.lesson.answers.equalities import mark_working, sides_of, with_working
+from tutor.lesson.answers.formula_reading import read_formula
+from tutor.lesson.answers.naming import vocabulary_of
 from tutor.lesson.judging.carrying import as_shown
 from tutor.lesson.judging.numbers import NumberJudge, Written, figures_needed, tolerance
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
 
+MAX_DECIMALS = 40
 _NUMERAL = re.compile(r"[-+]?(\d*[.,]?\d*)(?:[eE]([-+]?\d+)|[*·]10\^[({]?([-+]?\d+)[)}]?)?")
+# What Python prints round a number, and a sign for "about".
+_PRINTED = re.compile(r"(?:(?:np|numpy|torch)\.)?(?:tensor|array|float\d*)(?=\()|^\s*(?:[~∼]|\\sim|about|approx\.?)")
+_PRINTED_SETTINGS = re.compile(r",\s*(?:grad_fn|dtype|device|requires_grad)=[^,()]*")
+_MULTIPLES = {"k": 3, "K": 3, "thousand": 3, "M": 6, "million": 6, "B": 9, "bn": 9, "billion": 9, "trillion": 12}
+_MULTIPLE = re.compile(rf"(\s*[-+]?\d+(?:\.\d+)?)\s*({'|'.join(_MULTIPLES)})\s*")
+
+
+def without_printing(text: str) -> str:
+    """tensor(0.1557, grad_fn=<MulBackward0>) as (0.1557), with columns kept in their places."""
+    for pattern in (_PRINTED_SETTINGS, _PRINTED):
+        text = pattern.sub(lambda match: " " * len(match[0]), text)
+    return text
 
 
 def read_number(text: str, vocabulary: Vocabulary) -> tuple[Expr, Written]:
-    # On paper, x is the times sign.
-    text = re.sub(r"(?<=[\d)])(\s*)[xX](?=\s*\d)", r"\1*", text)
+    text = _with_times_signs(text)
+    if (multiple := _MULTIPLE.fullmatch(text)) and not vocabulary.declared(multiple[2]):
+        text = f"{multiple[1]}e{_MULTIPLES[multiple[2]]}"
     expr, shape = read(text, vocabulary)
     if keys_in(expr) or shape:
         raise Unreadable("This step wants a number. Arithmetic is fine, but put the values in for the names.")
@@ -37,8 +54,38 @@ def read_number(text: str, vocabulary: Vocabulary) -> tuple[Expr, Written]:
     return expr, Written(floats(value)[()], _last_digit(text))
 
 
+def _with_times_signs(text: str) -> str:
+    """On paper, x is the times sign."""
+    return re.sub(r"(?<=[\d)])(\s*)[xX](?=\s*\d)", r"\1*", text)
+
+
+def _comes_to(side: Expr, value: Value, worked: Worked) -> bool:
+    """Whether one side of some working is equal to a value, allowing for the rounding of its own decimals."""
+    numbers = worked.solution.numbers
+
+    def value_with(rounded: Expr | None = None, change: Fraction = Fraction(0)) -> Value:
+        def move(part: Expr) -> Expr:
+            return Number(part.value + change) if part == rounded and isinstance(part, Number) else part
+
+        return evaluate(rebuild(side, move), numbers.__getitem__, FLOAT)
+
+    own = value_with()
+    if np.shape(own) != np.shape(value):
+        return False
+    allowed = 2 * tolerance(value, worked.figures, np.True_)
+    cells = worked.sheet.cells.values()
+    given = {abs(number) for cell in cells if cell.given and not cell.shape for number in cell.given.numbers or ()}
+    numerals = {part for part in walk(side) if isinstance(part, Number)}
+    decimals = {part for part in numerals if part.value.denominator > 1 and abs(part.value) not in given}
+    for decimal in sorted(decimals, key=lambda part: part.value)[:MAX_DECIMALS]:
+        figures = len(re.sub(r"e.*|\D", "", exactly(decimal.value)).lstrip("0"))
+        half_unit = Fraction(tolerance(float(decimal.value), min(max(figures, 2), worked.figures), np.False_))
+        allowed = allowed + np.abs(value_with(decimal, half_unit) - own)
+    return bool(np.all(np.abs(own - value) <= allowed))
+
+
 def _last_digit(text: str) -> float:
-    match = _NUMERAL.fullmatch(respell(text)[0].replace(" ", ""))
+    match = _NUMERAL.fullmatch(re.sub(r"^[(\[]+([^()]*?)[)\]]+$", r"\1", respell(text)[0].replace(" ", "")))
     if not match or not re.search(r"\d", match[1]):
         return 0.0
     places = len(re.split("[.,]", match[1] + ".")[1])
@@ -51,7 +98,15 @@ class InNumbers(Answer):
     cell: str
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
-        return NumberJudge(worked, self.cell, reading.value, work).mark()
+        mark = NumberJudge(worked, self.cell, reading.value, work).mark()
+        right = [worked.solution.numbers[self.cell]]
+        if mark.verdict != "wrong":
+            right.append(reading.value.value)
+        return mark_working(mark, reading, lambda side: any(_comes_to(side.value, value, worked) for value in right))
+
+    def read_working(self, sides: list[str], worked: Worked) -> list[Reading]:
+        """Working may have names in it. Its value is not shown, since that could be the answer."""
+        return [read_formula(_with_times_signs(side), self.cell, worked) for side in sides]
 
     def read_foreseen(self, text: str, worked: Worked) -> Reading:
         """It may be a formula in the problem's names, and then holds for every student's numbers."""
@@ -99,13 +154,14 @@ class NumberAnswer(InNumbers):
         check_length(text)
         truth = float(worked.solution.numbers[self.cell])
         vocabulary = replace(vocabulary_of(worked), thousands=self.count or (is_whole(truth) and abs(truth) >= 1000))
+        sides = sides_of(without_printing(text), is_update=worked.sheet[self.cell].role == "update")
         try:
-            expr, written = read_number(without_left_side(text), vocabulary)
+            expr, written = read_number(sides.last, vocabulary)
         except Undefined as error:
             raise Unreadable(f"That has no value: {error}.") from None
         latex = typeset(expr, Typeset).latex
         result = "" if isinstance(expr, Number) else f" = {numeral_latex(rounded(float(written.value), 7))}"
-        return Reading(latex + result, written)
+        return with_working(Reading(latex + result, written), self.read_working(sides.working, worked))
 
     def model(self, worked: Worked) -> str:
         return rounded(float(worked.solution.numbers[self.cell]), self.model_figures(worked))

@@ -8,7 +8,7 @@ from tutor.algebra.arithmetic import floats
 from tutor.algebra.errors import Undefined, Unreadable
 from tutor.algebra.reading import Vocabulary, check_length
 from tutor.algebra.reading.spelling import bare
-from tutor.algebra.shapes import Shape, Size, describe
+from tutor.algebra.shapes import Shape, Size, describe, same_but_for_orientation
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.number import InNumbers, read_number
 from tutor.lesson.judging.numbers import Written
@@ -57,9 +57,9 @@ class ShapeAnswer(Answer):
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
         cell, shape = worked.sheet[self.cell], reading.value
-        if shape == cell.shape or (len(cell.shape) == 1 and shape == (*cell.shape, 1)):
+        if shape == cell.shape or same_but_for_orientation(shape, cell.shape):
             return Mark("correct")
-        if shape == cell.shape[::-1] or shape == (1, *cell.shape):
+        if shape == cell.shape[::-1]:
             return Mark("wrong", "That is the shape of its transpose.", ("transposed",), (cell.node,))
         return Mark(
             "wrong", f"That would be {describe(shape)}. Count what there is one number for.", places=(cell.node,)

@@ -12,9 +12,10 @@ from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.reading import check_length
 from tutor.algebra.shapes import MOST_AXES, in_numbers
 from tutor.lesson.answers.base import Reading
+from tutor.lesson.answers.equalities import sides_of, with_working
 from tutor.lesson.answers.grids import flattened, split_entries
-from tutor.lesson.answers.naming import vocabulary_of, without_left_side
-from tutor.lesson.answers.number import InNumbers, read_number
+from tutor.lesson.answers.naming import vocabulary_of
+from tutor.lesson.answers.number import InNumbers, read_number, without_printing
 from tutor.lesson.judging.numbers import Written
 from tutor.lesson.marks import sentence
 from tutor.lesson.worked import Worked
@@ -29,8 +30,10 @@ class TensorAnswer(InNumbers):
 
     def read(self, text: str, worked: Worked) -> Reading:
         check_length(text)
-        wanted = in_numbers(worked.sheet[self.cell].shape)
-        text, transposed = _TRANSPOSED.subn("", without_left_side(text))
+        cell = worked.sheet[self.cell]
+        sides = sides_of(without_printing(text), is_update=cell.role == "update")
+        wanted = in_numbers(cell.shape)
+        text, transposed = _TRANSPOSED.subn("", sides.last)
         entries, shape = _entries(text, wanted)
         vocabulary, written = vocabulary_of(worked), []
         for position, entry in enumerate(entries):
@@ -46,7 +49,10 @@ class TensorAnswer(InNumbers):
             _fitted(np.reshape(numbers, shape).T if transposed else np.reshape(numbers, shape), wanted)
             for numbers in ([each.value for each in written], [each.last_digit for each in written])
         )
-        return Reading(_matrix_latex(values), Written(values, last_digits))
+        reading = Reading(_matrix_latex(values), Written(values, last_digits))
+        if any(re.search(r"\d\s*[,;&]", side) for side in sides.working):
+            raise Unreadable("Working with matrices of numbers in it cannot be read. Give just the result.")
+        return with_working(reading, self.read_working(sides.working, worked))
 
     def model(self, worked: Worked) -> str:
         figures = self.model_figures(worked)

@@ -1,7 +1,7 @@
-"""Name the known mistakes that give a student's answer, and word the feedback."""
+"""Word the feedback for the known mistakes that give a student's answer."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
 
 from tutor.algebra.arithmetic import FLOAT
@@ -9,64 +9,39 @@ from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, keys_in, size, substitute
 from tutor.algebra.operations import row_of
 from tutor.engine.sheet import Cell, Sheet, Values, rerun
-from tutor.engine.solution import sheet_work
 from tutor.engine.textbook import Textbook
 from tutor.engine.working import is_in_a_row
+from tutor.lesson.judging.search import VAGUE, Diagnosis
 from tutor.lesson.marks import Mark
 from tutor.lesson.notation import display
 from tutor.lesson.worked import Worked
 from tutor.mistakes import Trial
-from tutor.mistakes.mistake import Place
+from tutor.mistakes.mistake import Breadth, Place
 
-# On a very large sheet, mistakes are looked for only in the cells nearest to the answer.
-MOST_SITES = 160
-MOST_CELLS = 700
-MOST_WORK = 3_000_000
 LONGEST_SHOWN = 45
 _THEIR_CALCULATION = "It looks as if you worked out"
-# These often coincide with a mistake that says more, such as an open ReLU, which is then explained first.
-_GENERAL = ("activation-skipped", "upstream-dropped", "slope-of-another", "value-as-gradient", "added-not-multiplied")
 
 
-def suspects(sheet: Sheet, key: str, answered: Container[str]) -> list[Cell]:
-    """The asked cell, and the cells that feed it which the student has not answered.
-
-    Local derivatives stay suspects even when answered, because students write them out afresh in a chain.
-    """
-    cleared = {each for each in sheet.cells if each in answered and each != key and sheet[each].role != "local"}
-    cells: list[Cell] = []
-    sites: set[str] = set()
-    work = 0
-    for cell in reversed(sheet.feeding([key], known=cleared)):
-        if cell.formula is None:
-            continue
-        sites.add(cell.key.partition("@")[0])
-        work += sheet_work(sheet, [cell])
-        if cells and (len(sites) > MOST_SITES or len(cells) >= MOST_CELLS or work > MOST_WORK):
-            break
-        cells.append(cell)
-    return cells[::-1]
-
-
-def named(worked: Worked, found: list[Trial], cells: list[Cell], values: Values | None) -> Mark:
+def named(worked: Worked, diagnosis: Diagnosis, values: Values | None) -> Mark:
     """`values` are the numbers that the student was working from. An answer in symbols has none."""
+    cells = diagnosis.cells
     by_id: dict[str, Trial] = {}
-    for trial in found:
+    for trial in diagnosis.trials:
         by_id.setdefault(trial.rule.id, trial)
 
-    def unlikeliness(trial: Trial) -> tuple[bool, int]:
+    def unlikeliness(trial: Trial) -> tuple[bool, bool, int]:
         elsewhere = cells[-1].key not in trial.swapped
-        return elsewhere, _GENERAL.index(trial.rule.id) if trial.rule.id in _GENERAL else -1
+        vagueness = VAGUE.index(trial.rule.id) if trial.rule.id in VAGUE else -1
+        return trial.rule.breadth != Breadth.SPECIFIC, elsewhere, vagueness
 
     first, *others = sorted(by_id.values(), key=unlikeliness)
-    paragraphs = [_message(worked, first), _calculation(worked, first, cells, values)]
+    paragraphs = [explanation(worked, first), _calculation(worked, first, cells, values)]
     if others:
         paragraphs.append(f"{'Another slip gives' if len(others) == 1 else 'Other slips give'} the same answer:")
-        paragraphs.append("\n".join(f"- {_message(worked, trial)}" for trial in others[:3]))
+        paragraphs.append("\n".join(f"- {explanation(worked, trial)}" for trial in others[:3]))
     places = [">".join(place.site.edge) if place.site.edge else place.cell.node for place in first.places]
-    return Mark(
-        "wrong", "\n\n".join(filter(None, paragraphs)), tuple(by_id), tuple(dict.fromkeys(filter(None, places)))
-    )
+    ids = tuple(trial.rule.id for trial in (first, *others))
+    return Mark("wrong", "\n\n".join(filter(None, paragraphs)), ids, tuple(dict.fromkeys(filter(None, places))))
 
 
 def without_calculation(mark: Mark) -> Mark:
@@ -78,11 +53,15 @@ def without_calculation(mark: Mark) -> Mark:
     return replace(mark, feedback="\n\n".join(kept))
 
 
-def _message(worked: Worked, trial: Trial) -> str:
+def explanation(worked: Worked, trial: Trial) -> str:
     place = trial.places[0]
+    place = replace(place, site=replace(place.site, parts={**place.site.parts, **trial.parts}))
     message = re.sub(r"<(\w+)>", lambda match: _ingredient(worked, place, match[1]), trial.rule.message)
-    sites = {each.cell.key.partition("@")[0] for each in trial.places}
-    return message + " The same slip is made at each gate of this kind." * (len(sites) > 1)
+    if trial.on_one_path:
+        return f"{message} Only one of the paths has this slip."
+    if len(trial.sites) > 1:
+        return f"{message} The same slip is made {'more than once' if trial.parts else 'at each gate of this kind'}."
+    return message
 
 
 def _ingredient(worked: Worked, place: Place, name: str) -> str:

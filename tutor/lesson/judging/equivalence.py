@@ -8,7 +8,7 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, QUICK, THOROUGH, Arithmetic, Value
 from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.expressions import Expr, Ref, keys_in, operands, walk
-from tutor.engine.sheet import Sheet
+from tutor.engine.sheet import Cell, Sheet
 from tutor.engine.solution import sheet_work, work_of
 from tutor.lesson.judging.points import Point
 
@@ -29,12 +29,11 @@ def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point
     precise = (
         not any(cell.shape for cell in cells) or sheet_work(sheet, cells) + work_of(answer, sheet) <= MOST_PRECISE_WORK
     )
-    parts = (part for cell in cells if cell.formula is not None for part in walk(cell.formula))
-    contests = list(filter(None, (operands(part, "beats") for part in parts)))
+    used = [key, *keys_in(answer)]
     agreed, failure, at_a_tie, gap = 0, None, None, None
     for point in points:
         try:
-            point.values([key, *keys_in(answer)], QUICK if precise else FLOAT)
+            point.values(used, QUICK if precise else FLOAT)
         except Undefined:
             continue
         try:
@@ -47,7 +46,7 @@ def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point
             continue
         if same:
             agreed += 1
-        elif any(np.any(point.value(a, FLOAT) == point.value(b, FLOAT)) for a, b in contests):
+        elif any(np.any(point.value(a, FLOAT) == point.value(b, FLOAT)) for a, b in _contests(cells)):
             # Conventions for a tie in a max differ, so a tie decides nothing while other points can.
             at_a_tie = at_a_tie or Difference(point)
         else:
@@ -55,6 +54,12 @@ def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point
     if not agreed and not at_a_tie:
         raise failure or Undefined("it has no value at any of the numbers that were tried")
     return gap or (None if agreed else at_a_tie)
+
+
+def _contests(cells: list[Cell]) -> list[tuple[Expr, ...]]:
+    """The pairs of values that a max or a min chooses between."""
+    parts = (part for cell in cells if cell.formula is not None for part in walk(cell.formula))
+    return list(filter(None, (operands(part, "beats") for part in parts)))
 
 
 def _same_precisely(point: Point, key: str, answer: Expr) -> bool:
@@ -68,8 +73,9 @@ def _same_precisely(point: Point, key: str, answer: Expr) -> bool:
 
 
 def _within(point: Point, key: str, answer: Expr, m: Arithmetic, floor: float) -> bool:
-    ours, theirs = np.ravel(point.value(Ref(key), m)), np.ravel(point.value(answer, m))
-    return all(abs(a - b) <= max(abs(a), abs(b)) * 1e-22 + floor for a, b in zip(ours, theirs, strict=True))
+    ours, theirs = point.value(Ref(key), m), point.value(answer, m)
+    pairs = zip(np.ravel(ours), np.ravel(theirs), strict=True) if point.sheet[key].shape else [(ours, theirs)]
+    return all(a == b or abs(a - b) <= max(abs(a), abs(b)) * 1e-22 + floor for a, b in pairs)
 
 
 def _same_in_floats(point: Point, key: str, answer: Expr) -> bool:
@@ -78,6 +84,8 @@ def _same_in_floats(point: Point, key: str, answer: Expr) -> bool:
 
 def close(a: Value, b: Value, tolerance: float = 1e-7) -> bool:
     """Equal but for floating-point noise."""
+    if isinstance(a, float) and isinstance(b, float):
+        return bool(abs(a - b) <= tolerance * max(abs(a), abs(b)) + 1e-13)
     if np.shape(a) != np.shape(b):
         return False
     return bool(np.abs(a - b).max() <= tolerance * max(np.abs(a).max(), np.abs(b).max()) + 1e-13)

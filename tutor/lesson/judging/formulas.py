@@ -1,26 +1,25 @@
 """Whether a formula is right."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-import numpy as np
-
 from tutor.algebra.arithmetic import FLOAT, Value
-from tutor.algebra.errors import Undefined
+from tutor.algebra.errors import ShapeError, Undefined
 from tutor.algebra.evaluation import evaluate, evaluate_constant
-from tutor.algebra.expressions import Expr, Number, Ref, keys_in, walk
-from tutor.algebra.figures import is_whole, numeral_latex, rounded
-from tutor.algebra.names import name_latex
+from tutor.algebra.expressions import ONE, Expr, Number, Ref, call, keys_in, walk
+from tutor.algebra.figures import is_whole
 from tutor.algebra.shapes import describe
 from tutor.engine.sheet import Cell, Values, given_value, rerun
-from tutor.lesson.judging.diagnosis import named, suspects
-from tutor.lesson.judging.equivalence import Difference, close, find_difference, matches
+from tutor.lesson.judging.diagnosis import named
+from tutor.lesson.judging.equivalence import close, find_difference, matches
+from tutor.lesson.judging.evidence import evidence
 from tutor.lesson.judging.points import Point
+from tutor.lesson.judging.search import find_mistakes
 from tutor.lesson.marks import Mark, Work
 from tutor.lesson.worked import Worked
-from tutor.mistakes import Trial, trials
+from tutor.mistakes import Trial
 
 
 @dataclass
@@ -36,6 +35,9 @@ class FormulaJudge:
         shape, wanted = sheet.shape_of(self.answer), sheet[self.key].shape
         if shape != wanted:
             message = f"Yours is {describe(shape)}, but ${self.label}$ is {describe(wanted)}."
+            if self._is_right_once_broadcast():
+                name = sheet[self.key].node
+                return Mark("invalid", f"{message} To repeat it, multiply it by `ones_like({name})`.")
             return self._diagnosed() or Mark("wrong", message)
         difference = find_difference(sheet, self.key, self.answer, self.worked.probes.points(self.key, self.answer))
         if difference is None:
@@ -44,8 +46,30 @@ class FormulaJudge:
             self._followed()
             or self._numbers_for_symbols()
             or self._diagnosed(difference.point)
-            or Mark("wrong", self._evidence(difference))
+            or Mark("wrong", evidence(self.worked, self.key, self.answer, difference))
         )
+
+    def is_right(self) -> bool:
+        sheet, points = self.worked.sheet, self.worked.probes.points(self.key, self.answer)
+        if sheet.shape_of(self.answer) != sheet[self.key].shape:
+            return False
+        try:
+            return find_difference(sheet, self.key, self.answer, points) is None
+        except Undefined:
+            return False
+
+    def follows(self) -> bool:
+        """Whether it is what the student's earlier wrong formulas lead to."""
+        return bool(self.errors) and matches(self.answer, lambda point: self._theirs(point)[self.key], self.points)
+
+    def _is_right_once_broadcast(self) -> bool:
+        sheet, cell = self.worked.sheet, self.worked.sheet[self.key]
+        repeated = call("multiply", self.answer, call("spread", ONE, Ref(self.key)))
+        try:
+            fits = cell.role == "gradient" and sheet.shape_of(repeated) == cell.shape
+        except ShapeError:
+            return False
+        return fits and replace(self, answer=repeated).is_right()
 
     @property
     def label(self) -> str:
@@ -73,7 +97,7 @@ class FormulaJudge:
         return values
 
     def _followed(self) -> Mark | None:
-        if not self.errors or not matches(self.answer, lambda point: self._theirs(point)[self.key], self.points):
+        if not self.follows():
             return None
         origin = f"your formula for ${self.worked.notation.label(list(self.errors)[-1])}$"
         is_one_guess = not keys_in(self.answer) and list(self.work.wrong_formulas.values()).count(self.answer) > 1
@@ -112,68 +136,36 @@ class FormulaJudge:
 
     def _diagnosed(self, *telling: Point) -> Mark | None:
         """Most trials fail at once at a `telling` point, where the answer is known to be wrong."""
-        sheet = self.worked.sheet
-        cells = suspects(sheet, self.key, {*self.work.right_formulas, *self.work.wrong_formulas})
         known: dict[int, Values] = {}
 
         def values_at(point: Point) -> Values:
             if id(point) not in known:
-                # A wrong formula may use a cell that the right one does not, such as the output's own value.
-                point.values(used, FLOAT)
                 known[id(point)] = self._theirs(point)
             return known[id(point)]
 
-        def gives_the_answer(trial: Trial) -> bool:
-            return matches(
-                self.answer, lambda point: trial.result(cells, values_at(point), FLOAT), chain(telling, self.points)
-            )
+        def gives_the_answer(trial: Trial, cells: list[Cell]) -> bool:
+            # A wrong formula may use a cell that the right one does not, such as the output's own value.
+            used = [key for wrong in trial.swapped.values() for key in keys_in(wrong)]
 
-        candidates = list(trials(sheet, cells, asked=sheet[self.key])) if cells else []
-        used = {key for trial in candidates for wrong in trial.swapped.values() for key in keys_in(wrong)}
+            def result(point: Point) -> Value | None:
+                try:
+                    point.values(used, FLOAT)
+                    return trial.result(cells, values_at(point), FLOAT)
+                except Undefined:
+                    return None
+
+            for point, theirs in at_telling_points:
+                if (value := result(point)) is not None and not close(theirs, value):
+                    return False
+            return matches(self.answer, result, self.points)
+
         # A difference too small for floating point to see would match every trial that changes nothing.
-        if not candidates or matches(
-            self.answer, lambda point: values_at(point)[self.key], chain(telling, self.points)
-        ):
+        if matches(self.answer, lambda point: values_at(point)[self.key], chain(telling, self.points)):
             return None
-        found = list(filter(gives_the_answer, candidates))
-        return named(self.worked, found, cells, None) if found else None
-
-    def _evidence(self, difference: Difference) -> str:
-        """No cause is known, so show a place where the formula fails."""
-        point, sheet, notation = difference.point, self.worked.sheet, self.worked.notation
-        leaves = [cell.key for cell in self.feeding if cell.given]
-        used = keys_in(self.answer)
-        keys = list(dict.fromkeys([*leaves, *used])) if len(leaves) <= 4 or not used else used
-        if sheet[self.key].shape or any(sheet[key].shape for key in keys):
-            return self._entry_evidence(difference)
         try:
-            values = point.values([self.key, *keys], FLOAT)
-            where = ", ".join(f"${notation.label(key)} = {_short(values[key])}$" for key in keys[:8])
-            opening = f"Where {where}, yours" if where else "Yours"
-            if difference.undefined:
-                return f"{opening} has no value: {difference.undefined}. A formula has to hold for all values."
-            theirs, ours = point.value(self.answer, FLOAT), values[self.key]
+            at_telling_points = [(point, point.value(self.answer, FLOAT)) for point in telling if point.style != "wide"]
         except Undefined:
-            return "That is not the same formula: at some numbers it comes out differently."
-        figures = next((n for n in range(3, 16) if _short(theirs, n) != _short(ours, n)), None)
-        if figures is None:
-            return f"{opening} is very near the true value, but not equal to it."
-        return f"{opening} comes to ${_short(theirs, figures)}$, but it should come to ${_short(ours, figures)}$."
-
-    def _entry_evidence(self, difference: Difference) -> str:
-        point = difference.point
-        sizes = ", ".join(f"${name_latex(name)} = {size}$" for name, size in point.sizes.items())
-        opening = f"The shape is right. But on random numbers{f' with {sizes}' * bool(sizes)}"
-        try:
-            theirs, ours = (np.asarray(point.value(expr, FLOAT)) for expr in (self.answer, Ref(self.key)))
-        except Undefined as error:
-            return f"{opening}, yours has no value: {difference.undefined or error}."
-        at = np.unravel_index(np.argmax(np.abs(theirs - ours)), ours.shape)
-        which = f"entry {list(map(int, at))} of yours" if at else "yours"
-        return (
-            f"{opening}, {which} comes to ${_short(theirs[at], 4)}$, where it should come to ${_short(ours[at], 4)}$."
-        )
-
-
-def _short(value: Value, figures: int = 3) -> str:
-    return numeral_latex(rounded(float(np.asarray(value)), figures))
+            at_telling_points = []
+        answered = {*self.work.right_formulas, *self.work.wrong_formulas}
+        diagnosis = find_mistakes(self.worked, self.key, answered, gives_the_answer, keys_in(self.answer))
+        return named(self.worked, diagnosis, None) if diagnosis else None

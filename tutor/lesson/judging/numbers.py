@@ -11,17 +11,21 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref
 from tutor.algebra.figures import LARGEST_WHOLE
 from tutor.algebra.shapes import describe
-from tutor.engine.sheet import Values, rerun
+from tutor.engine.sheet import Cell, Values, rerun
 from tutor.lesson.judging.carrying import fair_values, their_values
-from tutor.lesson.judging.diagnosis import named, suspects
+from tutor.lesson.judging.diagnosis import named
+from tutor.lesson.judging.rounding import rounding_error
+from tutor.lesson.judging.search import find_mistakes
 from tutor.lesson.marks import Mark, Work
 from tutor.lesson.worked import Worked
-from tutor.mistakes import trials
+from tutor.mistakes import Trial
+from tutor.mistakes.mistake import Breadth
 
 # Carried roundings that stay this close together are treated as one band, since they can be mixed in any way.
 NARROW_BAND = 0.03
 # One wrong number for this many different true ones is a guess, and no slip.
 EVERYWHERE = 3
+SHOWN_AS_ZERO = 1e-12
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,8 @@ class NumberJudge:
         if np.shape(self.written.value) != np.shape(self.truth):
             return self._diagnosed() or self._wrong_shape()
         right = self._near(self.truth)
+        if not right.all() and (mark := self._rounded_whole_number()):
+            return mark
         if not right.all():
             right = right | self._fair({})
         if right.all():
@@ -77,7 +83,7 @@ class NumberJudge:
                     "invalid", "Rounding earlier numbers has wiped this out, but it is not zero. Keep more digits."
                 )
             return Mark("correct")
-        mark = self._followed() or self._diagnosed() or self._unexplained(right)
+        mark = self._followed() or self._off_by_rounding(right) or self._diagnosed() or self._unexplained(right)
         return replace(mark, entries=tuple(map(bool, right.flat))) if right.ndim and mark.verdict == "wrong" else mark
 
     @cached_property
@@ -155,28 +161,84 @@ class NumberJudge:
         ]
         return len({np.asarray(truths[key]).round(12).tobytes() for key in (*alike, self.key)}) >= EVERYWHERE
 
-    def _diagnosed(self) -> Mark | None:
-        sheet, answer = self.worked.sheet, self.written.value
-        cells = suspects(sheet, self.key, {*self.work.rounded, *self.work.errors})
-        found = []
-        for trial in trials(sheet, cells, asked=sheet[self.key]) if cells else ():
-            value = trial.result(cells, self.theirs, FLOAT)
-            if value is None or np.shape(value) != np.shape(answer):
-                continue
-            unchanged = np.shape(value) == np.shape(self.truth) and np.allclose(value, self.theirs[self.key], 1e-9, 0)
-            if not unchanged and self._near(value, self._slack(value)).all():
-                found.append((float(f"{np.abs(value - answer).max():.2g}"), trial))
-        nearest_first = [trial for _, trial in sorted(found, key=lambda pair: pair[0])]
-        return named(self.worked, nearest_first, cells, self.theirs) if found else None
+    def _rounded_whole_number(self) -> Mark | None:
+        """Such as 4.51e12 or 138M. Where the file states a precision, that holds for large whole numbers too."""
+        answer, truth = self.written.value, self.truth
+        if np.ndim(truth) or not _is_whole(truth) or abs(truth) < max(10**self.worked.figures, 1000):
+            return None
+        if self.worked.precision_is_stated and abs(answer - truth) <= tolerance(truth, self.figures, np.False_):
+            return Mark("correct")
+        # The zeros of 12300 may be digits or padding. They are taken as padding after three figures.
+        unit = self.written.last_digit
+        if unit <= 1:
+            zeros = len(digits := f"{abs(answer):.0f}") - len(digits.rstrip("0"))
+            unit = 10 ** min(zeros, max(len(digits) - 3, 0)) if answer == round(answer) else 0
+        if unit <= 1 or abs(answer - truth) > unit / 2 or (self.written.last_digit <= 1 and self._diagnosed()):
+            return None
+        if self.worked.precision_is_stated:
+            return Mark("invalid", f"That is too rough to mark. Give {self.figures} significant figures.")
+        return Mark("invalid", "That is right as far as it goes. Give the exact whole number.")
 
-    def _slack(self, value: Value) -> Value:
-        """A mistake is still that mistake when it is rounded as usual, or worked from unrounded numbers."""
-        if np.shape(value) != np.shape(self.truth) or self._too_rough().all():
-            return 0
-        usual = np.minimum(self.written.last_digit / 2, tolerance(value, self.worked.figures, np.False_))
-        drift = np.abs(self.theirs[self.key] - self.truth) * (not self.errors)
-        relative = np.minimum(drift / np.where(self.truth == 0, 1, np.abs(self.truth)), 0.01)
-        return np.where(_is_whole(value), 0, usual) + relative * np.abs(self._step(value))
+    def _off_by_rounding(self, right: Value) -> Mark | None:
+        """An answer that rounding could explain is sent back, and never marked wrong."""
+        answer, truth = self.written.value, self.truth
+        # A calculator or a printout shows 0 for a number that is too small for it.
+        unit = np.where((self.written.last_digit > 0) & (self.written.last_digit <= 0.001), self.written.last_digit, 0)
+        shown_as_zero = (answer == 0) & (np.abs(truth) < np.maximum(unit / 2, SHOWN_AS_ZERO))
+        if np.all(right | shown_as_zero):
+            return Mark(
+                "invalid", "It is very small, but it is not zero. Give it in scientific notation, as in 1.23e-9."
+            )
+        if np.any(~right & _is_whole(truth)) or not np.any(error := rounding_error(self.worked, self.key, self.work)):
+            return None
+        if not np.all(right | shown_as_zero | self._near(truth, error + tolerance(truth, self.figures, np.False_))):
+            return None
+        if np.all(right | self._too_rough()):
+            return None
+        return Mark(
+            "invalid",
+            f"This is not right to {np.max(self.figures)} significant figures, but rounding could be why. "
+            "Work it out again, with more digits in the numbers that go into it.",
+        )
+
+    def _diagnosed(self) -> Mark | None:
+        errors: dict[int, float] = {}
+
+        def gives_the_answer(trial: Trial, cells: list[Cell]) -> bool:
+            answer, value = self.written.value, trial.result(cells, self.theirs, FLOAT)
+            if value is None or np.shape(value) != np.shape(answer):
+                return False
+            if not np.all(np.abs(value - answer) <= 0.05 * np.abs(value).max() + 1e-300):
+                return False
+            if np.shape(value) == np.shape(self.truth) and np.allclose(value, self.theirs[self.key], 1e-9, 0):
+                return False
+            if trial.rule.breadth != Breadth.SPECIFIC and not np.any(answer):
+                return False  # Any factor of 0 gives 0, so it points to no one mistake.
+            # The student may have gone on from their own rounded numbers, or from their calculator's.
+            unrounded = None if self.errors else trial.result(cells, self.worked.solution.numbers, FLOAT)
+            ends = [value, value if unrounded is None else unrounded]
+            nearest = np.clip(answer, np.min(ends, axis=0), np.max(ends, axis=0))
+            errors[id(trial)] = float(f"{np.abs(nearest - answer).max():.2g}")
+            return bool(np.all(np.abs(nearest - answer) <= self._allowed(nearest)))
+
+        diagnosis = find_mistakes(self.worked, self.key, {*self.work.rounded, *self.work.errors}, gives_the_answer)
+        if diagnosis is None:
+            return None
+        nearest_first = sorted(diagnosis.trials, key=lambda trial: errors[id(trial)])
+        return named(self.worked, replace(diagnosis, trials=nearest_first), self.theirs)
+
+    def _allowed(self, value: Value) -> Value:
+        """How far the answer may be from a mistake's value. It has to fit every digit that was typed."""
+        if np.shape(value) != np.shape(self.truth):
+            return tolerance(value, self.worked.figures, np.True_)
+        as_if_right = tolerance(value, self.figures, _is_whole(self.truth))
+        if self._too_rough().all():
+            return as_if_right
+        typed = self.written.last_digit / 2 * (1 + 1e-9)
+        usual = np.where(_is_whole(value), as_if_right, tolerance(value, self.worked.figures, np.False_))
+        # They may also have used numbers from the page, which shows one figure more than is asked for.
+        relative = 0.2 * 10.0**-self.worked.figures if self.work.shown else 0
+        return np.where(typed > 0, np.minimum(typed, usual), as_if_right) + relative * np.abs(self._step(value))
 
     def _too_rough(self) -> Value:
         """Right as far as it goes, but with too few figures."""

@@ -4,7 +4,7 @@ Only the leaves are drawn. Every other name gets its value from them, so h and s
 """
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -15,7 +15,7 @@ from tutor.algebra.arithmetic import FLOAT, Arithmetic, Value, floats
 from tutor.algebra.derivatives import placeholder_names
 from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
-from tutor.algebra.expressions import Call, Expr, keys_in, operands, substitute, walk
+from tutor.algebra.expressions import Call, Expr, Ref, keys_in, operands, substitute, walk
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import rule
 from tutor.engine.sheet import Cell, Sheet, fill, given_value
@@ -30,6 +30,9 @@ _RANGES = {
     "wide": (0.1, 12),
 }
 MOST_SWITCHES = 48
+MAX_INTEGER = 12
+# The key of a cell that is 0 wherever a question's assumptions do not hold.
+ASSUMED = "assumed"
 # Caps the search for the two sides of every gate, in cells computed.
 STEERING_BUDGET = 60_000
 
@@ -51,18 +54,24 @@ class Point:
             self._drawn[key] = self._draw(self.sheet[key])
         return self._drawn[key]
 
-    def values(self, keys: Iterable[str], m: Arithmetic) -> Mapping[str, Value]:
+    def values(self, keys: Collection[str], m: Arithmetic) -> Mapping[str, Value]:
         """At least these cells, and all that feed them. Raises `Undefined` if the model has no value here."""
         values = self._values.setdefault(m, {})
-        missing = self.sheet.feeding(keys, known=values)
-        if not missing:
+        if all(key in values for key in keys):
             return values
-        values.update({cell.key: m.of(self.leaf(cell.key)) for cell in missing if cell.given})
+        missing = self.sheet.feeding(keys, known=values)
+        # `fill` gives a fixed leaf its exact value, which a float may not hold.
+        drawn = (cell for cell in missing if cell.given and cell.given.compared_as != "fixed")
+        values.update({cell.key: m.of(self.leaf(cell.key)) for cell in drawn})
         fill(missing, values, m)
         return values
 
     def value(self, expr: Expr, m: Arithmetic) -> Value:
-        return evaluate(expr, self.values(keys_in(expr), m).__getitem__, m)
+        values = self._values.get(m, {})
+        try:
+            return evaluate(expr, values.__getitem__, m)
+        except KeyError:  # Most formulas use cells that are known by now, and looking for their names takes as long.
+            return evaluate(expr, self.values(keys_in(expr), m).__getitem__, m)
 
     def unknown_cells(self, expr: Expr) -> int:
         return len(self.sheet.feeding(keys_in(expr), known=self._values.get(FLOAT, ())))
@@ -80,7 +89,9 @@ class Point:
 
     def _draw(self, cell: Cell) -> Value:
         assert cell.given is not None
-        domain = cell.given.domain
+        domain = cell.given.compared_as or cell.given.domain
+        if domain == "fixed":
+            return given_value(cell, FLOAT)
         if domain == "size":
             return floats(self.sizes[cell.name])[()]
         shape = tuple(self.sizes[size] if isinstance(size, str) else size for size in cell.shape)
@@ -98,6 +109,13 @@ class Point:
             classes = rest.pop(cell.given.axis)
             counts = np.random.default_rng(rng.getrandbits(64)).multinomial(parts, np.full(classes, 1 / classes), rest)
             return np.moveaxis(counts, -1, cell.given.axis) / parts
+        if domain == "binary":
+            # The first two points make sure that a single 0 or 1 is tried both ways.
+            return np.floor(uniform(0, 2)) if shape or self.seed > 1 else np.float64(1 - self.seed)
+        if isinstance(limit := cell.given.limit, str):
+            limit = self.sizes[limit]
+        if domain == "integer":
+            return np.floor(uniform(0, limit) if limit else uniform(1, MAX_INTEGER + 1))
         if domain == "probability":
             return uniform(0.03, 0.97)
         if self.style == "near" and cell.given.numbers is not None:
@@ -193,7 +211,7 @@ class _Steering:
 
 
 def _moves(value: Value, leaf: Cell) -> Iterator[Value]:
-    domain = leaf.given.domain if leaf.given else None
+    domain = (leaf.given.compared_as or leaf.given.domain) if leaf.given else None
     for distance in (1.3, 3.7, 11.3, 47.0, 430.0, 1.7e4, 2.3e7):
         if domain == "real":
             yield from (value + distance, value - distance)
@@ -209,10 +227,14 @@ class Probes:
 
     sheet: Sheet
     _by_cell: dict[str, tuple[list[Expr], list[Point], list[Point]]] = field(default_factory=dict)
+    _by_seed: dict[int, Point] = field(default_factory=dict)
 
-    @cached_property
-    def _drawn(self) -> list[Point]:
-        return [Point(self.sheet, seed, STYLES[seed % len(STYLES)]) for seed in range(6 * len(STYLES))]
+    def _drawn(self) -> Iterator[Point]:
+        rounds = 100 if ASSUMED in self.sheet else 6
+        for seed in range(rounds * len(STYLES)):
+            if seed not in self._by_seed:
+                self._by_seed[seed] = Point(self.sheet, seed, STYLES[seed % len(STYLES)])
+            yield self._by_seed[seed]
 
     def points(self, key: str, answer: Expr) -> Iterator[Point]:
         """Points on both sides of every gate of the cell, then of every other gate of the answer."""
@@ -226,10 +248,12 @@ class Probes:
         alone = [[(switch, side)] for switch in theirs for side in (True, False)]
         for wants in [[(switch, True) for switch in theirs], *alone] if theirs else ():
             for start in live or islice(self._blind(key), 2):
-                yield steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
+                point = steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
+                if _is_defined(point, key):
+                    yield point
 
     def _blind(self, key: str) -> Iterator[Point]:
-        return islice((point for point in self._drawn if _is_defined(point, key)), len(STYLES))
+        return islice((point for point in self._drawn() if _is_defined(point, key)), len(STYLES))
 
     def _steered(self, key: str) -> tuple[list[Expr], list[Point], list[Point]]:
         """The cell's gates, points with all of them open, and points with one of them shut."""
@@ -250,6 +274,8 @@ class Probes:
 
 def _is_defined(point: Point, key: str) -> bool:
     try:
+        if ASSUMED in point.sheet and not np.all(point.value(Ref(ASSUMED), FLOAT)):
+            return False
         point.values([key], FLOAT)
     except Undefined:
         return False

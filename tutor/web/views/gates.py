@@ -53,7 +53,8 @@ def _words(row: Operation, gate: Call) -> str:
 @cache
 def scalar_gates() -> list[GateCard]:
     """Activations first. A row with no words for its slope is only a helper of other rows."""
-    rows = [row for row in OPERATIONS.values() if row.elementwise and row.arity[0] and (row.noun or row.backward_idea)]
+    can_be_plotted = (row for row in OPERATIONS.values() if row.elementwise and row.arity[0] in (1, 2))
+    rows = [row for row in can_be_plotted if row.noun or row.backward_idea]
     return [_scalar_card(row) for row in sorted(rows, key=lambda row: not row.activation)]
 
 

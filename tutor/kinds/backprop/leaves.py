@@ -1,0 +1,129 @@
+"""What each input and parameter is, judged from its numbers and its uses: a label, a mask, an index or a count."""
+
+from dataclasses import replace
+from fractions import Fraction
+from math import prod
+
+import numpy as np
+
+from tutor.algebra.expressions import Call, keys_in
+from tutor.algebra.shapes import Size, axes_of, in_numbers
+from tutor.engine.graph import Graph, Node, node_of
+from tutor.engine.sheet import Given
+from tutor.kinds.backprop.schema import Backprop
+from tutor.kinds.spec import Draw, Fault, SpecError
+from tutor.kinds.values import ValueSpec
+
+
+def givens_of(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
+    """One leaf's numbers, in each row of data if it is part of that."""
+    node = graph[name]
+    rows = [(value, name + f"@{n}" * bool(n)) for n, value in enumerate(column)]
+    if (limit := _index_limit(graph, name)) is not None:
+        return [_index(value, key, limit, name in spec.fixed, draw) for value, key in rows]
+    is_binary = node.kind == "input" and all(value.is_binary for value in column)
+    is_label_or_mask = is_binary and (node.shape or _stands_beside_a_log(graph, name))
+    label = _label_of_softmax(graph, node, column)
+    if is_label_or_mask and not node.shape:
+        label = Given(None, "probability")
+    pinned = bool(is_label_or_mask or label or name in spec.fixed)
+    givens = [value.given(key, draw, pinned) for value, key in rows]
+    if label:
+        givens = [replace(given, domain=label.domain, axis=label.axis) for given in givens]
+    if name in spec.fixed or _is_a_count(graph, node, givens):
+        return [replace(given, compared_as="fixed" if given.numbers else None) for given in givens]
+    if is_label_or_mask and givens[0].domain in ("real", "probability") and not _is_a_layers_input(graph, name):
+        is_one_hot = node.shape and all(_adds_up_to_one(value, -1) for value in column)
+        return [replace(given, compared_as="onehot" if is_one_hot else "binary") for given in givens]
+    return givens
+
+
+def check_indexes(graph: Graph) -> None:
+    for node in graph.single_gates:
+        for position, source in node.wires if node.gate and node.gate.op == "gather" else ():
+            if position and (graph[source].kind != "input" or source in graph.wrt):
+                message = f"{source} is an index, which has no gradient. Give it under inputs, and not under wrt."
+                raise SpecError(Fault(("model",), message, node.line))
+
+
+def _index_limit(graph: Graph, name: str) -> Size | None:
+    """If the leaf is an index, the length of the shortest axis that it picks from."""
+    lengths: list[Size] = []
+    for node in graph.single_gates:
+        if node.gate and node.gate.op == "gather" and (tensor := node_of(node.gate.args[0])):
+            lengths += [graph[tensor].shape[axis - 1] for axis, source in node.wires if axis and source == name]
+    return min(lengths, key=lambda length: length if isinstance(length, int) else 0, default=None)
+
+
+def _index(value: ValueSpec, key: str, limit: Size, is_fixed: bool, draw: Draw) -> Given:
+    if value.range:
+        value = replace(value, range=replace(value.range, step=max(value.range.step, Fraction(1))))
+    given = replace(value.given(key, draw, pinned=True), domain="integer", limit=limit)
+    if is_fixed and given.numbers:
+        return replace(given, compared_as="fixed")
+    if draw.fresh and given.numbers and not value.range and isinstance(limit, int):
+        # Indexes that were equal stay equal, since a repeated one is often the point of the problem.
+        shuffled = draw.rng(key).sample(range(limit), limit)
+        if all(number.denominator == 1 and -limit <= number < limit for number in given.numbers):
+            return replace(given, numbers=tuple(Fraction(shuffled[int(number)]) for number in given.numbers))
+    return given
+
+
+def _is_a_count(graph: Graph, node: Node, givens: list[Given]) -> bool:
+    """As the N of sum(x) / N is: an input that is only divided by, and that counts the entries along some axis."""
+    if node.kind != "input" or node.shape or node.name in graph.wrt or len(givens) > 1 or not givens[0].numbers:
+        return False
+    shapes = [each.shape for each in graph.nodes.values() if all(isinstance(size, int) for size in each.shape)]
+    counts = {size for shape in shapes for size in (*shape, prod(in_numbers(shape))) if size != 1}
+    return givens[0].numbers[0] in counts and _is_only_a_divisor(graph, node.name)
+
+
+def _is_only_a_divisor(graph: Graph, name: str) -> bool:
+    for user in graph.users[name]:
+        gate = graph[user].gate
+        assert gate is not None
+        if gate.op == "divide" and node_of(gate.args[0]) != name:
+            continue
+        is_scaled = gate.op == "multiply" and len(keys_in(gate)) == 1  # As in 2 * N.
+        if not (is_scaled and _is_only_a_divisor(graph, user)):
+            return False
+    return bool(graph.users[name])
+
+
+def _is_a_layers_input(graph: Graph, name: str) -> bool:
+    """An x of zeros and ones that goes into a matrix product or a convolution is data, which could be any numbers."""
+    users = map(graph.__getitem__, graph.users[name])
+    return any(user.shape and user.gate and user.gate.op.startswith(("matmul", "conv")) for user in users)
+
+
+def _stands_beside_a_log(graph: Graph, name: str) -> bool:
+    """As the y of a cross-entropy does. An x that happens to be 1 goes into the logarithm."""
+    reached = {name}
+    for gate in graph.single_gates:
+        reached |= {gate.name} if reached.intersection(gate.sources) else set()
+    logs = {gate.name for gate in graph.single_gates if gate.gate and gate.gate.op == "log"}
+    return bool(logs) and not logs & reached
+
+
+def _label_of_softmax(graph: Graph, node: Node, column: list[ValueSpec]) -> Given | None:
+    """Targets for a softmax add up to 1 whatever their numbers are, and a formula such as p - y relies on that."""
+    for softmax in graph.gates:
+        gate = softmax.gate
+        if not isinstance(gate, Call) or gate.op != "softmax" or softmax.shape != node.shape or node.kind != "input":
+            continue
+        if graph.between((node.name,), softmax.name) or any(value.range for value in column):
+            continue
+        axis = axes_of(node.shape, dict(gate.options).get("axis", -1))[0]
+        if column[0].numbers is None:
+            domain = column[0].domain
+            if domain not in ("onehot", "probability"):
+                return None
+            return Given(None, "onehot" if domain == "onehot" else "distribution", axis=axis)
+        if all(_adds_up_to_one(value, axis) for value in column):
+            return Given(None, "onehot" if all(value.is_binary for value in column) else "distribution", axis=axis)
+    return None
+
+
+def _adds_up_to_one(value: ValueSpec, axis: int) -> bool:
+    numbers = np.array(value.numbers, dtype=object).reshape(in_numbers(value.shape))
+    return bool(np.all(numbers.sum(axis=axis) == 1) and np.all(numbers >= 0))

@@ -1,0 +1,94 @@
+"""Read a formula that answers a step. The shape that is asked for chooses between its readings."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from tutor.algebra.errors import FormulaError, Unreadable
+from tutor.algebra.expressions import Expr, call, keys_in, operands, size
+from tutor.algebra.reading import Vocabulary, readings
+from tutor.algebra.reading.choices import Shaped
+from tutor.algebra.reading.spelling import respell
+from tutor.algebra.shapes import Shape, describe, same_but_for_orientation
+from tutor.engine.sheet import Sheet
+from tutor.engine.solution import window_work, work_of
+from tutor.lesson.answers.base import Reading
+from tutor.lesson.answers.naming import gradient_spellings, vocabulary_of
+from tutor.lesson.worked import Worked
+
+MAX_SYMBOLS = 5_000
+MIN_ALLOWED_WORK = 500_000
+MAX_WORK = 300_000_000
+
+
+def read_formula(text: str, key: str, worked: Worked, label: str = "") -> Reading:
+    """The first reading that has the cell's shape, with the others that have it as its alternatives."""
+    cell = worked.sheet[key]
+    indexes = re.search(r"_([a-z]+)\W*$", respell(label)[0]) if label else None
+    found = list(_readings(text, worked, cell.role == "update", indexes[1] if indexes else ""))
+    fitting = [expr for expr, shape in (_in_shape(each, cell.shape) for each in found) if shape == cell.shape]
+    default, shape = found[0]
+    if not fitting and operands(default, "entries") and len(shape) != len(cell.shape):
+        raise Unreadable(
+            f"This has {len(shape)} free {'index' if len(shape) == 1 else 'indexes'}, but the answer is "
+            f"{describe(cell.shape)}. Keep one index for each of its axes, and write Σ over any other."
+        )
+    first, *others = dict.fromkeys(fitting or [default])
+    if not _can_be_computed(first, worked):
+        raise Unreadable("This cannot be worked out from the problem's values. Look for a shorter way to write it.")
+    alternatives = tuple(other for other in others if _can_be_computed(other, worked))
+    return Reading(worked.notation.symbols(first), first, alternatives)
+
+
+def _readings(text: str, worked: Worked, reduced: bool, indexes: str) -> Iterator[Shaped]:
+    vocabulary = vocabulary_of(worked, reduced)
+    if not vocabulary.declared("d"):
+        yield from readings(text, vocabulary, indexes)
+        return
+    # Where d is a name, dz is d times z by default. It may also be the gradient of z.
+    failure = None
+    try:
+        yield from readings(text, vocabulary, indexes)
+    except FormulaError as error:
+        failure = error
+    with suppress(FormulaError):
+        yield from readings(text, _with_d_as_a_prefix(vocabulary, worked, reduced), indexes)
+        failure = None
+    if failure:
+        raise failure
+
+
+def _with_d_as_a_prefix(vocabulary: Vocabulary, worked: Worked, reduced: bool) -> Vocabulary:
+    return replace(vocabulary, aliases=gradient_spellings(worked, vocabulary.names, reduced, with_d=True))
+
+
+def _in_shape(reading: Shaped, wanted: Shape) -> Shaped:
+    """A vector of length n, an n×1 column and a 1×n row are the same answer."""
+    expr, shape = reading
+    if shape == wanted or not same_but_for_orientation(shape, wanted):
+        return reading
+    return call("oriented", expr, drop=_unit_axes(shape), add=_unit_axes(wanted)), wanted
+
+
+def _unit_axes(shape: Shape) -> tuple[int, ...]:
+    return tuple(axis for axis, size in enumerate(shape) if size == 1)
+
+
+def _can_be_computed(expr: Expr, worked: Worked) -> bool:
+    if size(expr) > MAX_SYMBOLS or "loss" in keys_in(expr):
+        return False
+    if not vocabulary_of(worked).tensors:
+        return True
+    # An answer is computed at a dozen points or more, so it may cost only a few times what the problem does.
+    allowed = worked.remembered("allowed work", lambda: _allowed_work(worked.sheet))
+    return _work(expr, worked.sheet) <= allowed
+
+
+def _allowed_work(sheet: Sheet) -> int:
+    formulas = (cell.formula for cell in sheet.cells.values() if cell.formula is not None)
+    return min(MIN_ALLOWED_WORK + 10 * sum(_work(formula, sheet) for formula in formulas), MAX_WORK)
+
+
+def _work(expr: Expr, sheet: Sheet) -> int:
+    return work_of(expr, sheet) + window_work(expr, sheet)
