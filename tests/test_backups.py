@@ -171,3 +171,14 @@ def test_a_backup_that_cannot_be_made_says_why_and_harms_nothing(data_home, file
     monkeypatch.setattr(os, "fsync", fill_the_disk)
     assert "No space left" in run("backup", file).stderr
     assert (file.read_bytes(), set(file.parent.iterdir())) == (earlier, neighbours)
+
+
+@pytest.mark.parametrize("names", [["exam.yaml"], ["tutor.sqlite", "exam.yaml"], []])
+def test_a_backup_replaces_an_earlier_backup_but_no_other_archive(app, file, names):
+    assert [run("backup", file).exit_code for _ in range(2)] == [0, 0]
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in names:
+            archive.writestr(name, "title: An exam")
+    before = file.read_bytes()
+    assert "is not a backup" in run("backup", file).stderr
+    assert file.read_bytes() == before

@@ -31,7 +31,7 @@ class NotEmpty(BackupError):
 
 def back_up(database: Database, home: Path, file: Path) -> int:
     """Returns the number of rows. The database is only read, and not migrated, so this is safe before an upgrade."""
-    if file.exists() and not zipfile.is_zipfile(file):
+    if file.exists() and not _is_backup(file):
         raise BackupError(f"{file} exists, and is not a backup. Give another name.")
     with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
         plain, packed = Path(folder, SQLITE_FILE), Path(folder, "packed")
@@ -56,6 +56,14 @@ def restore(file: Path, database: Database, overwrite: bool) -> int:
             return replace_rows(source.connection(), target.connection(), tables)
         except TooLargeToStore:
             raise BackupError(f"{file} holds a value that is too large for {database.name}.") from None
+
+
+def _is_backup(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return set(archive.namelist()) - {KEY_FILE} == {SQLITE_FILE}
+    except zipfile.BadZipFile:
+        return False
 
 
 @contextmanager
