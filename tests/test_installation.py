@@ -127,3 +127,8 @@ def test_the_app_outlasts_a_restart_of_postgresql(postgres, postgres_url, app):
     with postgres.down(postgres_url):
         assert student.respond(1, "1").status_code == 503
     assert student.respond(1, "1").status_code == 200
+
+
+def test_sqlite_flushes_each_commit_past_the_drives_cache(data_home):
+    with open_database(data_home).reading() as session:
+        assert [session.scalar(text(f"PRAGMA {name}")) for name in ("synchronous", "fullfsync")] == [2, 1]

@@ -43,7 +43,8 @@ def _prepare(connection: sqlite3.Connection, record: Any) -> None:
     connection.isolation_level = None  # `_begin` opens transactions, in place of the driver.
     _use_write_ahead_log(connection)
     # With `secure_delete`, what is erased does not linger in the file's free pages.
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    # Without `fullfsync`, macOS reports a write as done while it is still in the drive's cache.
+    for pragma in ("synchronous=FULL", "fullfsync=ON", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
