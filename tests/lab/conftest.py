@@ -13,6 +13,7 @@ def no_real_data(monkeypatch):
     """No test reads the user's own copy of MNIST, or can reach the real address."""
     monkeypatch.delenv("BACKPROP_TUTOR_MNIST", raising=False)
     monkeypatch.setattr(idx, "ADDRESS", "unset://")
+    monkeypatch.setattr(idx, "RETRIES", 0)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import socket
 
 import numpy as np
 import pytest
@@ -77,6 +78,20 @@ def test_a_bad_download_is_named_and_not_kept(mirror, idx_folder, tmp_path, serv
     with pytest.raises(idx.DataError, match=f"{path.name} {fault}"):
         idx.download(tmp_path / "fetched")
     assert list((tmp_path / "fetched").iterdir()) == []
+
+
+def test_a_silent_download_times_out_and_is_tried_again(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(idx, "ADDRESS", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        monkeypatch.setattr(idx, "TIMEOUT_SECONDS", 0.1)
+        monkeypatch.setattr(idx, "RETRIES", 1)
+        with pytest.raises(idx.DataError, match="could not be downloaded"):
+            idx.download(tmp_path)
+        silent.settimeout(5)
+        for _ in range(2):
+            with silent.accept()[0] as connection:
+                assert connection.recv(100).startswith(b"GET /train-images")
 
 
 def test_a_drawing_is_sized_and_centred_as_mnists_digits_are():

@@ -10,6 +10,8 @@ import numpy as np
 
 ADDRESS = "https://ossci-datasets.s3.amazonaws.com/mnist/"
 LARGEST_FILE = 48_000_000
+# How long a download may be silent, and how often one that fails is tried again.
+TIMEOUT_SECONDS, RETRIES = 30, 2
 
 
 class DataError(Exception):
@@ -91,10 +93,11 @@ def download(folder: Path) -> None:
     import pooch  # It is slow to import, and seldom needed.
 
     pooch.get_logger().setLevel("WARNING")
-    for file in FILES:
-        name = f"{file.name}.gz"
+    checksums = {f"{file.name}.gz": f"sha256:{file.sha256}" for file in FILES}
+    source = pooch.Pooch(folder, ADDRESS, checksums, retry_if_failed=RETRIES)
+    for name in checksums:
         try:
-            pooch.retrieve(ADDRESS + name, f"sha256:{file.sha256}", name, folder)
+            source.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS))
         except ValueError:
             raise DataError(f"{name} arrived damaged: its checksum is wrong. Try again later.") from None
         except OSError:
