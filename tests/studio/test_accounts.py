@@ -35,6 +35,14 @@ def test_the_first_link_works_once_and_only_the_latest_does(app, data_home, stud
     assert first_run_notice(data_home, "http://localhost") == ""
 
 
+def test_a_guessable_password_is_refused(app, student):
+    link = f"/welcome/{app.extensions['tutor'].accounts.invite()}"
+    for password in ("1234567890", "qwertyuiop12", "Password2027!", "a" * 200, "kq.vandersloot"):
+        assert "too easy to guess" in accept(student, link, "kq.vandersloot", password).text
+    accept(student, link, password=PASSWORD * 10)
+    assert is_signed_in(student)
+
+
 def test_neither_a_password_nor_a_link_is_stored(app, instructor):
     token = app.extensions["tutor"].accounts.invite()
     with app.extensions["tutor"].store.database.reading() as session:

@@ -8,6 +8,8 @@ from werkzeug.security import generate_password_hash
 from tutor.store.accounts import Newcomer, plain_username
 
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
+# On zxcvbn's scale of 0 to 4, where 3 takes about 10^8 guesses. Its cost grows fast with length, so it gets the start.
+MIN_PASSWORD_SCORE, MAX_SCORED_LENGTH = 3, 32
 LONGEST_NAME = 100
 TAKEN = {"username": "Someone has this username already. If that is you, sign in."}
 
@@ -16,7 +18,16 @@ def new_password_errors() -> dict[str, str]:
     password = request.form.get("new", "")
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         return {"new": f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."}
+    if _is_guessable(password):
+        return {"new": "This password is too easy to guess. Try a few unrelated words."}
     return {} if password == request.form.get("again") else {"again": "This is not the same as the one above."}
+
+
+def _is_guessable(password: str) -> bool:
+    from zxcvbn import zxcvbn  # Its word lists are slow to load, and seldom needed.
+
+    personal = [request.form.get(field, "")[:LONGEST_NAME] for field in ("username", "name")]
+    return zxcvbn(password[:MAX_SCORED_LENGTH], personal)["score"] < MIN_PASSWORD_SCORE
 
 
 def new_account_errors(needs_name: bool) -> dict[str, str]:
