@@ -21,7 +21,7 @@ class ForkedServer:
 
     def __enter__(self):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, "granian", "tutor.web"])
+        context.set_forkserver_preload([__name__, "tutor.web.server"])
         self.process = context.Process(target=_serve, args=(self.port, dict(os.environ)))
         self.process.start()
         wait_for(self._answers)
@@ -33,11 +33,12 @@ class ForkedServer:
             return Browser(self.port).get("/health")
 
     def __exit__(self, *error):
-        os.killpg(self.process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.join()
-        wait_for(self._port_is_free)
+        wait_for(self.port_is_free)
 
-    def _port_is_free(self):
+    def port_is_free(self):
         with suppress(OSError), socket.create_server(("127.0.0.1", self.port)):
             return True
 

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 ROOT = Path(__file__).parent.parent
 COMMAND = (sys.executable, "-c", "from tutor.cli.main import main; main()")
@@ -38,7 +39,7 @@ class Server:
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
-                socket.create_connection(("127.0.0.1", self.port), timeout=1).close()
+                build_opener(ProxyHandler({})).open(f"{self.url}/health", timeout=30).close()
             except OSError:
                 time.sleep(0.1)
             else:

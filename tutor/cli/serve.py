@@ -1,24 +1,20 @@
 """`serve` and `worker`: the web app on a production server, and the training of the lab's networks."""
 
-import gc
 import ipaddress
 import os
 import signal
 import socket
 import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from tutor import settings
 from tutor.cli import problems
 from tutor.cli.installation import opened_database, plain_refusals
-
-if TYPE_CHECKING:
-    from flask import Flask
 
 # Each keeps a few connections, and PostgreSQL allows 100 in all unless it is told otherwise.
 MOST_USUAL_WORKERS = 8
@@ -43,39 +39,28 @@ def serve(
 ) -> None:
     """Start the web app, and a worker that trains the lab's networks."""
     # The other commands start faster without the web stack.
-    from granian import Granian
-    from granian.constants import Interfaces
-    from granian.log import LogLevels
-
     from tutor.course.jobs import worker_running
+    from tutor.course.processes import supervised
     from tutor.web.accounts import first_run_notice
+    from tutor.web.server import run_web_process
 
     _pass_on(settings.PROBLEMS_VARIABLE, folder)
     _pass_on(settings.MNIST_VARIABLE, mnist)
     with plain_refusals():
         public_url, proxies = settings.public_url(), settings.trusted_proxies()
-    address = _free_address(host, port)
     url = public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    with opened_database() as database:
-        invitation = first_run_notice(settings.data_home(), url)
-    is_shared = bool(public_url or proxies) or not ipaddress.ip_address(address).is_loopback
-    server = Granian(
-        f"{__name__}:app_of_one_worker",
-        factory=True,
-        interface=Interfaces.WSGI,
-        address=address,
-        port=port,
-        workers=workers or usual_workers(is_shared),
-        blocking_threads=4,
-        backpressure=1024,
-        log_level=LogLevels.warning,
-        respawn_failed_workers=True,
-        workers_kill_timeout=5,
-    )
-    greeting = f"Backprop Tutor is at {url}/\nIts data is in {database.name}. Press Ctrl+C to stop.\n{invitation}"
-    server.on_startup(lambda: click.echo(greeting, nl=False))
-    with nullcontext() if no_training else worker_running(settings.data_home()):
-        server.serve()
+    with _listen(host, port) as listener:
+        with opened_database() as database:
+            invitation = first_run_notice(settings.data_home(), url)
+        click.echo(f"Backprop Tutor is at {url}/\nIts data is in {database.name}. Press Ctrl+C to stop.")
+        click.echo(invitation, nl=False)
+        is_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        count = workers or usual_workers(is_shared=bool(public_url or proxies) or not is_loopback)
+        with (
+            supervised(partial(run_web_process, listener), count=count),
+            nullcontext() if no_training else worker_running(settings.data_home()),
+        ):
+            _wait_for_stop_signal()
 
 
 @click.command()
@@ -87,24 +72,20 @@ def worker(mnist: Path | None) -> None:
     _pass_on(settings.MNIST_VARIABLE, mnist)
     with opened_database() as database:
         click.echo(f"Training the runs that wait in {database.name}. Press Ctrl+C to stop.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), worker_running(settings.data_home()):
-        while True:
-            time.sleep(60)
+    with worker_running(settings.data_home()):
+        _wait_for_stop_signal()
 
 
-def app_of_one_worker() -> "Flask":
-    from tutor.course.clerk import start_clerk
-    from tutor.course.jobs import end_with_parent
-    from tutor.web import create_app
-
-    end_with_parent()
-    app = create_app()
-    # A class's lessons are millions of long-lived objects. At the usual rate, looking through them causes long pauses.
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 100)
-    start_clerk(app.extensions["tutor"].store)
-    return app
+def _wait_for_stop_signal() -> None:
+    """Ctrl+C, SIGTERM, or the SIGHUP of a closed terminal, unless `nohup` has turned that off."""
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        stops.append(signal.SIGHUP)
+    received: list[int] = []
+    for stop in stops:
+        signal.signal(stop, lambda number, frame: received.append(number))
+    while not received:
+        time.sleep(0.1)
 
 
 def _pass_on(variable: str, folder: Path | None) -> None:
@@ -113,7 +94,7 @@ def _pass_on(variable: str, folder: Path | None) -> None:
 
 
 def usual_workers(is_shared: bool) -> int:
-    """One student needs only one, and Granian runs no more on Windows.
+    """One student needs only one. On Windows, processes cannot be relied on to share a port.
 
     A connection stays with its process, so with one a core, the busier process would fall behind beside an idle core.
     """
@@ -123,11 +104,12 @@ def usual_workers(is_shared: bool) -> int:
     return min(2 * cores, MOST_USUAL_WORKERS)
 
 
-def _free_address(host: str, port: int) -> str:
-    """Granian would share a port with a server that is already running, and split the visitors between them."""
+def _listen(host: str, port: int) -> socket.socket:
+    """The web processes all accept connections from this one socket."""
     try:
-        family, _, _, _, address = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
-        socket.create_server((str(address[0]), port), family=family).close()
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
     except OSError as error:
-        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
-    return str(address[0])
+        reason = str(error.strerror).partition(" (while")[0]
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {reason}. Try another --port.") from None

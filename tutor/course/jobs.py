@@ -1,20 +1,19 @@
-"""The training worker, and the supervision that keeps it alive. Its queue is the table of runs."""
+"""The training worker. Its queue is the table of runs."""
 
 import logging
 import multiprocessing
 import os
-import secrets
-import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from multiprocessing.process import BaseProcess
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
+from tutor.course.processes import end_with_parent, supervised
 from tutor.course.runs import Job
 from tutor.settings import mnist_folder, named_mnist_folder
 from tutor.store.installation import find_database
@@ -41,38 +40,9 @@ class TrainingWorker:
             self.announce()
 
 
-@contextmanager
-def worker_running(home: Path) -> Iterator[None]:
+def worker_running(home: Path) -> AbstractContextManager[None]:
     """Keep one worker alive. If it dies, its run is marked as interrupted, and another takes up the queue."""
-    leaving = threading.Event()
-
-    def start() -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=_work, args=(home,), name=secrets.token_hex(8))
-        process.start()
-        return process
-
-    def supervise(process: BaseProcess) -> None:
-        while True:
-            while process.is_alive() and not leaving.wait(0.2):
-                pass
-            process.kill()
-            process.join()
-            _report_death(home, process.name)
-            if leaving.wait(1):
-                return
-            process = start()
-
-    # The first is started from here, so that the server cannot fork while the thread is halfway through that.
-    # It inherits a deaf ear for Ctrl+C, which is for the server to act on.
-    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    supervisor = threading.Thread(target=supervise, args=(start(),))
-    signal.signal(signal.SIGINT, usual)
-    supervisor.start()
-    try:
-        yield
-    finally:
-        leaving.set()
-        supervisor.join()
+    return supervised(partial(_work, home), start_method="spawn", on_exit=partial(_report_death, home))
 
 
 def _report_death(home: Path, worker: str) -> None:
@@ -104,17 +74,3 @@ def _repeat(task: Callable[[], None], pause: float) -> None:
                 logging.getLogger(__name__).warning("The training worker is waiting for the database: %s", error.orig)
             was_failing = True
         time.sleep(pause)
-
-
-def end_with_parent() -> None:
-    """For the workers of a server that is killed with no chance to tidy up."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-
-    def watch() -> None:
-        # Forked siblings hold open the pipe that `is_alive` watches, so the parent's id is watched too.
-        while parent.is_alive() and os.getppid() == parent.pid:
-            parent.join(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,62 @@
+"""One web process. Waitress reads each request whole before the app sees it, so a cut-off one changes nothing."""
+
+import gc
+import logging
+import signal
+import socket
+import sys
+
+from waitress.server import create_server
+
+from tutor.course.clerk import start_clerk
+from tutor.course.processes import end_with_parent
+from tutor.web import create_app
+from tutor.web.request_queue import MAX_REQUESTS, RequestQueue
+
+MAX_CONNECTIONS = 2_000
+MAX_IDLE_SECONDS = 30
+# The app has tighter limits, and explains them.
+MAX_BODY_BYTES = 10_000_000
+
+
+def run_web_process(listener: socket.socket) -> None:
+    """Until SIGTERM."""
+    end_with_parent()
+    app = create_app()
+    # A class's lessons are millions of long-lived objects. At the usual rate, looking through them causes long pauses.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
+    start_clerk(app.extensions["tutor"].store)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # On KeyboardInterrupt, Waitress lets the requests that are under way finish.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    create_server(
+        RequestQueue(app),
+        sockets=[listener],
+        threads=MAX_REQUESTS,
+        connection_limit=_connection_limit(),
+        asyncore_use_poll=True,
+        channel_timeout=MAX_IDLE_SECONDS,
+        cleanup_interval=5,
+        max_request_header_size=32_768,
+        max_request_body_size=MAX_BODY_BYTES,
+        # Past these sizes, a body waits in a temporary file and not in memory.
+        inbuf_overflow=32_768,
+        outbuf_overflow=262_144,
+        # `tutor.web.proxy` decides which of them to believe.
+        clear_untrusted_proxy_headers=False,
+    ).run()
+
+
+def _connection_limit() -> int:
+    """Raises this process's limit on open files to suit. A connection may have two temporary files."""
+    if sys.platform == "win32":
+        return 500  # Its `select` takes 512 sockets.
+    import resource
+
+    files, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 4 * MAX_CONNECTIONS
+    if files != resource.RLIM_INFINITY and files < wanted:
+        wanted = wanted if hard_limit == resource.RLIM_INFINITY else min(wanted, hard_limit)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard_limit))
+    return wanted // 4
