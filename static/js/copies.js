@@ -1,16 +1,23 @@
 // The browser's own copy of each answer, which outlasts a dropped connection or a reload.
 
 import { all, changed, whenShown } from "./events.js";
+import { send } from "./sending.js";
 import { keep, kept } from "./shelf.js";
+import { reasonIn } from "./status.js";
 
 const CLOCK_SLACK = 10_000;
 const MOST_KNOWN = 20;
 // For each field, the states that this page got from the server or sent to it.
 const known = new WeakMap();
 
-export const inputsOf = (field) => all("[name^=answer-]", field);
-export const isTick = (input) => input.type === "checkbox" || input.type === "radio";
+const inputsOf = (field) => all("[name^=answer-]", field);
+const isTick = (input) => input.type === "checkbox" || input.type === "radio";
 export const stateOf = (field) => JSON.stringify(inputsOf(field).map((input) => input[isTick(input) ? "checked" : "value"]));
+// It holds the digest of the saved answer that this page's text started from.
+export const baseOf = (field) => field.closest("form").elements[`served-${inputsOf(field)[0].name}`];
+const filledIn = (field) => inputsOf(field).filter((input) => !isTick(input) || input.checked);
+export const entriesOf = (field) => [...filledIn(field), baseOf(field)].map((input) => [input.name, input.value]);
+const textOf = (field) => filledIn(field).map((input) => input.value).join(" ").trim();
 
 function asServed(input) {
   if (isTick(input)) return input.defaultChecked;
@@ -18,8 +25,8 @@ function asServed(input) {
 }
 
 export function keepCopy(field, savedAt = null) {
-  const text = inputsOf(field).filter((input) => !isTick(input) || input.checked).map((input) => input.value).join(" ");
-  keep(field.dataset.draft, { state: JSON.parse(stateOf(field)), text: text.trim(), known: known.get(field), savedAt });
+  const state = JSON.parse(stateOf(field));
+  keep(field.dataset.draft, { state, text: textOf(field), entries: entriesOf(field), known: known.get(field), savedAt });
 }
 
 export const dropCopy = (field) => keep(field.dataset.draft, null);
@@ -42,11 +49,46 @@ function notice(place, words, copy) {
   return line;
 }
 
-function offer(field, copy) {
-  const line = notice(field, "A newer answer was saved elsewhere. In this browser, you had typed", copy);
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Use that instead" });
-  button.addEventListener("click", () => (restore(field, copy), line.remove()));
-  line.append(" ", button);
+export const dropOffer = (field) => field.closest(".step").querySelector(".unsaved")?.remove();
+
+// `choices` has a function for each button's label.
+function offer(field, words, copy, choices) {
+  dropOffer(field);
+  const line = notice(field, words, copy);
+  for (const [label, choose] of Object.entries(choices)) {
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+    button.addEventListener("click", () => (line.remove(), choose()));
+    line.append(" ", button);
+  }
+}
+
+// The server has another answer than the one that this page started from. `html` is a field that holds it.
+// Returns whether the student has to choose.
+export function reconcile(field, html, digest) {
+  const other = new DOMParser().parseFromString(html, "text/html").querySelector(".field");
+  const saved = { state: JSON.parse(stateOf(other)), text: textOf(other) || "no answer" };
+  const keepOwn = () => ((baseOf(field).value = digest), changed(inputsOf(field)[0]));
+  if (known.get(field).includes(stateOf(other))) {
+    keepOwn(); // This page sent it, and the reply was lost.
+    return false;
+  }
+  offer(field, "Not saved. Another page has saved", saved, {
+    "Keep this page's answer": keepOwn,
+    "Use the other page's": () => ((baseOf(field).value = digest), restore(field, saved)),
+  });
+  return true;
+}
+
+// It counts if it has a receipt from before the due time. If not, it is kept for the staff.
+async function sendAfterClosing(place, copy) {
+  const url = place.dataset.closedDraft;
+  const line = notice(place, "This browser still holds what you typed, which was not confirmed as saved:", copy);
+  const token = document.querySelector("[name=csrf_token]")?.value;
+  if (!token || !copy.entries) return false;
+  const response = await send(url, new URLSearchParams([["csrf_token", token], ...copy.entries])).catch(() => null);
+  if (response?.ok) keep(url, null);
+  else if (response?.status === 409) line.append(" ", reasonIn(await response.text()) ?? "");
+  return response?.ok;
 }
 
 whenShown(() => {
@@ -61,11 +103,18 @@ whenShown(() => {
     // A reload may have been answered just before a save arrived.
     const isRecent = differs && (copy.savedAt === null || copy.savedAt > performance.timeOrigin - CLOCK_SLACK);
     if (isRecent && copy.known?.includes(served)) restore(field, copy);
-    else if (differs && copy.savedAt === null) offer(field, copy);
-    else dropCopy(field);
+    else if (differs && copy.savedAt === null) {
+      const choices = { "Use that instead": () => restore(field, copy) };
+      offer(field, "A newer answer was saved elsewhere. In this browser, you had typed", copy, choices);
+    } else dropCopy(field);
   }
+});
+
+whenShown(async () => {
+  let counted = false;
   for (const place of all("[data-closed-draft]")) {
     const copy = kept(place.dataset.closedDraft);
-    if (copy?.text && copy.savedAt === null) notice(place, "This browser still holds what you typed, which was not confirmed as saved:", copy);
+    if (copy?.text && copy.savedAt === null && (await sendAfterClosing(place, copy))) counted = true;
   }
+  if (counted) location.reload();
 });

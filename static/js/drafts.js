@@ -1,6 +1,6 @@
 // Save each answer as it is typed, and show how it reads.
 
-import { dropCopy, inputsOf, isTick, keepCopy, noteSent, stateOf } from "./copies.js";
+import { baseOf, dropCopy, dropOffer, entriesOf, keepCopy, noteSent, reconcile, stateOf } from "./copies.js";
 import { all, on } from "./events.js";
 import { send } from "./sending.js";
 import { refusal, trouble } from "./status.js";
@@ -35,19 +35,25 @@ export function flush() {
 async function save(field) {
   if (!field.isConnected) return;
   const state = stateOf(field);
-  const body = new URLSearchParams({ csrf_token: field.closest("form").elements.csrf_token.value });
-  for (const input of inputsOf(field)) if (!isTick(input) || input.checked) body.append(input.name, input.value);
+  const body = new URLSearchParams([["csrf_token", field.closest("form").elements.csrf_token.value], ...entriesOf(field)]);
   noteSent(field);
   try {
     const response = await send(field.dataset.draft, body);
     if (response.status >= 500) throw new Error(response.statusText);
     const reading = await response.text();
+    const digest = response.headers.get("Saved-Digest");
+    if (response.status === 409 && digest) {
+      if (reconcile(field, reading, digest)) trouble("One answer was changed on another page too. Choose which to keep.");
+      return;
+    }
     if (!response.ok) {
       refusal(response, reading);
       // Signing in again, in another tab, lets it through.
       if (response.status === 401) schedule(field, RETRY);
       return;
     }
+    baseOf(field).value = digest;
+    dropOffer(field);
     trouble("");
     if (state !== stateOf(field)) return;
     keepCopy(field, Date.now());
@@ -72,6 +78,7 @@ export async function handOver(form) {
 on("input", ".field", (field, event) => {
   event.target.removeAttribute("aria-invalid");
   event.target.closest("td")?.classList.remove("right", "wrong");
+  delete field.closest("form").dataset.unsent;
   keepCopy(field);
   schedule(field, PAUSE);
 });

@@ -67,6 +67,8 @@ on("submit", "form[data-swap]", async (form, event) => {
   const body = new URLSearchParams(new FormData(form, event.submitter));
   body.set("swapping", "");
   // A button named "action" hides the form's own property of that name.
+  // If the time runs out while this is still set, the countdown sends the answer again.
+  if (action === "check") form.dataset.unsent = "";
   if (!(await load(form.getAttribute("action"), { body, before: () => handOver(form) }))) return;
   const hint = action === "hint" && all("[data-announce-hint]").at(-1);
   if (hint) hint.scrollIntoView({ block: "nearest" });

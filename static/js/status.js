@@ -16,10 +16,12 @@ export function trouble(text, link) {
   notice.replaceChildren(text, ...(link ? [" ", link] : []));
 }
 
+export const reasonIn = (html) => new DOMParser().parseFromString(html, "text/html").querySelector("main p")?.textContent;
+
 // Say why the server turned a request down, from the error page that it sent.
 export function refusal(response, html) {
   const page = new DOMParser().parseFromString(html, "text/html");
-  const why = page.querySelector("main p")?.textContent ?? "That did not go through.";
+  const why = reasonIn(html) ?? "That did not go through.";
   const signIn = page.querySelector("a[data-sign-in]");
   if (signIn) {
     signIn.removeAttribute("target");

@@ -170,6 +170,7 @@ def test_an_open_exam_sheet_counts_down_and_is_handed_in_as_it_stands(class_on_a
     page.clock.fast_forward("05:00")
     expect(page.locator(".unsaved code")).to_have_text("77")
     expect(page.locator(".summary")).to_contain_text("Time is up. Your sheet was handed in as it stood.")
+    expect(page.locator(".unsaved")).to_contain_text("unless the staff accept it")
     assert_accessible(page)
     assert teacher.grades() == {"ada": 3.33}
 
@@ -181,6 +182,7 @@ def test_an_old_unsaved_draft_never_overwrites_a_newer_answer(class_on_a_server)
     page.goto(f"{ada.attempt}/sheet")
     sign_in(page, "ada")
     box = page.locator(".field input").first
+    expect(box).to_be_visible()
     page.route("**/draft", lambda route: route.abort())
     box.fill("111")
     expect(page.locator("#trouble")).to_contain_text("cannot be reached")
@@ -198,3 +200,68 @@ def test_an_old_unsaved_draft_never_overwrites_a_newer_answer(class_on_a_server)
     sign_in(other_tab, "ada")
     expect(page.locator("#trouble")).to_be_hidden()
     assert ada.services.store.drafts(ada.attempt_id) == {"value/z": "111"}
+
+
+def open_sheet(teacher, ada, page):
+    teacher.set(CHAIN, mode="exam")
+    page.goto(ada.start().request.path)
+    sign_in(page, "ada")
+    return page.locator(".field input").first
+
+
+def test_two_open_pages_that_edit_one_answer_ask_which_to_keep(class_on_a_server):
+    teacher, ada, page = class_on_a_server
+    box, other = open_sheet(teacher, ada, page), page.context.new_page()
+    other.goto(f"{ada.attempt}/sheet")
+    other_box = other.locator(".field input").first
+
+    def saved():
+        return ada.services.store.drafts(ada.attempt_id).get("value/z")
+
+    page.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
+    box.fill("11")
+    expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+    box.fill("111")  # Its own save, whose reply was lost, is no conflict.
+    expect(page.locator(".preview math")).to_contain_text("111")
+
+    other_box.fill("222")
+    expect(other.locator(".unsaved code")).to_have_text("111")
+    assert saved() == "111"
+    assert_accessible(other)
+    click(other, "Keep this page's answer")
+    expect(other.locator(".preview math")).to_contain_text("222")
+    assert saved() == "222"
+
+    box.fill("333")
+    click(page, "Use the other page's")
+    expect(box).to_have_value("222")
+    expect(page.locator("#trouble")).to_be_hidden()
+    assert saved() == "222"
+
+
+@pytest.mark.parametrize("mode", ["exam", "guided"])
+def test_an_answer_typed_while_the_database_is_away_counts_after_the_due_time(
+    postgres, postgres_url, class_on_a_server, mode
+):
+    teacher, ada, page = class_on_a_server
+    teacher.set(CHAIN, mode=mode)
+    ada.start()
+    right = ada.right(1)
+    teacher.services.assignments.change(teacher.assignment_id, due_at=now() + timedelta(minutes=4))
+    page.clock.install()
+    page.goto(ada.attempt)
+    sign_in(page, "ada")
+    expect(page.locator(".countdown.urgent")).to_be_visible()
+    with postgres.down(postgres_url):
+        page.locator(".field input").first.fill(right)
+        expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+        if mode == "guided":
+            with page.expect_response("**/steps/1"):
+                page.keyboard.press("Enter")
+        page.context.set_offline(True)
+    teacher.let_time_run_out()
+    assert teacher.grades() == {"ada": 0}
+    page.context.set_offline(False)
+    page.clock.fast_forward("05:00")
+    expect(page.locator(".summary .follows, #step .verdict.correct")).to_be_visible()
+    assert teacher.grades() == {"ada": 3.33}

@@ -4,10 +4,10 @@ import csv
 import html
 import io
 import re
-from datetime import timedelta
 
 from tests.studio.people import PASSWORD, Instructor
 from tests.support import Student
+from tutor.store.assignments import GRACE
 from tutor.store.tables import now
 
 # Three steps: z, f and L. No draw makes one of them 0, or equal to another.
@@ -92,7 +92,7 @@ class Teacher(Instructor):
         return self.post(f"{self.assignment}/settings", **self.rules)
 
     def let_time_run_out(self):
-        self.services.assignments.change(self.assignment_id, due_at=now() - timedelta(seconds=1))
+        self.services.assignments.change(self.assignment_id, due_at=now() - GRACE)
 
     def extend(self, pupil, due_at="2199-06-01T12:00", more_attempts=0):
         return self.post(f"{self.assignment}/extensions", student=pupil.id, due_at=due_at, more_attempts=more_attempts)

@@ -235,7 +235,7 @@ def test_a_training_goal_counts_if_it_was_queued_in_time(app, teacher, ada, ben)
     start(ada, **goals[0], epochs="3")
     ben.respond(1, action="reveal")
     assert 'value="7"' not in ben.get(f"/lab?attempt={ben.attempt_id}&step=0&example=1").text
-    teacher.services.assignments.change(teacher.assignment_id, due_at=now())
+    teacher.let_time_run_out()
     assert start(ben, **goals[1]).status_code == 409
     work_through_queue(app)
     assert teacher.grades() == {"ada": 10, "ben": 0}

@@ -5,7 +5,6 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 
@@ -13,7 +12,7 @@ from benchmarks.crowd import Dropped, lost_and_doubled, make_class, seat, set_wo
 from tests.forked import ForkedServer
 from tests.server import wait_for
 from tutor.course.assigned import assigned_sitting
-from tutor.store.assignments import AssignmentStore
+from tutor.store.assignments import GRACE, AssignmentStore
 from tutor.store.installation import open_database
 from tutor.store.tables import now
 from tutor.store.work import WorkStore
@@ -79,6 +78,6 @@ def test_the_server_hands_in_an_overdue_sheet_with_nobody_asking(store):
         student = seat(store, server.port, assignment, who)
         student.at = next(placed.index for placed in student.lesson.steps if placed.step.answer.kind == "number")
         student.preview(student.think(error_rate=0), 1)
-        assignments.change(assignment.id, due_at=now() - timedelta(seconds=1))
+        assignments.change(assignment.id, due_at=now() - GRACE)
         wait_for(lambda: store.attempt(student.attempt).handed_in_at)
     assert [response.verdict for response in store.responses(student.attempt)] == ["correct"]

@@ -9,6 +9,7 @@ from tests.classes.people import CHAIN, Pupil, rows_of, words
 from tutor.course import attempts
 from tutor.course.assigned import assigned_sitting
 from tutor.course.clerk import hand_in_overdue
+from tutor.store.work import Edit
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -90,7 +91,7 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
     teacher.let_time_run_out()
 
     def mark_sheet(lesson, texts):
-        in_time.keep_drafts({"value/z": ada.right(1)})
+        in_time.keep_drafts({"value/z": Edit(ada.right(1))})
         return usual(lesson, texts)
 
     monkeypatch.setattr(attempts, "mark_sheet", mark_sheet)
@@ -111,7 +112,7 @@ def test_a_late_extension_gives_a_sheet_back_as_it_was_with_no_mark_seen_or_kept
     assert "Carry on with your sheet" in (said := words(ada.get(teacher.assignment))) and "of 10 points" not in said
     for _ in range(2):
         assert (page := ada.start(number=2)).request.path == sheet and f'value="{ada.right(1)}"' in page.text
-    ada.hand_in("1000")
+    ada.hand_in("1000", "")
     assert rows_of(teacher.get(f"{teacher.classroom}/grades.csv"))[1] == ["Ada", "ada", "0", "0", "0", "0"]
 
 

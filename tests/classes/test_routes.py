@@ -89,6 +89,7 @@ RULES = {
     "grades.assignment_file": STAFF,
     "replay.page": STAFF,
     "replay.override": STAFF,
+    "replay.accept_late": STAFF,
     "regrades.page": STAFF,
     "regrades.begin": STAFF,
     "regrades.carry_on": STAFF,
@@ -110,7 +111,7 @@ RULES = {
     "studio.publishing.sharing": STAFF,
 }
 # Without these, a form is refused as malformed before its rule is reached.
-FORM = {"text": CHAIN, "version": 1, "action": "save"}
+FORM = {"text": CHAIN, "version": 1, "action": "save", "answer-0": "1"}
 # These would spoil the walk for the routes after them.
 LAST = ("classes.settings", "classes.change_code", "people.remove_or_restore", "accounts.sign_out")
 

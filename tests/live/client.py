@@ -8,6 +8,11 @@ from http.client import HTTPMessage, HTTPResponse
 from urllib.parse import urlencode
 
 
+def inputs_of(page, type):
+    found = re.findall(rf'<input type="{type}" name="([^"]+)" value="([^"]*)"', page)
+    return {name: html.unescape(value) for name, value in found}
+
+
 @dataclass
 class Reply:
     status: int
@@ -16,8 +21,7 @@ class Reply:
 
     @property
     def hidden_fields(self):
-        found = re.findall(r'<input type="hidden" name="([\w-]+)" value="([^"]*)"', self.text)
-        return {name: html.unescape(value) for name, value in found}
+        return inputs_of(self.text, "hidden")
 
 
 class Client:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, AssignmentStore, Extension
+from tutor.store.assignments import AFTER_DUE, GRACE, WHEN_RELEASED, Assignment, AssignmentStore, Extension
 from tutor.store.classes import STAFF
 from tutor.store.submissions import Submission
 from tutor.store.tables import Attempt, now
@@ -31,12 +31,16 @@ class Allowance:
         return max(self.assignment.due_at, self.extension.due_at) if self.extension else self.assignment.due_at
 
     @property
+    def closes_at(self) -> datetime:
+        return self.due_at + GRACE
+
+    @property
     def has_opened(self) -> bool:
         return self.is_trial or (self.assignment.published and self.assignment.opens_at <= self.at)
 
     @property
     def is_past_due(self) -> bool:
-        return not self.is_trial and self.at >= self.due_at
+        return not self.is_trial and self.at >= self.closes_at
 
     @property
     def is_open(self) -> bool:
@@ -62,7 +66,7 @@ class Allowance:
             return self.is_past_due or not (self.attempts_left(made) or under_way(made))
         if not self.is_past_due:
             return False
-        return self.assignment.released or (policy == AFTER_DUE and self.at >= self._last_due)
+        return self.assignment.released or (policy == AFTER_DUE and self.at >= self._last_due + GRACE)
 
     @cached_property
     def _last_due(self) -> datetime:

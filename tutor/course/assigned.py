@@ -7,21 +7,25 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property, partial
 
+from sqlalchemy.orm import Session
+
 from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
 from tutor.course.allowance import Allowance, Attempts, could_go_on
-from tutor.course.attempts import Sitting, new_attempt
+from tutor.course.attempts import LONGEST_KEPT, Sitting, mark_in_turn, new_attempt
 from tutor.course.grading import Markbook, grader_for
 from tutor.course.likeness import held_by
 from tutor.course.pinning import own_lesson, usual_lesson
 from tutor.course.terms import Terms, terms_of
+from tutor.lesson.lesson import Placed
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import AssignmentStore, Item
 from tutor.store.classes import REMOVED
-from tutor.store.ownership import reopen
+from tutor.store.late_answers import LateAnswerStore
+from tutor.store.ownership import reopen, withdraw_marks_in
 from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
 from tutor.store.tables import Attempt, Response, now
-from tutor.store.work import Closed, Overtaken, WorkStore
+from tutor.store.work import Closed, Edits, Move, Overtaken, WorkStore, keep_drafts_in
 
 # A problem with few variants runs out of new ones.
 MOST_DEALS = 4
@@ -79,9 +83,71 @@ class AssignedSitting(Sitting):
     def shows_score(self) -> bool:
         return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
 
-    def keep_drafts(self, texts: Mapping[str, str]) -> None:
+    def keep_drafts(self, edits: Edits) -> dict[str, str]:
+        try:
+            return self._keep_drafts_in_time(edits)
+        except Closed:
+            self._keep_late(self.changes_in(edits))
+            raise
+
+    def _keep_drafts_in_time(self, edits: Edits) -> dict[str, str]:
+        if self.is_exam and self.allowance.is_open:
+            try:
+                return super().keep_drafts(edits)
+            except Closed:  # The edits arrived in time, but the clock may have reached the sheet first.
+                return reopen(self.store.database, self.attempt.id, grader_for(self.lesson), edits)
         self._check_open()
-        super().keep_drafts(texts)
+        return super().keep_drafts(edits)
+
+    def answer(self, placed: Placed, text: str, turn: int) -> None:
+        if not self.takes_answers:
+            self._keep_late({placed.key: text[:LONGEST_KEPT]})
+            self._check_open()
+        super().answer(placed, text, turn)
+
+    def _keep_late(self, texts: Mapping[str, str]) -> None:
+        """If it was the clock that ended the work, keep these for the staff and raise `Closed` to say so."""
+        submission = self.placement.submission
+        if not self.is_exam:
+            texts = {key: text for key, text in texts.items() if text.strip() and not self.progress.standings[key].done}
+        if texts and (submission.cut_short or not submission.finished):
+            LateAnswerStore(self.store.database).keep(self.attempt.id, texts, self.allowance.at)
+            raise Closed("The due time has passed, so this does not count unless the staff accept it. They can see it.")
+
+    def accept_late(self, texts: Mapping[str, str]) -> None:
+        """Count these answers as if they had come in time."""
+        if self.is_exam:
+            self._amend_sheet(texts)
+        else:
+            self._add_answers(texts)
+
+    def _amend_sheet(self, texts: Mapping[str, str]) -> None:
+        responses = self.sheet_responses({**self.drafts, **texts})
+        changed, grader = self._changed_by(responses), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            keep_drafts_in(session, attempt.id, texts)
+            withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader)
+
+        self.store.append(self.attempt, responses, True, self.drafts, then=grade, even_if_closed=True)
+
+    def _changed_by(self, responses: Sequence[Response]) -> set[str]:
+        """The steps whose answers are not those that were handed in before."""
+        texts = {response.step: response.text for response in responses}
+        steps = self.lesson.steps
+        return {each.key for each in steps if texts.get(each.key, "").strip() != self.progress[each].text.strip()}
+
+    def _add_answers(self, texts: Mapping[str, str]) -> None:
+        responses = []
+        for placed in self.lesson.steps:
+            if placed.key in texts and not self.progress[placed].done:
+                text, turn = texts[placed.key], self.progress[placed].responses
+                mark = mark_in_turn(self.progress, placed, text)
+                responses.append(self.response(placed.key, "answer", turn, text, mark))
+                self.progress.add(Move.of(responses[-1]))
+        grade = partial(regrade_in, grader=grader_for(self.lesson))
+        self.store.append(self.attempt, responses, then=grade, even_if_closed=True)
 
     def _append(
         self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
@@ -89,7 +155,14 @@ class AssignedSitting(Sitting):
         by_the_clock = drafts is not None and self.allowance.is_past_due
         if not by_the_clock:
             self._check_open()
-        grade = partial(regrade_in, grader=grader_for(self.lesson), cut_short=by_the_clock)
+        is_handed_in_again = handing_in and self.placement.submission.reopened
+        changed, grader = self._changed_by(responses) if is_handed_in_again else set(), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            if is_handed_in_again:
+                withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader, cut_short=by_the_clock)
+
         self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
 
     def _check_open(self) -> None:
@@ -118,9 +191,9 @@ def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) 
     return AssignedSitting(store, attempt, placement, allowance)
 
 
-def assigned_sitting(store: WorkStore, attempt_id: str) -> AssignedSitting:
+def assigned_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AssignedSitting:
     """Raises `Closed` if there is none."""
-    if not isinstance(sitting := find_sitting(store, attempt_id), AssignedSitting):
+    if not isinstance(sitting := find_sitting(store, attempt_id, at), AssignedSitting):
         raise Closed("This work has been erased.")
     return sitting
 
@@ -131,7 +204,7 @@ def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
         # Another worker may get there first, or a last draft may land while the sheet is being marked.
         with suppress(Closed, Overtaken):
             sitting.hand_in()
-        sitting = assigned_sitting(sitting.store, sitting.attempt.id)
+        sitting = assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
     return sitting
 
 
@@ -139,7 +212,7 @@ def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
     sitting = hand_in_if_overdue(sitting)
     if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
         sitting.submissions.seal(sitting.attempt.id)
-        return assigned_sitting(sitting.store, sitting.attempt.id)
+        return assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
     return sitting
 
 
@@ -154,7 +227,7 @@ def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Acco
 
 
 def give_back(store: WorkStore, sheet: Attempt) -> None:
-    """An exam sheet that the clock took, as it was before that."""
+    """An exam sheet that the clock took, as it was before that. Raises `Closed` if its solution has been seen."""
     reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
 
 

@@ -16,7 +16,7 @@ from tutor.lesson.lesson import Lesson, Placed
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.store.tables import Attempt, Response
-from tutor.store.work import WorkStore
+from tutor.store.work import Edits, WorkStore, text_digest
 
 # Well past the longest answer that is read, so that one which is too long can still be trimmed rather than retyped.
 LONGEST_KEPT = 10 * LONGEST
@@ -136,8 +136,17 @@ class Sitting:
             return placed.index <= self.progress.reached
         return not self.is_exam and self.progress[placed].done and not self.withholds(placed)
 
-    def keep_drafts(self, texts: Mapping[str, str]) -> None:
-        self.store.keep_drafts(self.attempt.id, {key: text[:LONGEST_KEPT] for key, text in texts.items()})
+    def keep_drafts(self, edits: Edits) -> dict[str, str]:
+        """Returns the saved answers that another page has changed meanwhile, which are left as they are."""
+        return self.store.keep_drafts(self.attempt.id, edits)
+
+    def changes_in(self, edits: Edits) -> dict[str, str]:
+        """The texts that were typed on their page, and are not the saved ones."""
+        return {
+            key: edit.text
+            for key, edit in edits.items()
+            if text_digest(edit.text) not in (edit.base, text_digest(self.drafts.get(key, "")))
+        }
 
     def answer(self, placed: Placed, text: str, turn: int) -> None:
         """`turn` is how many responses the step had when its page was made. A resent form therefore counts once."""
@@ -171,8 +180,11 @@ class Sitting:
         """With no `texts`, the sheet as it is saved."""
         saved = self.store.drafts(self.attempt.id) if texts is None else None
         texts = texts or saved or {}
+        self._append(self.sheet_responses(texts), True, saved)
+
+    def sheet_responses(self, texts: Mapping[str, str]) -> list[Response]:
         marks = mark_sheet(self.lesson, texts)
-        self._append([self.response(key, "answer", 0, texts[key], mark) for key, mark in marks.items()], True, saved)
+        return [self.response(key, "answer", 0, texts[key], mark) for key, mark in marks.items()]
 
     def _append(
         self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import JSON, ColumnElement, Double, ForeignKey, and_, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Mapped, mapped_column
@@ -15,6 +15,8 @@ from tutor.store.tables import Base, new_id, now
 # When solutions open.
 AFTER_DUE, WHEN_RELEASED, WHEN_FINISHED, STEP_BY_STEP = "due", "released", "finished", "steps"
 MOST_ITEMS = 30
+# Work is still taken for this long after a due time, since what was sent in time can be slow to arrive.
+GRACE = timedelta(seconds=30)
 
 
 class Assignment(Base):
@@ -175,7 +177,8 @@ class AssignmentStore:
 
     def holds(self, account: int | None) -> list[Hold]:
         moment = now()
-        extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > moment, _EXTENDED)
+        cutoff = moment - GRACE
+        extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > cutoff, _EXTENDED)
         unreleased = and_(Assignment.solutions == WHEN_RELEASED, ~Assignment.released)
         role = select(Member.role).where(Member.classroom == Assignment.classroom, Member.account == account)
         query = (
@@ -183,7 +186,7 @@ class AssignmentStore:
             .select_from(Item)
             .join(Assignment)
             .where(Assignment.published, Assignment.opens_at <= moment)
-            .where(or_(Assignment.due_at > moment, unreleased, extended))
+            .where(or_(Assignment.due_at > cutoff, unreleased, extended))
         )
         with self.database.reading() as session:
             return [Hold(*row) for row in session.execute(query)]

@@ -1,5 +1,7 @@
 """Changes that reach across all the tables: handing work over, giving it back, and deleting it."""
 
+from collections.abc import Collection
+
 from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
@@ -7,10 +9,12 @@ from tutor.store.accounts import STUDENT, Account, Invitation
 from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
+from tutor.store.late_answers import LateAnswer
 from tutor.store.regrades import Proposal, drop_regrade
 from tutor.store.runs import Run
-from tutor.store.submissions import Grader, Override, Submission, begun_items, regrade_in
+from tutor.store.submissions import WHOLE, Grader, Override, Submission, begun_items, overrides_in, regrade_in
 from tutor.store.tables import Attempt, Draft, Response
+from tutor.store.work import HANDED_IN, Closed, Edits, apply_edits_in
 
 
 def hand_over(database: Database, guest: str, account: Account) -> None:
@@ -59,15 +63,28 @@ def _delete_member(session: Session, classroom: str, account_id: int) -> None:
     session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
 
 
-def reopen(database: Database, attempt_id: str, grader: Grader) -> None:
-    """Undo the clock's handing in of a sheet. Its answers are still its drafts, and their marks go."""
+def reopen(database: Database, attempt_id: str, grader: Grader, edits: Edits | None = None) -> dict[str, str]:
+    """Undo the clock's handing in of a sheet, and save these `edits` before the clock can take it again.
+
+    Returns the saved answers that the edits conflict with. Raises `Closed` if the sheet cannot be given back.
+    """
     with database.writing(only=attempt_id) as session:
         attempt, submission = session.get_one(Attempt, attempt_id), session.get_one(Submission, attempt_id)
         if submission.cut_short and not submission.solution_seen:
-            for table in (Proposal, Override, Response):
-                session.execute(delete(table).where(table.attempt == attempt_id))
-            attempt.handed_in_at, submission.cut_short = None, False
+            attempt.handed_in_at, submission.cut_short, submission.reopened = None, False, True
             regrade_in(session, attempt, grader)
+        if attempt.handed_in_at:
+            raise Closed(HANDED_IN)
+        return apply_edits_in(session, attempt_id, edits or {})
+
+
+def withdraw_marks_in(session: Session, attempt: str, changed_steps: Collection[str]) -> None:
+    """For a sheet that is handed in a second time. An override stays only if the answer that it was for does."""
+    session.execute(delete(Proposal).filter_by(attempt=attempt))
+    for step, override in {each.step: each for each in overrides_in(session, attempt)}.items():
+        is_stale = bool(changed_steps) if step == WHOLE else step in changed_steps
+        if is_stale and override.share is not None:
+            session.add(Override(attempt=attempt, step=step, share=None, note="The answer has changed.", author=""))
 
 
 def delete_item(database: Database, item: Item) -> bool:
@@ -96,6 +113,6 @@ def delete_assignment(database: Database, assignment: str) -> bool:
 
 def _delete_attempts(session: Session, which: Select[str]) -> None:
     ids = session.scalars(which).all()
-    for table in (Proposal, Override, Submission, Response, Draft, Run):
+    for table in (Proposal, Override, LateAnswer, Submission, Response, Draft, Run):
         session.execute(delete(table).where(table.attempt.in_(ids)))
     session.execute(delete(Attempt).where(Attempt.id.in_(ids)))

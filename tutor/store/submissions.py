@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, 
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.accounts import STUDENT, Account
-from tutor.store.assignments import Assignment, Extension, Item
+from tutor.store.assignments import GRACE, Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
 from tutor.store.plain_rows import PlainRows
@@ -41,6 +41,8 @@ class Submission(Base):
     # Closed by the clock, and not by the student.
     cut_short: Mapped[bool] = mapped_column(default=False)
     solution_seen: Mapped[bool] = mapped_column(default=False)
+    # A sheet that was handed in and given back. Its responses stay until it is handed in again.
+    reopened: Mapped[bool] = mapped_column(default=False)
     # The rest is a `Grade`. It is written in the same transaction as whatever changes it.
     score: Mapped[float] = mapped_column(Double, default=0)
     to_review: Mapped[int] = mapped_column(default=0)
@@ -136,7 +138,7 @@ class SubmissionStore:
 
     def overdue(self, classroom: str | None = None) -> Sequence[Attempt]:
         """Exam sheets whose time is up, and which are not yet handed in."""
-        moment = now()
+        cutoff = now() - GRACE
         query = (
             select(Attempt)
             .select_from(Assignment)
@@ -145,8 +147,8 @@ class SubmissionStore:
             .join(Attempt)
             .join(Member, BY_A_MEMBER)
             .outerjoin(Extension, _ITS_EXTENSION)
-            .where(Assignment.mode == "exam", Assignment.due_at <= moment, ~Submission.finished, Member.role != STAFF)
-            .where(or_(Extension.due_at.is_(None), Extension.due_at <= moment), Attempt.handed_in_at.is_(None))
+            .where(Assignment.mode == "exam", Assignment.due_at <= cutoff, ~Submission.finished, Member.role != STAFF)
+            .where(or_(Extension.due_at.is_(None), Extension.due_at <= cutoff), Attempt.handed_in_at.is_(None))
         )
         with self.database.reading() as session:
             return session.scalars(query.where(Assignment.classroom == classroom) if classroom else query).all()

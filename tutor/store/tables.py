@@ -60,7 +60,10 @@ class Attempt(Base):
 
 
 class Response(Base):
-    """Only ever appended. A regrade may replace its mark, and then notes the old verdict in its details."""
+    """Only ever appended, unless a sheet is handed in again.
+
+    A regrade may replace its mark, and then notes the old verdict in its details.
+    """
 
     __tablename__ = "responses"
     __table_args__ = (UniqueConstraint("attempt", "fingerprint"),)

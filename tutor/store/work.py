@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Text, bindparam, cast, distinct, func, insert, or_, select, update
+from sqlalchemy import Text, bindparam, cast, delete, distinct, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from tutor.lesson.lesson import Lesson
@@ -18,7 +18,7 @@ from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, 
 # Enough for every student of a large class to have two of their own.
 CACHED_LESSONS = 800
 
-_HANDED_IN = "This is handed in, and takes no more answers."
+HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
 _ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
 _IS_OPEN = select(Attempt.id).where(Attempt.id == bindparam("id"), Attempt.handed_in_at.is_(None))
@@ -55,6 +55,22 @@ class Move(NamedTuple):
     @classmethod
     def of(cls, response: Response) -> "Move":
         return cls(response.step, response.action, response.text, response.verdict, json.dumps(response.details))
+
+
+class Edit(NamedTuple):
+    """What is in an answer box."""
+
+    text: str
+    # The `text_digest` of the saved answer that its page started from. With none, it replaces whatever is saved.
+    base: str | None = None
+
+
+# By step key.
+Edits = Mapping[str, Edit]
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
 
 
 class WorkStore:
@@ -108,16 +124,18 @@ class WorkStore:
         handing_in: bool = False,
         drafts: Mapping[str, str] | None = None,
         then: Callable[[Session, Attempt], None] | None = None,
+        even_if_closed: bool = False,
     ) -> None:
         """All or nothing. Raises `Closed`, or `Overtaken` if the lesson or the marked `drafts` have changed."""
         with self.database.writing(only=attempt.id) as session:
             row = session.scalar(_ATTEMPT, {"id": attempt.id})
-            if row is None or row.handed_in_at:
-                raise Closed(_HANDED_IN)
+            if row is None or (row.handed_in_at and not even_if_closed):
+                raise Closed(HANDED_IN)
             if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
                 raise Overtaken
             if handing_in:
-                row.handed_in_at = now()
+                row.handed_in_at = row.handed_in_at or now()
+                session.execute(delete(Response).filter_by(attempt=attempt.id))  # Those of an earlier hand-in.
             known = set(session.connection().scalars(_FINGERPRINTS, {"id": attempt.id}))
             new = [response for response in responses if response.fingerprint not in known]
             if rows := [{name: getattr(each, name) for name in _RESPONSE_FIELDS} for each in new]:
@@ -130,12 +148,12 @@ class WorkStore:
         with self.database.reading() as session:
             return _drafts(session, attempt)
 
-    def keep_drafts(self, attempt: str, texts: Mapping[str, str]) -> None:
-        """Raises `Closed`."""
+    def keep_drafts(self, attempt: str, edits: Edits) -> dict[str, str]:
+        """Returns the saved answers that the edits conflict with. Raises `Closed`."""
         with self.database.writing(only=attempt) as session:
             if session.connection().scalar(_IS_OPEN, {"id": attempt}) is None:
-                raise Closed(_HANDED_IN)
-            keep_drafts_in(session, attempt, texts)
+                raise Closed(HANDED_IN)
+            return apply_edits_in(session, attempt, edits)
 
     def keep_own_function(self, fields: dict[str, str]) -> str:
         """The same fields give the same id, so sending the form twice makes one problem."""
@@ -157,6 +175,19 @@ def moves_in(session: Session, attempt: str) -> list[Move]:
 def _drafts(session: Session, attempt: str) -> dict[str, str]:
     rows = session.connection().execute(_DRAFTS, {"id": attempt})
     return {row.step: row.text for row in rows}
+
+
+def apply_edits_in(session: Session, attempt: str, edits: Edits) -> dict[str, str]:
+    """An answer that another page has changed meanwhile is left as it is, and returned."""
+    saved, texts, conflicts = _drafts(session, attempt), {}, {}
+    for step, edit in edits.items():
+        current = saved.get(step, "")
+        if edit.base is None or text_digest(current) in (edit.base, text_digest(edit.text)):
+            texts[step] = edit.text
+        else:
+            conflicts[step] = current
+    keep_drafts_in(session, attempt, texts)
+    return conflicts
 
 
 def keep_drafts_in(session: Session, attempt: str, texts: Mapping[str, str]) -> None:

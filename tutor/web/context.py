@@ -21,6 +21,7 @@ from tutor.store.authored import AuthoredStore, is_authored
 from tutor.store.classes import REMOVED, ClassStore
 from tutor.store.submissions import SubmissionStore
 from tutor.store.work import WorkStore
+from tutor.web.arrival import arrived_at
 
 _NOT_YOURS = "This is someone else's work, or was started in another browser. To share a problem, use “Share”."
 
@@ -82,7 +83,7 @@ def student() -> str:
 
 
 def sitting_or_404(attempt_id: str) -> Sitting:
-    sitting = find_sitting(services().store, attempt_id) or abort(404, _NOT_YOURS)
+    sitting = find_sitting(services().store, attempt_id, arrived_at()) or abort(404, _NOT_YOURS)
     attempt, is_own = sitting.attempt, sitting.attempt.student == student()
     if attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student)):
         signed_in()  # Most likely it is theirs, and their sign-in has lapsed.

@@ -1,13 +1,12 @@
 """What a visitor is told when the database refuses a value, or does not answer."""
 
-from flask import Flask, Response
+from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, InternalError, OperationalError
 from werkzeug.exceptions import BadRequest
 
 from tutor.store.database import TooLargeToStore
-
-_UNAVAILABLE = "The database is not answering, so this may not have been saved. Wait a moment, then reload this page.\n"
+from tutor.web.arrival import receipt
 
 
 def install(app: Flask) -> None:
@@ -16,7 +15,12 @@ def install(app: Flask) -> None:
         return app.handle_http_exception(BadRequest("A number or a name in this request is too large."))
 
     @app.errorhandler(OperationalError)
-    def apologise(error: OperationalError) -> Response:
+    @app.errorhandler(InternalError)  # As from a PostgreSQL that has become read-only.
+    def apologise(error: DBAPIError) -> Response:
         app.logger.error("The database failed: %s", error.orig)
-        # Plain text, since a page's header asks the database who is signed in.
-        return Response(_UNAVAILABLE, 503, {"Retry-After": "5"}, mimetype="text/plain")
+        headers, fields = {"Retry-After": "5"}, []
+        if any(name.startswith(("answer-", "served-")) for name in request.form):
+            headers["Receipt"] = receipt()
+            fields = [(name, text) for name, text in request.form.items(multi=True) if name != "receipt"]
+            fields.append(("receipt", headers["Receipt"]))
+        return Response(render_template("unavailable.html", fields=fields), 503, headers)

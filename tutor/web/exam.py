@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 from tutor.course.attempts import Sitting, exam_steps
 from tutor.store.work import Closed
 from tutor.web.context import sitting_or_404
-from tutor.web.forms import field_name, posted_text, text_digest
+from tutor.web.forms import posted_edits
 from tutor.web.views.sheet import SheetPage
 
 blueprint = Blueprint("exam", __name__, url_prefix="/attempts/<attempt_id>/sheet")
@@ -16,47 +16,37 @@ blueprint = Blueprint("exam", __name__, url_prefix="/attempts/<attempt_id>/sheet
 
 @blueprint.get("")
 def sheet(attempt_id: str) -> str:
-    page = SheetPage(_exam(attempt_id), warned="check" in request.args, merged="merged" in request.args)
+    page = SheetPage(_exam(attempt_id), warned="check" in request.args)
     return render_template("exam/sheet.html", page=page)
 
 
 @blueprint.post("")
-def hand_in(attempt_id: str) -> Response:
+def hand_in(attempt_id: str) -> Response | tuple[str, int]:
     sitting = _exam(attempt_id)
-    texts = {placed.key: posted_text(placed, request.form) for placed in exam_steps(sitting.lesson)}
-    elsewhere = _typed_elsewhere(sitting, texts)
-    if sitting.attempt.handed_in_at:
-        if any(
-            text_digest(text) != text_digest(sitting.drafts.get(key, "")) for key, text in (texts | elsewhere).items()
-        ):
-            raise Closed(
-                "This sheet was handed in already, as it then stood. What you changed since is not part of it."
-            )
-        return redirect(url_for(".sheet", attempt_id=attempt_id), 303)
-    sitting.keep_drafts({key: text for key, text in texts.items() if key not in elsewhere})
-    if elsewhere:
-        return redirect(url_for(".sheet", attempt_id=attempt_id, merged=1), 303)
+    edits = posted_edits(exam_steps(sitting.lesson), request.form)
+    try:
+        conflicts = sitting.keep_drafts(edits)
+    except Closed:
+        if sitting.changes_in(edits):
+            raise
+        return _to_sheet(attempt_id)  # A double click, or the clock, handed in these same answers.
+    sitting = _exam(attempt_id)  # With what has just been saved.
+    if conflicts:
+        unsaved = sitting.changes_in({key: edits[key] for key in conflicts})
+        return render_template("exam/sheet.html", page=SheetPage(sitting, merged=True, unsaved=unsaved)), 409
     if "save" in request.form:
-        return redirect(url_for(".sheet", attempt_id=attempt_id), 303)
+        return _to_sheet(attempt_id)
+    texts = {placed.key: sitting.drafts.get(placed.key, "") for placed in exam_steps(sitting.lesson)}
     unfinished = sitting.unreadable(texts) or not all(map(str.strip, texts.values()))
     if unfinished and "anyway" not in request.form:
-        return redirect(url_for(".sheet", attempt_id=attempt_id, check=1), 303)
+        return _to_sheet(attempt_id, check=1)
     with suppress(Closed):  # By a double click, or by the clock, with these same answers.
         sitting.hand_in(texts)
-    return redirect(url_for(".sheet", attempt_id=attempt_id), 303)
+    return _to_sheet(attempt_id)
 
 
-def _typed_elsewhere(sitting: Sitting, texts: dict[str, str]) -> dict[str, str]:
-    """Saved answers to the questions that this page left untouched. A stale tab must not wipe them out."""
-    found = {}
-    for key, text in texts.items():
-        served, saved = (
-            request.form.get(f"served-{field_name(sitting.lesson.by_key[key])}"),
-            sitting.drafts.get(key, ""),
-        )
-        if served == text_digest(text) != text_digest(saved):
-            found[key] = saved
-    return found
+def _to_sheet(attempt_id: str, check: int | None = None) -> Response:
+    return redirect(url_for(".sheet", attempt_id=attempt_id, check=check), 303)
 
 
 def _exam(attempt_id: str) -> Sitting:

@@ -1,21 +1,29 @@
 """An answer's form fields, as the one text that is stored and marked, and back again."""
 
-import hashlib
+from collections.abc import Iterable
 from math import prod
 
 from werkzeug.datastructures import MultiDict
 
 from tutor.algebra.shapes import in_numbers
+from tutor.course.attempts import LONGEST_KEPT
 from tutor.lesson.answers import ChoiceAnswer, PathsAnswer, TensorAnswer, WiringAnswer
 from tutor.lesson.lesson import Placed
+from tutor.store.work import Edit
 
 
 def field_name(placed: Placed) -> str:
     return f"answer-{placed.index}"
 
 
-def text_digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
+def posted_edits(steps: Iterable[Placed], form: MultiDict[str, str]) -> dict[str, Edit]:
+    """A question that the form leaves out has none. Boxes with no tick send only their `served-` field."""
+    edits = {}
+    for placed in steps:
+        base = form.get(f"served-{field_name(placed)}")
+        if base is not None or field_name(placed) in form:
+            edits[placed.key] = Edit(posted_text(placed, form)[:LONGEST_KEPT], base)
+    return edits
 
 
 def posted_text(placed: Placed, form: MultiDict[str, str]) -> str:

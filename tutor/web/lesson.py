@@ -11,9 +11,11 @@ from tutor.engine.tracing import entry_key
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Placed
 from tutor.lesson.marking import Marker
+from tutor.store.work import Edit, text_digest
 from tutor.web.brief import brief
 from tutor.web.context import sitting_or_404
-from tutor.web.forms import posted_text
+from tutor.web.forms import posted_edits
+from tutor.web.views.field import Field
 from tutor.web.views.page import LessonPage
 
 blueprint = Blueprint("lesson", __name__, url_prefix="/attempts/<attempt_id>")
@@ -51,15 +53,17 @@ def respond(attempt_id: str, number: int) -> Response:
     if sitting.is_exam or placed.index > sitting.reached:
         abort(403, "This step is not open.")
     action, turn = request.form.get("action", "check"), request.form.get("turn", 0, type=int)
-    text = posted_text(placed, request.form)
+    edit = posted_edits([placed], request.form).get(placed.key)
     if placed.step.answer is None:
         if sitting.takes_answers:
             sitting.give_up(placed)
         number += 1
     elif action == "check":
-        sitting.answer(placed, text, turn)
+        if edit:
+            sitting.answer(placed, edit.text, turn)
     else:
-        sitting.keep_drafts({placed.key: text})
+        if edit:
+            sitting.keep_drafts({placed.key: Edit(edit.text)})  # The page that comes back must show it.
         if action == "hint":
             sitting.hint(placed, turn)
         elif action in ("reveal", "reveal-stage"):
@@ -72,14 +76,23 @@ def respond(attempt_id: str, number: int) -> Response:
 
 @blueprint.post("/steps/<int:number>/draft")
 @brief
-def draft(attempt_id: str, number: int) -> str:
-    """Keep what has been typed so far, and say how it reads. Nothing here depends on whether it is right."""
+def draft(attempt_id: str, number: int) -> tuple[str, int, dict[str, str]]:
+    """Keep what has been typed so far, and say how it reads. Nothing here depends on whether it is right.
+
+    If another page has changed the answer meanwhile, nothing is kept, and the reply is that answer's field.
+    """
     sitting = sitting_or_404(attempt_id)
     placed = _step(sitting, number)
-    text = posted_text(placed, request.form)
-    sitting.keep_drafts({placed.key: text})
+    edits = posted_edits([placed], request.form)
+    if not edits or placed.step.answer is None:
+        abort(400, "No answer was sent.")
+    if conflicts := sitting.keep_drafts(edits):
+        saved = Field(sitting.lesson, placed, conflicts[placed.key])
+        html = render_template("answers/field.html", field=saved, attempt=sitting.attempt)
+        return html, 409, {"Saved-Digest": saved.served}
+    text = edits[placed.key].text
     reading = Marker(sitting.lesson).read(placed.key, text) if text.strip() else None
-    return render_template("lesson/preview.html", reading=reading, text=text)
+    return render_template("lesson/preview.html", reading=reading, text=text), 200, {"Saved-Digest": text_digest(text)}
 
 
 @blueprint.get("/steps/<int:number>/entry")

@@ -3,27 +3,20 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from weakref import WeakValueDictionary
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Request, Response, request
+from flask import Flask, Request, Response
 
 from tutor.store.tables import now
+from tutor.web.arrival import ARRIVED_AT
 
 # Running or waiting. Each has a thread, so that it is timed on arrival and not when its turn comes.
 # A whole class that arrives at once has no cookies yet, and so counts as one visitor.
 MAX_REQUESTS, MAX_FROM_GUESTS, MAX_FROM_ONE_VISITOR = 900, 500, 350
 MAX_RUNNING_SIGNED_IN, MAX_RUNNING_GUESTS = 4, 2
-_ARRIVED_AT = "tutor.arrived_at"
 _NEVER_QUEUED = ("/static/", "/fonts/", "/health")
 _BUSY = "The server is too busy, so this was not done. Wait a moment, then reload this page.\n"
-
-
-def arrived_at() -> datetime:
-    """Lateness is judged by this, since a wait in the server is no fault of the student's."""
-    moment: datetime = request.environ.setdefault(_ARRIVED_AT, now())
-    return moment
 
 
 class _QueueFull(Exception):
@@ -57,7 +50,7 @@ class RequestQueue:
         self._lock = threading.Lock()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        environ[_ARRIVED_AT] = now()
+        environ[ARRIVED_AT] = now()
         if environ["PATH_INFO"].startswith(_NEVER_QUEUED):
             return self.app(environ, start_response)
         visitor, group = self._quotas(environ)

@@ -1,7 +1,7 @@
 // The time that is left on assigned work. The server says how much, so a wrong clock here does no harm.
 
 import { flush } from "../drafts.js";
-import { whenShown } from "../events.js";
+import { all, whenShown } from "../events.js";
 import { announce } from "../status.js";
 import { addOwnTimes } from "./times.js";
 
@@ -9,6 +9,7 @@ const SHOWN_FROM = 3 * 3600;
 const WARNINGS = [300, 60];
 // In the last seconds, nothing waits for a pause in the typing.
 const HURRY = 5;
+const RETRY = 3;
 let ticking;
 
 function spelt(seconds) {
@@ -17,12 +18,35 @@ function spelt(seconds) {
   return `${minutes}:${String(seconds % 60).padStart(2, "0")} left`;
 }
 
+// Null if there is no connection.
+async function currentPage() {
+  try {
+    const response = await fetch(location.href);
+    return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
+  } catch {
+    return null;
+  }
+}
+
+// The page stays until the server has closed the work or extended it, so that what was typed in time can still be sent.
 async function timeIsUp(clock) {
   clock.textContent = "Time is up";
-  await flush();
-  // Reloading with no connection would take away the page, and what is typed on it.
-  const reachable = await fetch(location.href).then((response) => response.ok, () => false);
-  if (reachable) location.reload();
+  for (const field of all(".field")) field.inert = true;
+  while (clock.isConnected) {
+    await flush();
+    const page = await currentPage();
+    const unsent = page && document.querySelector("form[data-unsent]");
+    const serverClock = page?.querySelector("[data-seconds-left]");
+    if (unsent) {
+      delete unsent.dataset.unsent;
+      unsent.requestSubmit();
+    } else if (page && (!serverClock || serverClock.dataset.secondsLeft > HURRY)) {
+      await flush();
+      return location.reload();
+    }
+    const seconds = serverClock ? Number(clock.dataset.graceSeconds) : RETRY;
+    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+  }
 }
 
 whenShown(() => {

@@ -1,11 +1,13 @@
-"""One student's attempt, step by step, and overriding its marks."""
+"""One student's attempt, step by step, overriding its marks, and accepting its late answers."""
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
 from tutor.course.assigned import AssignedSitting, find_sitting, hand_in_if_overdue
 from tutor.course.grading import grader_for
 from tutor.store.classes import Classroom
+from tutor.store.late_answers import LateAnswerStore
 from tutor.store.submissions import WHOLE, Override
+from tutor.store.work import text_digest
 from tutor.web.accounts.forms import one_line
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import UNKNOWN, staff_class
@@ -39,6 +41,23 @@ def override(attempt_id: str) -> Page:
     sitting.submissions.override(made, sitting.attempt.snapshot, grader_for(sitting.lesson))
     flash("The tutor's own mark stands again." if share is None else "The mark is changed.")
     return redirect(url_for(".page", attempt_id=attempt_id, step=shown), 303)
+
+
+@blueprint.post("/late")
+def accept_late(attempt_id: str) -> Page:
+    """The form names each answer by its digest, so that one which has changed since is not accepted unseen."""
+    classroom, sitting = _for_staff(attempt_id)
+    if sitting.takes_answers:
+        return _page(classroom, sitting, "", "The student has this work back, and can send these answers again."), 409
+    store = LateAnswerStore(services().store.database)
+    late = store.of(attempt_id).values()
+    texts = {each.step: each.text for each in late if request.form.get(f"late-{each.step}") == text_digest(each.text)}
+    if not texts:
+        return _page(classroom, sitting, "", "Tick the answers to accept."), 422
+    sitting.accept_late(texts)
+    store.note_accepted(attempt_id, list(texts), signed_in().username)
+    flash("The late answers are accepted, and the grade counts them.")
+    return redirect(url_for(".page", attempt_id=attempt_id), 303)
 
 
 def _for_staff(attempt_id: str) -> tuple[Classroom, AssignedSitting]:

@@ -13,6 +13,7 @@ from tutor.lesson.lesson import Lesson, Placed
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.resources import TEMPLATES
+from tutor.store.work import text_digest
 from tutor.web.forms import field_name
 from tutor.web.views.grids import Grid, answer_grid
 
@@ -43,6 +44,10 @@ class Field:
     @property
     def name(self) -> str:
         return field_name(self.placed)
+
+    @property
+    def served(self) -> str:
+        return text_digest(self.text)
 
     @property
     def template(self) -> str:

@@ -10,8 +10,9 @@ from tutor.course.grading import Markbook, in_words
 from tutor.course.progress import Standing, mark_of
 from tutor.lesson.lesson import Placed, stage_title
 from tutor.lesson.marks import Mark
+from tutor.store.late_answers import LateAnswer, LateAnswerStore
 from tutor.store.tables import Response
-from tutor.store.work import Move
+from tutor.store.work import Move, text_digest
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
 
@@ -31,6 +32,7 @@ class ReplayPage:
     sitting: AssignedSitting
     key: str
     in_words = staticmethod(in_words)
+    text_digest = staticmethod(text_digest)
 
     @property
     def book(self) -> Markbook:
@@ -73,6 +75,11 @@ class ReplayPage:
                 standing.add(move, terms.tries_at(self.placed.step), terms.shows_steps)
                 events.append(Event(response, mark_of(move) if move.verdict else None, standing.hints, counted))
         return events
+
+    @cached_property
+    def late(self) -> list[tuple[Placed, LateAnswer]]:
+        late = LateAnswerStore(self.sitting.store.database).of(self.sitting.attempt.id)
+        return [(placed, late[placed.key]) for placed in self.book.asked if placed.key in late]
 
     @property
     def unsent(self) -> str:

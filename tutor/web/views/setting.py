@@ -13,6 +13,7 @@ from tutor.store.accounts import Account
 from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, Item
 from tutor.store.classes import Classroom
 from tutor.store.grades import GradeStore
+from tutor.store.late_answers import LateAnswerStore, LateWork
 from tutor.store.tables import now
 from tutor.web.context import Services
 from tutor.web.views.contents import unit_of
@@ -36,6 +37,10 @@ class SettingPage:
     @cached_property
     def begun(self) -> set[str]:
         return self.services.submissions.begun(self.assignment.id)
+
+    @cached_property
+    def late_work(self) -> Sequence[LateWork]:
+        return LateAnswerStore(self.services.store.database).waiting(self.assignment.id)
 
     @cached_property
     def last_due(self) -> datetime:

@@ -1,6 +1,6 @@
 """An exam sheet, and once it is handed in, its report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
@@ -9,7 +9,6 @@ from tutor.course.progress import given_cells
 from tutor.engine.working import scope_title
 from tutor.lesson.answers import WrittenAnswer
 from tutor.lesson.marks import Mark
-from tutor.web.forms import text_digest
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
@@ -20,10 +19,6 @@ class Question:
     number: int
     field: Field
     scope: str
-
-    @property
-    def served(self) -> str:
-        return text_digest(self.field.text)
 
     @property
     def credited(self) -> bool:
@@ -48,6 +43,8 @@ class SheetPage:
     warned: bool = False
     # Whether handing in was held up by answers from another tab.
     merged: bool = False
+    # By step key, what this page sent where another had saved something else.
+    unsaved: dict[str, str] = field(default_factory=dict)
 
     @property
     def handed_in(self) -> bool:
