@@ -62,6 +62,11 @@ class Server:
         self.process.wait()
 
 
+def children_of(pid: int) -> list[int]:
+    """On Linux."""
+    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+
+
 class Dropped(Exception):
     """The connection failed, so the request may or may not have arrived."""
 

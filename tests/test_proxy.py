@@ -53,5 +53,5 @@ def test_the_health_check_sets_no_cookie(either_database, app, student):
 def test_the_health_check_follows_the_database(postgres, postgres_url, app):
     with postgres.down(postgres_url):
         reply = app.test_client().get("/health")
-    assert (reply.status_code, reply.text) == (503, "The database is not answering.\n")
+    assert (reply.status_code, reply.text) == (503, "The database is not taking writes.\n")
     assert app.test_client().get("/health").status_code == 200

@@ -54,8 +54,9 @@ def create_app(data_home: Path | None = None, problem_folders: tuple[Path, ...] 
         MAX_FORM_MEMORY_SIZE=2_000_000,
         MAX_FORM_PARTS=20_000,
     )
-    for module in (proxy, safety, templating, errors, database_errors, accounts, classes, studio, lab, practice):
+    modules = (proxy, safety, templating, errors, database_errors, health, accounts, classes, studio, lab, practice)
+    for module in modules:
         module.install(app)
-    for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint, health.blueprint):
+    for blueprint in (home.blueprint, lesson.blueprint, exam.blueprint, own.blueprint):
         app.register_blueprint(blueprint)
     return app
