@@ -186,7 +186,9 @@ def test_an_edit_changes_nothing_for_anyone_until_a_regrade(teacher, ada, ben, p
 def test_a_problems_table_is_pinned_with_it(teacher, ada, problems):
     rows = "\n".join(f"{n % 7},{n % 11},{int(n % 7 > 3)}" for n in range(80))
     (problems / "rows.csv").write_text(f"a,b,label\n{rows}\n")
-    (problems / "table.yaml").write_text("title: A table\nkind: table\nfile: rows.csv\nlabel: label\n")
+    (problems / "table.yaml").write_text(
+        "title: A table\nkind: table\nfile: rows.csv\nlabel: label\nfeatures: [a, b]\n"
+    )
     teacher.set("table")
     (problems / "rows.csv").unlink()
     assert ada.start().status_code == 200

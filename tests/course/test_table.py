@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from sklearn.datasets import load_diabetes
@@ -7,12 +8,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-from tests.support import bundled, messages_of
+from tests.support import bundled, messages_of, problem_of
 from tutor.authoring.building import build_lesson
 from tutor.authoring.checking import examine
 from tutor.authoring.library import load_problem
 
-PROBLEM = "title: T\nkind: table\nfile: {}\nlabel: Ripe\ntrees: 3\n"
+PROBLEM = "title: T\nkind: table\nfile: {}\nlabel: Ripe\nfeatures: [Mass, Hue]\ntrees: 3\n"
 _rng = random.Random(0)
 CLEAN = "Mass,Hue,Ripe\n" + "".join(
     f"{_rng.randint(50, 99) + n % 2 * 20},{_rng.random():.2f},{n % 2}\n" for n in range(40)
@@ -97,3 +98,12 @@ def test_the_student_can_choose_the_plane(student):
     assert "bmi across and s5 up" in student.get(url).text
     assert "bp across and age up" in student.get(f"{url}&across=3&up=0").text
     assert "bmi across and bp up" in student.get(f"{url}&across=nonsense&up=2").text
+
+
+def test_only_the_columns_that_the_author_names_are_shown(tmp_path):
+    table = "".join(f"{9000 + n if n else 'Id'},{line}\n" for n, line in enumerate(CLEAN.splitlines()))
+    assert "9001" not in repr(build_lesson(problem_with(tmp_path, table)))
+    unnamed = problem_of(PROBLEM.format("fruit.csv").replace("features: [Mass, Hue]\n", ""))
+    (message,) = examine(replace(unnamed, folder=tmp_path)).messages
+    assert "Name the columns" in message.text
+    assert build_lesson(replace(unnamed, folder={"fruit.csv": CLEAN})).steps  # As an assignment pinned it.

@@ -39,6 +39,9 @@ def read_data(spec: Table, folder: Folder) -> Data:
     if spec.label is None:
         raise refuse("Say which column holds the class, as in label: Outcome.", "file")
     header, rows = _rows(table_text(spec.file, folder), spec.label)
+    # An assignment may have pinned its table before this was required, and its students keep the same columns.
+    if not spec.features and not isinstance(folder, dict):
+        raise refuse("Students see a table's rows. Name the columns to show, as in features: [Age, Mass].", "file")
     label = header[[name.casefold() for name in header].index(spec.label.casefold())]
     columns = [name for name in header if name and name != label]
     in_words = (
@@ -144,7 +147,7 @@ def _number(text: str, column: str, line: int) -> float:
     if _NUMBER.fullmatch(plain) and math.fabs(float(plain)) < 1e30:
         return float(plain)
     found = f"“{text[:30]}”" if text else "empty"
-    advice = "Write numbers plainly, as in 1234.5, or leave the column out by listing features."
+    advice = "Write numbers plainly, as in 1234.5, or leave the column out of features."
     raise _at(line, f"{column[:40]} is {found}, which is not a number that can be used. {advice}")
 
 
