@@ -97,7 +97,7 @@ def test_last_weeks_solution_is_shut_while_its_problem_is_set_again(teacher, ada
     teacher.let_time_run_out()
     assert watchable(ada)
     teacher.set(CHOICE, mode="exam")
-    assert {ada.get(ada.attempt + end).status_code for end in ("", "/watch")} == {403}
+    assert [ada.get(ada.attempt + end).status_code for end in ("", "/watch")] == [200, 403]
     teacher.let_time_run_out()
     assert watchable(ada)
 

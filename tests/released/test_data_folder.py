@@ -15,6 +15,8 @@ from sqlalchemy import MetaData, create_engine, select
 
 from tests.classes.people import words
 from tutor.cli.main import main
+from tutor.course.holds import held_from
+from tutor.course.pinning import usual_lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import freeze
 
@@ -255,3 +257,10 @@ def test_the_backup_restores_to_the_same(either_database, release, record, relea
     for id, attempt in record["attempts"].items():
         assert attempt["title"] in words(page_at(browsers[attempt["owner"]], f"/attempts/{id}"))
     assert record["run"]["score"].split()[0] in words(page_at(browsers["guest"], f"/lab/runs/{record['run']['id']}"))
+
+
+def test_an_open_assignment_still_shuts_its_model(app):
+    store = app.extensions["tutor"].assignments
+    assert store.holds(None)
+    for hold in store.holds(None):
+        assert held_from(store, None).has_any(usual_lesson(store.pinned(hold.item)).parts)

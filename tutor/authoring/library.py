@@ -36,6 +36,10 @@ class Shelved:
     def id(self) -> str:
         return self.problem.id if self.problem else self.path.stem
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.path.is_relative_to(PROBLEMS)
+
     def sound(self) -> Problem:
         if self.problem is None:
             raise ProblemError(*self.error.messages if self.error else ())

@@ -33,6 +33,7 @@ class Parts(Strict):
     id: Id | None = None
     text: Prose = ""
     explanation: Prose = ""
+    assignments_only: bool = False
     parts: list[dict[str, Any]]
 
 
@@ -54,6 +55,7 @@ class Problem:
     entries: tuple[Entry, ...]
     document: Document
     folder: Folder = None
+    assignments_only: bool = False
 
     def located(self, entry: Entry, error: SpecError, warning: bool = False) -> list[Message]:
         return [
@@ -96,9 +98,10 @@ def problem_from(document: Document, default_id: str) -> Problem:
         head = entries[0].spec if entries[0] else None
     if messages or head is None:
         raise ProblemError(*messages)
-    return Problem(
-        head.id or default_id, head.title, head.text, head.explanation, tuple(filter(None, entries)), document
-    )
+    found = tuple(filter(None, entries))
+    only = head.assignments_only or any(entry.spec.assignments_only for entry in found)
+    id = head.id or default_id
+    return Problem(id, head.title, head.text, head.explanation, found, document, assignments_only=only)
 
 
 def _entry(data: dict[str, Any], path: Path, document: Document, messages: list[Message]) -> Entry | None:

@@ -13,11 +13,13 @@ from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
 from tutor.course.allowance import Allowance, Attempts, could_go_on
 from tutor.course.attempts import LONGEST_KEPT, Sitting, mark_in_turn, new_attempt
+from tutor.course.fingerprints import part_fingerprints
 from tutor.course.grading import Markbook, grader_for
-from tutor.course.likeness import held_by
+from tutor.course.holds import current_holds
+from tutor.course.likeness import Held
 from tutor.course.pinning import own_lesson, usual_lesson
 from tutor.course.terms import Terms, terms_of
-from tutor.lesson.lesson import Placed
+from tutor.lesson.lesson import Lesson, Placed
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import AssignmentStore, Item
 from tutor.store.classes import REMOVED
@@ -64,15 +66,16 @@ class AssignedSitting(Sitting):
         return self.placement.submission.finished or not self.takes_answers
 
     @cached_property
-    def holders(self) -> set[str]:
-        """The assignments in which this student has the same problem or model again, with its solution still shut."""
-        holds = self.allowance.store.holds(self.placement.submission.account)
-        others = (hold for hold in holds if hold.role == STUDENT and hold.item != self.placement.item.id)
-        return {hold.assignment for hold in others if held_by([hold]).covers(self.attempt.problem, self.lesson)}
+    def is_set_again(self) -> bool:
+        """Whether this student has the same problem or model elsewhere too, with its solution still shut."""
+        holds = current_holds(self.allowance.store, self.placement.submission.account)
+        others = [each for each in holds if each.has_opened and each.role == STUDENT]
+        others = [each for each in others if each.item != self.placement.item.id]
+        return Held(others).covers(self.attempt.problem, self.lesson)
 
     @cached_property
     def solution_is_offered(self) -> bool:
-        return self.is_over and self.allowance.solution_is_open(self.made) and not self.holders
+        return self.is_over and self.allowance.solution_is_open(self.made) and not self.is_set_again
 
     @property
     def solution_is_open(self) -> bool:
@@ -218,11 +221,12 @@ def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
 
 def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
     """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
-    attempt, seed, version = _dealt(store, item, who, allowance.assignment.mode)
+    attempt, lesson, seed, version = _dealt(store, item, who, allowance.assignment.mode)
     attempt.assigned, terms = True, asdict(terms_of(allowance.assignment))
     submission = Submission(
         attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=terms
     )
+    submission.fingerprints = [sorted(part_fingerprints(part)) for part in lesson.parts]
     return SubmissionStore(store.database).start(attempt, submission)
 
 
@@ -231,8 +235,8 @@ def give_back(store: WorkStore, sheet: Attempt) -> None:
     reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
 
 
-def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, int, str]:
-    """An attempt on numbers that nobody else has, if there are any such, with its seed and version."""
+def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, Lesson, int, str]:
+    """An attempt on numbers that nobody else has, if there are any such, with its lesson, seed and version."""
     pinned, submissions = AssignmentStore(store.database).pinned(item.id), SubmissionStore(store.database)
     varies, dealt = pinned.common_steps < pinned.steps, None
     for deal in range(1, MOST_DEALS + 1):
@@ -243,7 +247,7 @@ def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attem
             if dealt is None and deal == MOST_DEALS:
                 raise
             continue
-        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), seed, pinned.version
+        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), lesson, seed, pinned.version
         is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_dealt(item.id, dealt[0].snapshot)
         if not (varies and is_known):
             break

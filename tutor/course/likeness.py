@@ -4,45 +4,46 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tutor.algebra.expressions import Call, Expr, Ref
+from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref
+from tutor.algebra.operations import row_of
+from tutor.authoring.library import Shelved
 from tutor.engine.graph import Graph, node_of
 from tutor.lesson.lesson import Lesson, Part
-from tutor.store.accounts import INSTRUCTOR, Account
-from tutor.store.assignments import AssignmentStore, Hold
-from tutor.store.classes import STAFF
+from tutor.store.assignments import Hold
+
+# How a likeness starts.
+MODEL, NETWORK, TEXT = "model:", "network:", "text:"
+_IDENTITY_ELEMENTS = {"add": ZERO, "multiply": ONE}
 
 
 @dataclass(frozen=True)
 class Held:
     """What is kept from one person while it is assigned."""
 
-    problems: frozenset[str] = frozenset()
-    likenesses: frozenset[str] = frozenset()
+    # Those of assignments that have opened.
+    holds: Sequence[Hold] = ()
+    # The problems of drafts, and of assignments that have yet to open.
+    upcoming: frozenset[str] = frozenset()
+    is_instructor: bool = False
 
     def has_problem(self, name: str) -> bool:
-        return name.partition("@")[0] in self.problems
+        return any(hold.problem == name.partition("@")[0] for hold in self.holds)
 
     def covers(self, problem: str, lesson: Lesson) -> bool:
         return self.has_problem(problem) or self.has_any(lesson.parts)
 
     def has_any(self, parts: Iterable[Part]) -> bool:
-        return bool(self.likenesses) and any(_likeness(part) in self.likenesses for part in parts)
+        held = {likeness for hold in self.holds for likeness in hold.likenesses}
+        return bool(held) and any(_likeness(part) in held for part in parts)
+
+    def hides(self, shelved: Shelved) -> bool:
+        """Whether even its title is kept back. A bundled problem is public anyway."""
+        if shelved.problem and shelved.problem.assignments_only and not self.is_instructor:
+            return True
+        return not shelved.is_bundled and (shelved.id in self.upcoming or self.has_problem(shelved.id))
 
 
 NOTHING_HELD = Held()
-
-
-def held_from(store: AssignmentStore, account: Account | None) -> Held:
-    """From everyone, since a student can sign out. Only staff, and instructors who are not in the class, are exempt."""
-    exempt = (STAFF, None) if account and account.role == INSTRUCTOR else (STAFF,)
-    return held_by([hold for hold in store.holds(account.id if account else None) if hold.role not in exempt])
-
-
-def held_by(holds: Sequence[Hold]) -> Held:
-    return Held(
-        frozenset(hold.source.partition("@")[0] for hold in holds),
-        frozenset(likeness for hold in holds for likeness in hold.likenesses),
-    )
 
 
 def likenesses(lesson: Lesson) -> set[str]:
@@ -52,12 +53,13 @@ def likenesses(lesson: Lesson) -> set[str]:
 def _likeness(part: Part) -> str:
     """For a model, its gates and wires, whatever the names and numbers. For anything else, its words and workings."""
     if part.worked.graph:
-        return _structure(part.worked.graph)
-    return _digest(part.text, [(step.prompt, sorted(step.working.splitlines())) for step in part.steps])
+        return model_likeness(part.worked.graph)
+    words = _digest(part.text, [(step.prompt, sorted(step.working.splitlines())) for step in part.steps])
+    return (NETWORK if part.network else TEXT) + words
 
 
-def _structure(graph: Graph) -> str:
-    gates = graph.single_gates
+def model_likeness(graph: Graph) -> str:
+    """Unused lines, copies such as g = f, `1 *`, `+ 0` and the order of a sum or a product make no difference."""
     found: dict[str, str] = {}
 
     def of(expr: Expr) -> str:
@@ -66,13 +68,15 @@ def _structure(graph: Graph) -> str:
             return found.get(name) or _digest("leaf", len(graph.nodes[name].shape) if name in graph.nodes else 0)
         if not isinstance(expr, Call):
             return _digest(expr.value)
-        args = [of(arg) for arg in expr.args]
-        return _digest(expr.op, expr.options, sorted(args) if expr.op in ("add", "mul") else args)
+        args = [of(arg) for arg in expr.args if arg != _IDENTITY_ELEMENTS.get(expr.op)]
+        if len(args) == 1 and expr.op in ("copy", *_IDENTITY_ELEMENTS):
+            return args[0]
+        return _digest(expr.op, expr.options, sorted(args) if row_of(expr).commutative else args)
 
-    for node in gates:
+    for node in graph.single_gates:
         assert node.gate is not None
         found[node.name] = of(node.gate)
-    return _digest(found.get(graph.output), len(gates))
+    return MODEL + _digest(found.get(graph.output))
 
 
 def _digest(*things: object) -> str:

@@ -50,6 +50,8 @@ class Exercise(Strict):
     title: Annotated[str, StringConstraints(max_length=200)] = ""
     text: Prose = ""
     explanation: Prose = ""
+    # Whether the whole file is kept from students outside an assignment.
+    assignments_only: bool = False
     precision: Annotated[Count, Field(le=10)] = 3
     steps: dict[str, StepSpec] = {}
     plot: PlotSpec | None = None

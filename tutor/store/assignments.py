@@ -100,6 +100,12 @@ class Hold:
     likenesses: list[str]
     # The asker's role in the class that holds it, if they have one.
     role: str | None
+    # False for a draft too.
+    has_opened: bool
+
+    @property
+    def problem(self) -> str:
+        return self.source.partition("@")[0]
 
 
 @dataclass(frozen=True)
@@ -146,6 +152,10 @@ class AssignmentStore:
             session.add(Item(id=new_id(), assignment=assignment, position=position, points=points, **asdict(pinned)))
         return True
 
+    def set_likenesses(self, item: str, version: str, likenesses: list[str]) -> None:
+        with self.database.writing() as session:
+            session.execute(update(Item).filter_by(id=item, version=version).values(likenesses=likenesses))
+
     def arrange(self, points: dict[str, float]) -> None:
         """Give items these points, in this order."""
         with self.database.writing() as session:
@@ -181,12 +191,12 @@ class AssignmentStore:
         extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > cutoff, _EXTENDED)
         unreleased = and_(Assignment.solutions == WHEN_RELEASED, ~Assignment.released)
         role = select(Member.role).where(Member.classroom == Assignment.classroom, Member.account == account)
+        has_opened = and_(Assignment.published, Assignment.opens_at <= moment)
         query = (
-            select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery())
+            select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery(), has_opened)
             .select_from(Item)
             .join(Assignment)
-            .where(Assignment.published, Assignment.opens_at <= moment)
-            .where(or_(Assignment.due_at > cutoff, unreleased, extended))
+            .where(or_(~Assignment.published, Assignment.due_at > cutoff, unreleased, extended))
         )
         with self.database.reading() as session:
             return [Hold(*row) for row in session.execute(query)]

@@ -1,6 +1,6 @@
 """Attempts at assigned problems, with their grades and the marks that staff have overridden."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -38,6 +38,8 @@ class Submission(Base):
     # The item's version and the assignment's terms, as they were at the start or at the latest regrade.
     version: Mapped[str]
     terms: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # For each part, what a page must not show while the problem is held.
+    fingerprints: Mapped[list[list[str]]] = mapped_column(JSON, default=list, deferred=True)
     # Closed by the clock, and not by the student.
     cut_short: Mapped[bool] = mapped_column(default=False)
     solution_seen: Mapped[bool] = mapped_column(default=False)
@@ -130,6 +132,12 @@ class SubmissionStore:
         query = select(Submission.attempt).join(Attempt).where(Attempt.snapshot == snapshot, Submission.item == item)
         with self.database.reading() as session:
             return session.scalar(query.limit(1)) is not None
+
+    def fingerprints(self, items: Collection[str]) -> list[list[str]]:
+        """Those of each part of each attempt at these items."""
+        with self.database.reading() as session:
+            attempts = session.scalars(select(Submission.fingerprints).where(Submission.item.in_(items)))
+            return [part for parts in attempts for part in parts]
 
     def begun(self, assignment: str) -> set[str]:
         """The items that a student has started. The staff's own trials do not count."""

@@ -12,7 +12,8 @@ from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
 from tutor.course.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
 from tutor.course.attempts import Sitting
-from tutor.course.likeness import Held, held_from
+from tutor.course.holds import held_from, lesson_shows_answers
+from tutor.course.likeness import Held
 from tutor.course.sharing import may_open, open_authored
 from tutor.lesson.lesson import Lesson
 from tutor.store.accounts import Account, AccountStore
@@ -24,6 +25,10 @@ from tutor.store.work import WorkStore
 from tutor.web.arrival import arrived_at
 
 _NOT_YOURS = "This is someone else's work, or was started in another browser. To share a problem, use “Share”."
+_HELD = (
+    "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "
+    "worked only in that assignment. Any work that you have done on it is kept."
+)
 
 
 @dataclass(frozen=True)
@@ -92,10 +97,6 @@ def sitting_or_404(attempt_id: str) -> Sitting:
     if isinstance(sitting, AssignedSitting):
         if sitting.placement.role in (REMOVED, None):
             abort(403, "You are no longer in the class that this was set to.")
-        if sitting.is_over and sitting.holders - {sitting.placement.assignment.id}:
-            abort(
-                403, "This problem is set again in another assignment. Your work here opens with that one's solutions."
-            )
         return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
@@ -108,20 +109,34 @@ def held() -> Held:
 
 
 def refuse_if_held(problem: str, lesson: Lesson) -> None:
-    if held().covers(problem, lesson):
-        abort(
-            403,
-            "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "
-            "worked only in that assignment. Any work that you have done on it is kept.",
-        )
+    holding = held()
+    if holding.covers(problem, lesson) or (problem in holding.upcoming and not _is_bundled(problem)):
+        abort(403, _HELD)
+
+
+def _is_bundled(problem_id: str) -> bool:
+    shelved = services().library.files().get(problem_id)
+    return shelved is not None and shelved.is_bundled
+
+
+def gives_class_work_away(lesson: Lesson) -> bool:
+    """For a lesson on numbers that the visitor chose."""
+    holding = held()
+    return holding.has_any(lesson.parts) or lesson_shows_answers(services().submissions, holding, lesson)
 
 
 def problem_or_404(problem_id: str) -> Problem:
     """Raises `ProblemError` for a file with a fault."""
+    problem = _problem(problem_id)
+    if problem is None or (problem.assignments_only and not held().is_instructor):
+        abort(404, "There is no such problem here.")
+    return problem
+
+
+def _problem(problem_id: str) -> Problem | None:
     if is_authored(problem_id) and (problem := open_authored(services().authored, problem_id, account())):
         return problem
     if shelved := services().library.files().get(problem_id):
         return shelved.sound()
-    if fields := services().store.own_function(problem_id):
-        return own_problem(fields, problem_id)
-    abort(404, "There is no such problem here.")
+    fields = services().store.own_function(problem_id)
+    return own_problem(fields, problem_id) if fields else None

@@ -5,7 +5,7 @@ from werkzeug.wrappers import Response
 
 from tutor.authoring.building import build_lesson
 from tutor.authoring.own import FIELDS, FormError, own_problem
-from tutor.web.context import held, services
+from tutor.web.context import gives_class_work_away, services
 
 blueprint = Blueprint("own", __name__, url_prefix="/own")
 
@@ -31,7 +31,7 @@ def make() -> Response | tuple[str, int]:
         problem = own_problem(fields)
     except FormError as error:
         return render_template("own.html", fields=fields, errors=error.by_field, is_example=False), 422
-    if (holding := held()).likenesses and holding.has_any(build_lesson(problem).parts):
-        errors = {"model": ["This model is set as class work here, and cannot be opened until its solutions do."]}
+    if gives_class_work_away(build_lesson(problem)):
+        errors = {"model": ["This would show answers to class work here, so it is shut until the solutions open."]}
         return render_template("own.html", fields=fields, errors=errors, is_example=False), 403
     return redirect(url_for("home.open_problem", problem_id=services().store.keep_own_function(fields)), 303)

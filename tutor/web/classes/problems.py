@@ -4,9 +4,12 @@ from flask import Blueprint, render_template, request
 
 from tutor.authoring.document import ProblemError
 from tutor.course.attempts import asked_steps
+from tutor.course.holds import closed_with
 from tutor.course.insight import insight
 from tutor.course.pinning import pin_latest, usual_lesson
-from tutor.store.assignments import MOST_ITEMS
+from tutor.course.sharing import problem_named
+from tutor.store.assignments import MOST_ITEMS, Pinned
+from tutor.store.authored import PRIVATE
 from tutor.store.grades import GradeStore
 from tutor.store.ownership import delete_item
 from tutor.web.accounts.pages import Page
@@ -17,6 +20,8 @@ from tutor.web.context import services, signed_in
 from tutor.web.views.heat import HeatPage
 
 blueprint = Blueprint("problems", __name__, url_prefix="/assignments/<assignment_id>/problems")
+# The message travels in a cookie.
+MAX_TITLES_LISTED = 6
 _POINTS = f"Points go from 0 to {MOST_POINTS:,}."
 
 
@@ -41,8 +46,29 @@ def add(assignment_id: str) -> Page:
     if not any(placed.step.points for placed in asked_steps(usual_lesson(pinned), assignment.mode)):
         where = " on an exam sheet" * (assignment.mode == "exam")
         return refused(f"“{pinned.title}” has no step that can earn points{where}.")
-    is_new = store.add_item(assignment.id, pinned, round(points, 2))
-    return to_overview(assignment, f"“{pinned.title}” is {'added' if is_new else 'in this assignment already'}.")
+    if not store.add_item(assignment.id, pinned, round(points, 2)):
+        return to_overview(assignment, f"“{pinned.title}” is in this assignment already.")
+    return to_overview(assignment, f"“{pinned.title}” is added. {_how_public(pinned)} {_what_closes(pinned)}")
+
+
+def _how_public(pinned: Pinned) -> str:
+    id = pinned.source.partition("@")[0]
+    shelved, authored = services().library.files().get(id), services().authored.get(id)
+    if shelved and shelved.is_bundled:
+        return "It is public: it is in the course until the assignment opens, and in every copy of the tutor."
+    if problem_named(pinned.source, pinned.text).assignments_only or (authored and authored.sharing == PRIVATE):
+        return "It is not public."
+    return "It has been public here, with its solution. It is hidden from now until the solutions open."
+
+
+def _what_closes(pinned: Pinned) -> str:
+    titles = closed_with(pinned, services().library)
+    if not titles:
+        return "No other problem here has its model."
+    listed = ", ".join(f"“{title}”" for title in titles[:MAX_TITLES_LISTED])
+    if len(titles) > MAX_TITLES_LISTED:
+        listed += f" and {len(titles) - MAX_TITLES_LISTED} more"
+    return f"From the opening time until the solutions open, it also closes these, which have its model: {listed}."
 
 
 @blueprint.post("/arrange")

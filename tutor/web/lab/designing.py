@@ -13,7 +13,7 @@ from tutor.kinds.training import Training
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run
 from tutor.training.data import SOURCES
 from tutor.training.recipe import RULE_NAMES
-from tutor.web.context import refuse_if_held, services, student
+from tutor.web.context import held, refuse_if_held, services, student
 from tutor.web.lab.context import live_workers, own_runs, run_or_404, run_store, runs_for_goal
 from tutor.web.lab.form import USUAL, RunForm
 
@@ -74,7 +74,8 @@ def _first_fields(goal: Goal | None) -> Mapping[str, str]:
 
 
 def _page(form: RunForm, refusal: str = "") -> str:
-    problems = (shelved.problem for shelved in services().library.shelves().values() if shelved.problem)
+    holding, shelves = held(), services().library.shelves().values()
+    problems = (shelved.problem for shelved in shelves if shelved.problem and not holding.hides(shelved))
     return render_template(
         "lab/index.html",
         form=form,

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tutor.algebra.shapes import dimensions
+from tutor.course.holds import network_shows_answers
 from tutor.course.runs import Goal
 from tutor.engine.layers import Network
 from tutor.training.data import INPUT
 from tutor.training.recipe import Recipe, RecipeError, Settings, as_fields, check_cost, fitting_layers, read_recipe
+from tutor.web.context import held, services
 from tutor.web.lab.context import live_workers
 from tutor.web.lab.run import duration
 
@@ -51,13 +53,18 @@ class RunForm:
         objection = self.goal.answer.objection(recipe.network) if self.goal else ""
         return {"layers": f"This would not count for the goal. {objection}"} if objection else {}
 
-    @property
-    def rows(self) -> list[LayerRow]:
+    @cached_property
+    def _network(self) -> Network:
         """As far as the layers fit together."""
         try:
-            return layer_rows(read_recipe(self.fields).network)
+            return read_recipe(self.fields).network
         except RecipeError:
-            return layer_rows(Network(INPUT, fitting_layers(self.fields["layers"])[0]))
+            return Network(INPUT, fitting_layers(self.fields["layers"])[0])
+
+    @property
+    def rows(self) -> list[LayerRow]:
+        """Empty while they would answer class work."""
+        return [] if network_shows_answers(services().submissions, held(), self._network) else layer_rows(self._network)
 
     @property
     def recipe(self) -> Recipe | None:

@@ -6,7 +6,6 @@ from tutor.authoring.library import Shelved
 from tutor.course.likeness import Held
 from tutor.course.mastery import Level, mastery_of, weakest
 from tutor.course.practice import MODE
-from tutor.resources import PROBLEMS
 from tutor.store.tables import Attempt
 from tutor.web.context import Services
 
@@ -52,14 +51,15 @@ class Contents:
 
 def unit_of(shelved: Shelved) -> str:
     """A bundled unit is a folder named like 1-gradients-by-hand. Other problems have none."""
-    is_bundled = shelved.path.is_relative_to(PROBLEMS)
-    return shelved.path.parent.name.partition("-")[2].replace("-", " ").capitalize() if is_bundled else ""
+    return shelved.path.parent.name.partition("-")[2].replace("-", " ").capitalize() if shelved.is_bundled else ""
 
 
 def contents(services: Services, student: str, held: Held) -> Contents:
     library, attempts = services.library, services.store.attempts(student)
     result, listings = Contents(mastery_of(services.store, student), held), {}
     for id, shelved in library.shelves().items():
+        if held.hides(shelved):
+            continue
         problem, unit = shelved.problem, unit_of(shelved) or "From your instructor"
         listings[id] = (
             Listing(id, problem.title, problem.text.strip().split("\n\n")[0])
