@@ -2,10 +2,12 @@
 
 import { all, changed, whenShown } from "./events.js";
 import { send } from "./sending.js";
-import { keep, kept } from "./shelf.js";
+import { keep, kept, keptKeys } from "./shelf.js";
 import { reasonIn } from "./status.js";
 
 const CLOCK_SLACK = 10_000;
+// Once the server has an answer, its copy only guards against a reload that overtook the save.
+export const COPY_LIFETIME = 2 * CLOCK_SLACK;
 const MOST_KNOWN = 20;
 // For each field, the states that this page got from the server or sent to it.
 const known = new WeakMap();
@@ -30,6 +32,13 @@ export function keepCopy(field, savedAt = null) {
 }
 
 export const dropCopy = (field) => keep(field.dataset.draft, null);
+
+export function dropSavedCopies() {
+  for (const key of keptKeys()) {
+    const savedAt = kept(key)?.savedAt;
+    if (savedAt && savedAt < Date.now() - COPY_LIFETIME) keep(key, null);
+  }
+}
 
 export function noteSent(field) {
   known.set(field, [...(known.get(field) ?? []), stateOf(field)].slice(-MOST_KNOWN));
@@ -108,6 +117,7 @@ whenShown(() => {
       offer(field, "A newer answer was saved elsewhere. In this browser, you had typed", copy, choices);
     } else dropCopy(field);
   }
+  dropSavedCopies();
 });
 
 whenShown(async () => {

@@ -1,6 +1,6 @@
 // Save each answer as it is typed, and show how it reads.
 
-import { baseOf, dropCopy, dropOffer, entriesOf, keepCopy, noteSent, reconcile, stateOf } from "./copies.js";
+import { COPY_LIFETIME, baseOf, dropCopy, dropOffer, dropSavedCopies, entriesOf, keepCopy, noteSent, reconcile, stateOf } from "./copies.js";
 import { all, on } from "./events.js";
 import { send } from "./sending.js";
 import { refusal, trouble } from "./status.js";
@@ -57,6 +57,7 @@ async function save(field) {
     trouble("");
     if (state !== stateOf(field)) return;
     keepCopy(field, Date.now());
+    setTimeout(dropSavedCopies, COPY_LIFETIME + 1000);
     const preview = field.querySelector(".preview");
     if (preview) preview.innerHTML = reading;
   } catch {

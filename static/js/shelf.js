@@ -14,3 +14,11 @@ export function kept(key) {
     return null;
   }
 }
+
+export function keptKeys() {
+  try {
+    return Object.keys(localStorage);
+  } catch {
+    return [];
+  }
+}

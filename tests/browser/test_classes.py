@@ -265,3 +265,22 @@ def test_an_answer_typed_while_the_database_is_away_counts_after_the_due_time(
     page.clock.fast_forward("05:00")
     expect(page.locator(".summary .follows, #step .verdict.correct")).to_be_visible()
     assert teacher.grades() == {"ada": 3.33}
+
+
+def test_signing_out_leaves_no_answer_in_the_browser(class_on_a_server):
+    teacher, ada, page = class_on_a_server
+    box = open_sheet(teacher, ada, page)
+    box.fill("111")
+    expect(page.locator(".preview math")).to_be_visible()
+    page.route("**/draft", lambda route: route.abort())
+    page.locator(".field input").last.fill("222")
+    expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    click(page, "Sign out")
+    assert "222" in page.evaluate("JSON.stringify(localStorage)")
+
+    page.route("**/sign-out", lambda route: route.fulfill(status=303, headers={"Location": "/"}))  # As over plain HTTP.
+    page.once("dialog", lambda dialog: dialog.accept())
+    click(page, "Sign out")
+    expect(page.locator(".units")).to_be_visible()
+    assert page.evaluate("localStorage.length") == 0

@@ -4,11 +4,14 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import update
 
 from tests.classes.people import CHAIN, Pupil, rows_of, words
 from tutor.course import attempts
 from tutor.course.assigned import assigned_sitting
 from tutor.course.clerk import hand_in_overdue
+from tutor.store.accounts import SignIn
+from tutor.store.tables import now
 from tutor.store.work import Edit
 
 pytestmark = pytest.mark.usefixtures("either_database")
@@ -49,8 +52,7 @@ def test_tabs_that_answer_at_once_get_no_more_tries(app, teacher, ada):
 def test_an_expired_sign_in_says_so_and_gives_the_answer_back(teacher, ada):
     teacher.set(CHAIN)
     ada.start()
-    with ada.client.session_transaction() as session:
-        session["signed_in_until"] = 0
+    ada.services.store.database.write_at_once(update(SignIn).filter_by(account=ada.id).values(expires_at=now()))
     for page in (ada.respond(1, "3<5"), ada.draft(1, "3<5")):
         assert page.status_code == 401 and "signed out" in page.text and "3&lt;5" in page.text
     signing_in = ada.get(ada.attempt).request

@@ -1,5 +1,4 @@
 import re
-import time
 from datetime import timedelta
 
 import pytest
@@ -8,7 +7,7 @@ from tests.studio.people import PASSWORD
 from tests.support import Student
 from tutor.store.tables import Base, now
 from tutor.web.accounts import first_run_notice
-from tutor.web.accounts.sessions import SIGN_IN_SECONDS
+from tutor.web.accounts.sessions import USUAL_LIFETIME
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -93,8 +92,8 @@ def test_a_forgotten_password_is_reset_from_the_terminal(instructor, student, ru
 
 
 def test_a_sign_in_lapses(instructor, monkeypatch):
-    later = time.time() + SIGN_IN_SECONDS + 1
-    monkeypatch.setattr(time, "time", lambda: later)
+    later = now() + USUAL_LIFETIME
+    monkeypatch.setattr("tutor.store.accounts.now", lambda: later)
     assert not is_signed_in(instructor)
 
 

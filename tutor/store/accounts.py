@@ -53,8 +53,23 @@ class Invitation(Base):
     expires_at: Mapped[datetime]
 
 
+class SignIn(Base):
+    """One browser's. Its token is in a cookie, and only the digest is kept."""
+
+    __tablename__ = "sign_ins"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    account: Mapped[int] = mapped_column(ForeignKey("accounts.id"), index=True)
+    expires_at: Mapped[datetime]
+
+
 # Built once, since every request runs it.
-_SIGNED_IN = select(Account).where(Account.session_key == bindparam("key"))
+_SIGNED_IN = (
+    select(Account)
+    .join(SignIn)
+    .where(Account.session_key == bindparam("key"))
+    .where(SignIn.digest == bindparam("digest"), SignIn.expires_at > bindparam("now"))
+)
 
 
 @dataclass(frozen=True)
@@ -86,9 +101,21 @@ class AccountStore:
     def named(self, username: str) -> Account | None:
         return self._find(username=plain_username(username))
 
-    def signed_in(self, session_key: str) -> Account | None:
+    def sign_in(self, account: int, lifetime: timedelta) -> str:
+        """Returns the token for the cookie."""
+        token = _token()
+        with self.database.writing(only=f"signing in {account}") as session:
+            session.execute(delete(SignIn).where(SignIn.account == account, SignIn.expires_at <= now()))
+            session.add(SignIn(digest=_digest(token), account=account, expires_at=now() + lifetime))
+        return token
+
+    def signed_in(self, session_key: str, token: str) -> Account | None:
         with self.database.reading() as session:
-            return session.scalar(_SIGNED_IN, {"key": session_key})
+            return session.scalar(_SIGNED_IN, {"key": session_key, "digest": _digest(token), "now": now()})
+
+    def sign_out(self, token: str) -> None:
+        with self.database.writing(only=_digest(token)) as session:
+            session.execute(delete(SignIn).filter_by(digest=_digest(token)))
 
     def holds_work_of(self, student: str) -> bool:
         return self._find(student=student) is not None

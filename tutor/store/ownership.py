@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from tutor.store.accounts import STUDENT, Account, Invitation
+from tutor.store.accounts import STUDENT, Account, Invitation, SignIn
 from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
@@ -41,6 +41,7 @@ def erase_student(database: Database, classroom: str, account_id: int) -> bool:
             return False
         _delete_attempts(session, select(Attempt.id).filter_by(student=account.student))
         session.execute(delete(Run).filter_by(student=account.student))
+        session.execute(delete(SignIn).filter_by(account=account_id))
         session.delete(account)
     return True
 

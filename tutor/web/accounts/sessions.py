@@ -2,15 +2,16 @@
 
 import time
 from dataclasses import dataclass
+from datetime import timedelta
 
-from flask import Flask, Response, abort, request, session
+from flask import Flask, Response, abort, after_this_request, current_app, request, session
 from flask_login import LoginManager, login_user, logout_user
 
 from tutor.store.accounts import INSTRUCTOR, Account
 from tutor.web.context import services, signed_in
 
-# The cookie lasts far longer, since it is also all that a guest has.
-SIGN_IN_SECONDS = 14 * 86400
+# Unless someone asks to stay signed in, closing the browser ends it sooner.
+USUAL_LIFETIME, STAYING_LIFETIME = timedelta(hours=12), timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,13 @@ def _renew_daily(response: Response) -> Response:
 
 
 def _load(session_key: str) -> _SignedIn | None:
-    found = services().accounts.signed_in(session_key) if session.get("signed_in_until", 0) > time.time() else None
+    found = services().accounts.signed_in(session_key, request.cookies.get(_cookie_name(), ""))
     return _SignedIn(found) if found else None
+
+
+def _cookie_name() -> str:
+    """The session's own cookie outlasts the browser, since it is also all that a guest has."""
+    return f"{current_app.config['SESSION_COOKIE_NAME']}_sign_in"
 
 
 def guest() -> str:
@@ -50,13 +56,34 @@ def sign_in(who: Account) -> None:
     # Work that the account took over is no longer the guest's, or it would still be open after signing out.
     if session.get("student") == who.student:
         del session["student"]
-    session["signed_in_until"], session.permanent = time.time() + SIGN_IN_SECONDS, True
+    _revoke()
+    is_staying = "stay" in request.form
+    token = services().accounts.sign_in(who.id, STAYING_LIFETIME if is_staying else USUAL_LIFETIME)
+    session.permanent = True
     login_user(_SignedIn(who))
+
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        max_age = STAYING_LIFETIME if is_staying else None
+        response.set_cookie(_cookie_name(), token, max_age, secure=request.is_secure, httponly=True, samesite="Lax")
+        return response
 
 
 def sign_out() -> None:
-    session.pop("signed_in_until", None)
+    _revoke()
     logout_user()
+
+    @after_this_request
+    def clear_browser(response: Response) -> Response:
+        response.delete_cookie(_cookie_name())
+        # Browsers obey this only over HTTPS and on localhost. Elsewhere the page's script does it.
+        response.headers["Clear-Site-Data"] = '"storage"'
+        return response
+
+
+def _revoke() -> None:
+    if token := request.cookies.get(_cookie_name()):
+        services().accounts.sign_out(token)
 
 
 def instructor() -> Account:
