@@ -1,8 +1,8 @@
-"""What is left behind by someone who signs out."""
+"""What is left behind by someone who signs out, or is erased."""
 
 import pytest
 
-from tests.classes.people import CHAIN
+from tests.classes.people import CHAIN, Pupil
 from tests.live.client import Client
 from tests.studio.people import PASSWORD
 
@@ -27,3 +27,12 @@ def test_a_sign_in_outlasts_the_browser_only_if_asked_to(server, student, ada, c
         if "Expires=" not in cookie:
             del client.cookies[cookie.partition("=")[0]]
     assert ("Sign out" in client.get("/").text) == bool(choice)
+
+
+def test_an_erased_student_leaves_no_name_in_the_files_and_no_id_to_the_next(app, server, teacher, data_home):
+    erased = Pupil(app, teacher, "zebedee")
+    stale_page, staff = erased.page, Client(server, teacher)
+    staff.post(f"{stale_page}/erase", username="zebedee")
+    assert [path.name for path in data_home.iterdir() if b"zebedee" in path.read_bytes().lower()] == []
+    Pupil(app, teacher, "next")
+    assert staff.post(f"{stale_page}/membership").status == 404

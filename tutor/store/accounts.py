@@ -14,6 +14,7 @@ from tutor.store.tables import Base, now
 
 INSTRUCTOR, STUDENT = "instructor", "student"
 INVITATION_DAYS = 7
+_ACCOUNT_IDS = range(10**8, 10**9)
 
 
 def _token() -> str:
@@ -176,9 +177,18 @@ def add_account(session: Session, who: Newcomer, role: str) -> Account:
         raise UsernameTaken
     student = _token() if not who.guest or session.scalar(select(Account).filter_by(student=who.guest)) else who.guest
     account = Account(username=username, name=who.name, password_hash=who.password_hash, role=role, student=student)
+    account.id = _new_account_id(session)
     session.add(account)
     session.flush()
     return account
+
+
+def _new_account_id(session: Session) -> int:
+    """Random, since counting on from the largest would give an erased student's id to the next to join."""
+    while True:
+        id = secrets.choice(_ACCOUNT_IDS)
+        if session.get(Account, id) is None:
+            return id
 
 
 def _set_password(session: Session, id: int, password_hash: str) -> Account:

@@ -63,6 +63,10 @@ class Database(ABC):
         with self._self_committing.connect() as connection:
             return connection.execute(statement).rowcount
 
+    def empty_log(self) -> bool:
+        """Remove the old copies of rows from a log that this program looks after. False if it was in use."""
+        return True
+
     @abstractmethod
     def _turn_to_write(self, only: str) -> AbstractContextManager[Session]: ...
 

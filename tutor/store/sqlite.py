@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,17 @@ class SQLite(Database):
                 yield session
         finally:
             self._turn.release()
+
+    def empty_log(self) -> bool:
+        # Each try is short, since writers wait while it waits for readers.
+        with closing(sqlite3.connect(self.name, timeout=0.2)) as connection:
+            connection.execute("PRAGMA checkpoint_fullfsync=ON")
+            for _ in range(10):
+                is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                if not is_busy:
+                    return True
+                time.sleep(0.2)
+        return False
 
 
 def _prepare(connection: sqlite3.Connection, record: Any) -> None:

@@ -118,4 +118,6 @@ def erase(class_id: str, account_id: int) -> Page:
         flash("The student's account and all their work are erased.")
     else:
         flash("The student's work in this class is erased. Their account stays, since it is used elsewhere too.")
+    if not services().store.database.empty_log():
+        flash("The database was busy, as during a backup, so its log file holds a copy until that is overwritten.")
     return redirect(url_for(".page", class_id=class_id), 303)
