@@ -9,7 +9,11 @@ import graphviz
 import pygraphviz
 
 Point = tuple[float, float]
+Edges = tuple[tuple[int, int, int], ...]
 _POINTS_PER_INCH = 72
+# Graphviz adds a node wherever an edge passes a column, and its time grows faster than the square of their number.
+MAX_TOTAL_SPAN = 2_000
+_LANE_HEIGHT = 10
 # The Graphviz library keeps global state.
 _LOCK = threading.Lock()
 
@@ -24,8 +28,43 @@ class Layout:
 
 
 @lru_cache(maxsize=256)
-def lay_out(sizes: tuple[Point, ...], edges: tuple[tuple[int, int, int], ...], gap: float) -> Layout:
-    """Left to right. Each edge is (from, to, weight); heavier edges are kept straighter."""
+def lay_out(sizes: tuple[Point, ...], edges: Edges, gap: float) -> Layout:
+    """Left to right. Each edge is (from, to, weight), and leads to a later node. Heavier edges are kept straighter."""
+    columns = _columns(len(sizes), edges)
+    if sum(columns[target] - columns[source] for source, target, _ in edges) > MAX_TOTAL_SPAN:
+        return _in_columns(sizes, edges, gap, columns)
+    return _by_graphviz(sizes, edges, gap)
+
+
+def _columns(count: int, edges: Edges) -> list[int]:
+    """Each node stands as far to the right as its users allow."""
+    depths = [0] * count
+    for source, target, _ in sorted(edges, reverse=True):
+        depths[source] = max(depths[source], depths[target] + 1)
+    deepest = max(depths)
+    return [deepest - depth for depth in depths]
+
+
+def _in_columns(sizes: tuple[Point, ...], edges: Edges, gap: float, columns: list[int]) -> Layout:
+    """Nodes are stacked in their columns. A node's long edges share a lane above them all."""
+    long_sources = sorted({source for source, target, _ in edges if columns[target] - columns[source] > 1})
+    lanes = {source: _LANE_HEIGHT * n for n, source in enumerate(long_sources)}
+    width = max(node_width for node_width, _ in sizes)
+    bottoms, centres = [float(_LANE_HEIGHT * len(lanes))] * (max(columns) + 1), []
+    for column, (_, height) in zip(columns, sizes, strict=True):
+        centres.append((column * (width + gap) + width / 2, bottoms[column] + height / 2))
+        bottoms[column] += height
+    bends: list[tuple[Point, ...]] = []
+    for source, target, _ in edges:
+        if columns[target] - columns[source] > 1:
+            start, end = centres[source][0] + width / 2 + gap, centres[target][0] - width / 2 - gap
+            bends.append(((start, lanes[source]), (end, lanes[source])))
+        else:
+            bends.append(())
+    return Layout(len(bottoms) * (width + gap) - gap, max(bottoms), tuple(centres), tuple(bends))
+
+
+def _by_graphviz(sizes: tuple[Point, ...], edges: Edges, gap: float) -> Layout:
     dot = graphviz.Digraph(
         # The limits keep a 500-node graph quick, at some cost in crossings.
         graph_attr={
