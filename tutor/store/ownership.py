@@ -1,8 +1,9 @@
 """Changes that reach across all the tables: handing work over, giving it back, and deleting it."""
 
 from collections.abc import Collection
+from datetime import datetime
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from tutor.store.accounts import STUDENT, Account, Invitation, SignIn
@@ -13,8 +14,10 @@ from tutor.store.late_answers import LateAnswer
 from tutor.store.regrades import Proposal, drop_regrade
 from tutor.store.runs import Run
 from tutor.store.submissions import WHOLE, Grader, Override, Submission, begun_items, overrides_in, regrade_in
-from tutor.store.tables import Attempt, Draft, Response
+from tutor.store.tables import Attempt, Draft, Response, Snapshot
 from tutor.store.work import HANDED_IN, Closed, Edits, apply_edits_in
+
+DELETED_AT_ONCE = 200
 
 
 def hand_over(database: Database, guest: str, account: Account) -> None:
@@ -110,6 +113,26 @@ def delete_assignment(database: Database, assignment: str) -> bool:
             session.execute(delete(table).filter_by(assignment=assignment))
         session.execute(delete(Assignment).filter_by(id=assignment))
     return True
+
+
+def delete_empty_guest_attempts(database: Database, started_before: datetime) -> int:
+    """Up to a batch of those with nothing typed in them, and the lessons that only they used. Returns how many."""
+    empty = select(Attempt.id).where(
+        Attempt.started_at < started_before,
+        ~Attempt.assigned,
+        ~exists().where(Account.student == Attempt.student),
+        *(~exists().where(table.attempt == Attempt.id) for table in (Response, Draft, Run)),
+    )
+    with database.reading() as session:  # The search is slow, so it holds up no writer.
+        ids = session.scalars(empty.limit(DELETED_AT_ONCE)).all()
+    if not ids:
+        return 0
+    with database.writing() as session:
+        digests = session.scalars(select(Attempt.snapshot).where(Attempt.id.in_(ids))).all()
+        _delete_attempts(session, empty.where(Attempt.id.in_(ids)))
+        unused = (~exists().where(table.snapshot == Snapshot.digest) for table in (Attempt, Proposal))
+        session.execute(delete(Snapshot).where(Snapshot.digest.in_(digests), *unused))
+    return len(ids)
 
 
 def _delete_attempts(session: Session, which: Select[str]) -> None:

@@ -4,7 +4,7 @@ import secrets
 from importlib.util import find_spec
 from pathlib import Path
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, abort, redirect, render_template, request, send_file, session, url_for
 from werkzeug.wrappers import Response
 
 from tutor.authoring.building import build_lesson
@@ -23,14 +23,22 @@ def index() -> str:
 
 
 @blueprint.get("/problems/<problem_id>")
-def open_problem(problem_id: str) -> Response:
-    """The address to share. It leads each student to their own latest attempt."""
-    store = services().store
+def open_problem(problem_id: str) -> Response | str:
+    """The address to share. It leads each student to their own latest attempt.
+
+    One that keeps no cookie, such as a link preview, could never open an attempt, and gets a description instead.
+    """
+    store, has_cookie = services().store, bool(session)
+    if not has_cookie and request.method == "GET" and "cookie" not in request.args:
+        student()
+        return redirect(url_for(".open_problem", problem_id=problem_id, cookie="set"))
     attempts = (attempt for attempt, _ in store.attempts(student()) if attempt.problem == problem_id)
     attempt = next((attempt for attempt in attempts if attempt.mode == "guided"), None)
     if attempt is None:
         lesson = build_lesson(problem_or_404(problem_id))
         refuse_if_held(problem_id, lesson)
+        if not has_cookie or request.method == "HEAD":
+            return render_template("problem.html", lesson=lesson)
         attempt = start_attempt(store, student(), problem_id, lesson)
     return redirect(url_for("lesson.page", attempt_id=attempt.id))
 
