@@ -2,6 +2,7 @@ import math
 import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -14,6 +15,7 @@ from tutor.store.database import TooLargeToStore
 from tutor.store.installation import Secret, open_database
 from tutor.store.runs import Run, RunStore
 from tutor.store.tables import Base, OwnFunction
+from tutor.store.work import MAX_CACHED_BYTES
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -105,3 +107,18 @@ def test_a_value_too_large_for_the_database_is_refused(app, database, either_dat
 
     codes = [app.test_client().get(path).status_code for path in (f"/number/{2**64}", f"/number/{2**40}", "/name")]
     assert codes == ([400, 200, 200] if either_database == "sqlite" else [400, 400, 400])
+
+
+def test_the_lesson_cache_counts_bytes(app):
+    def outer():
+        vector = list(range(300))
+        return lesson_of(f"title: T\nmodel: L = sum(outer(a, b))\ninputs: {{a: {vector}}}\nparameters: {{b: {vector}}}")
+
+    store = app.extensions["tutor"].store
+    small, large = store.keep_lesson(lesson_of(NEURON)), store.keep_lesson(outer())
+    assert store.lesson_size(large) > 2 * 8 * 300**2 > store.lesson_size(small)
+    first = store.lesson(small)
+    assert store.lesson(small) is first
+    for n in range(1 + MAX_CACHED_BYTES // store.lesson_size(large)):
+        store.lesson(store.keep_lesson(replace(outer(), title=str(n))))
+    assert store.lesson(small) is not first

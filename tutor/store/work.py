@@ -2,21 +2,25 @@
 
 import hashlib
 import json
+import threading
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from cachetools import LRUCache, cached
 from sqlalchemy import Text, bindparam, cast, delete, distinct, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
+from tutor.algebra.shapes import entries
+from tutor.engine.sheet import Sheet
+from tutor.engine.solution import MOST_PRECISE_WORK
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
-# Enough for every student of a large class to have two of their own.
-CACHED_LESSONS = 800
+# In each process. This holds about 200 of the largest bundled lesson, and 1,000 of a typical one.
+MAX_CACHED_BYTES = 130_000_000
 
 HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
@@ -73,16 +77,37 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
 
 
+class _Loaded(NamedTuple):
+    lesson: Lesson
+    size: int
+
+
+def _solution_size(sheet: Sheet) -> int:
+    """A small sheet is solved in 400 digits, and a large one in floats."""
+    count = sum(entries(cell.shape) for cell in sheet.cells.values())
+    return count * (500 if count <= MOST_PRECISE_WORK else 24)
+
+
 class WorkStore:
     def __init__(self, database: Database) -> None:
         self.database = database
         # A snapshot never changes, and a lesson keeps its solution once that is computed.
-        self.lesson = lru_cache(maxsize=CACHED_LESSONS)(self._lesson)
+        cache: LRUCache[object, _Loaded] = LRUCache(MAX_CACHED_BYTES, getsizeof=lambda loaded: loaded.size)
+        self._loaded = cached(cache, lock=threading.Lock())(self._load)
 
-    def _lesson(self, digest: str) -> Lesson:
+    def lesson(self, digest: str) -> Lesson:
+        return self._loaded(digest).lesson
+
+    def lesson_size(self, digest: str) -> int:
+        """Roughly how many bytes it takes once it is solved. Finding out does not solve it."""
+        return self._loaded(digest).size
+
+    def _load(self, digest: str) -> _Loaded:
         with self.database.reading() as session:
             snapshot = session.get_one(Snapshot, digest)
-        return thaw(zlib.decompress(snapshot.content), snapshot.format)
+        frozen = zlib.decompress(snapshot.content)
+        lesson = thaw(frozen, snapshot.format)
+        return _Loaded(lesson, 4 * len(frozen) + sum(_solution_size(part.worked.sheet) for part in lesson.parts))
 
     def keep_lesson(self, lesson: Lesson) -> str:
         """Returns its digest."""
