@@ -92,7 +92,7 @@ class Browser:
         try:
             self.connection.request("GET" if body is None else "POST", path, body and body.encode(), headers)
             response = self.connection.getresponse()
-            text = response.read().decode()
+            text = response.read().decode(errors="replace")
         except (OSError, HTTPException) as error:
             self.connection.close()
             raise Dropped from error

@@ -116,9 +116,9 @@ def test_the_lesson_cache_counts_bytes(app):
 
     store = app.extensions["tutor"].store
     small, large = store.keep_lesson(lesson_of(NEURON)), store.keep_lesson(outer())
-    assert store.lesson_size(large) > 2 * 8 * 300**2 > store.lesson_size(small)
+    assert store.is_large(large) and not store.is_large(small)
     first = store.lesson(small)
     assert store.lesson(small) is first
-    for n in range(1 + MAX_CACHED_BYTES // store.lesson_size(large)):
+    for n in range(MAX_CACHED_BYTES // (3 * 8 * 300**2)):
         store.lesson(store.keep_lesson(replace(outer(), title=str(n))))
     assert store.lesson(small) is not first

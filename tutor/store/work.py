@@ -5,6 +5,7 @@ import json
 import threading
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
@@ -19,8 +20,10 @@ from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
-# In each process. This holds about 200 of the largest bundled lesson, and 1,000 of a typical one.
-MAX_CACHED_BYTES = 130_000_000
+# In each process. This holds about 170 of the largest bundled lesson, which takes 0.6 MB.
+MAX_CACHED_BYTES = 110_000_000
+LARGE_LESSON_BYTES = 1_500_000
+_BYTES_PER_JSON_BYTE = 4
 
 HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
@@ -79,6 +82,7 @@ def text_digest(text: str) -> str:
 
 class _Loaded(NamedTuple):
     lesson: Lesson
+    # Roughly, in bytes, once it is solved.
     size: int
 
 
@@ -94,20 +98,26 @@ class WorkStore:
         # A snapshot never changes, and a lesson keeps its solution once that is computed.
         cache: LRUCache[object, _Loaded] = LRUCache(MAX_CACHED_BYTES, getsizeof=lambda loaded: loaded.size)
         self._loaded = cached(cache, lock=threading.Lock())(self._load)
+        self.is_large = lru_cache(maxsize=4096)(self._is_large)
 
     def lesson(self, digest: str) -> Lesson:
         return self._loaded(digest).lesson
 
-    def lesson_size(self, digest: str) -> int:
-        """Roughly how many bytes it takes once it is solved. Finding out does not solve it."""
-        return self._loaded(digest).size
+    def _is_large(self, digest: str) -> bool:
+        """Finding out does not solve it, nor parse one that is large already as text."""
+        _, frozen = self._frozen(digest)
+        return _BYTES_PER_JSON_BYTE * len(frozen) > LARGE_LESSON_BYTES or self._loaded(digest).size > LARGE_LESSON_BYTES
 
     def _load(self, digest: str) -> _Loaded:
+        format, frozen = self._frozen(digest)
+        lesson = thaw(frozen, format)
+        solutions = sum(_solution_size(part.worked.sheet) for part in lesson.parts)
+        return _Loaded(lesson, _BYTES_PER_JSON_BYTE * len(frozen) + solutions)
+
+    def _frozen(self, digest: str) -> tuple[int, bytes]:
         with self.database.reading() as session:
             snapshot = session.get_one(Snapshot, digest)
-        frozen = zlib.decompress(snapshot.content)
-        lesson = thaw(frozen, snapshot.format)
-        return _Loaded(lesson, 4 * len(frozen) + sum(_solution_size(part.worked.sheet) for part in lesson.parts))
+        return snapshot.format, zlib.decompress(snapshot.content)
 
     def keep_lesson(self, lesson: Lesson) -> str:
         """Returns its digest."""

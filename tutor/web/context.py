@@ -23,6 +23,7 @@ from tutor.store.classes import REMOVED, ClassStore
 from tutor.store.submissions import SubmissionStore
 from tutor.store.work import WorkStore
 from tutor.web.arrival import arrived_at
+from tutor.web.offloading import offload
 
 _NOT_YOURS = "This is someone else's work, or was started in another browser. To share a problem, use “Share”."
 _HELD = (
@@ -100,6 +101,8 @@ def sitting_or_404(attempt_id: str) -> Sitting:
         return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
+    if sitting.store.is_large(attempt.snapshot):
+        offload()
     refuse_if_held(attempt.problem, sitting.lesson)
     return sitting
 
@@ -138,5 +141,7 @@ def _problem(problem_id: str) -> Problem | None:
         return problem
     if shelved := services().library.files().get(problem_id):
         return shelved.sound()
-    fields = services().store.own_function(problem_id)
-    return own_problem(fields, problem_id) if fields else None
+    if fields := services().store.own_function(problem_id):
+        offload()
+        return own_problem(fields, problem_id)
+    return None

@@ -6,6 +6,7 @@ from werkzeug.wrappers import Response
 from tutor.authoring.building import build_lesson
 from tutor.authoring.own import FIELDS, FormError, own_problem
 from tutor.web.context import gives_class_work_away, services
+from tutor.web.offloading import offload
 
 blueprint = Blueprint("own", __name__, url_prefix="/own")
 
@@ -26,6 +27,7 @@ def form() -> str:
 
 @blueprint.post("")
 def make() -> Response | tuple[str, int]:
+    offload()
     fields = {name: request.form.get(name, "") for name in FIELDS}
     try:
         problem = own_problem(fields)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from weakref import WeakValueDictionary
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -10,6 +10,7 @@ from flask import Flask, Request, Response
 
 from tutor.store.tables import now
 from tutor.web.arrival import ARRIVED_AT
+from tutor.web.offloading import CAN_OFFLOAD, Offload, Offloader
 
 # Running or waiting. Each has a thread, so that it is timed on arrival and not when its turn comes.
 # A whole class that arrives at once has no cookies yet, and so counts as one visitor.
@@ -42,8 +43,8 @@ class _Quota:
 class RequestQueue:
     """A visitor's requests run one at a time. Anyone can pose as many guests, so guests also share one quota."""
 
-    def __init__(self, app: Flask) -> None:
-        self.app = app
+    def __init__(self, app: Flask, offloader: Offloader) -> None:
+        self.app, self.offloader = app, offloader
         self._signed_in = _Quota(admitted=MAX_REQUESTS, running=MAX_RUNNING_SIGNED_IN)
         self._guests = _Quota(admitted=MAX_FROM_GUESTS, running=MAX_RUNNING_GUESTS)
         self._visitors: WeakValueDictionary[str, _Quota] = WeakValueDictionary()
@@ -55,8 +56,10 @@ class RequestQueue:
             return self.app(environ, start_response)
         visitor, group = self._quotas(environ)
         try:
-            with visitor.admitted(), group.admitted(), visitor.running, group.running:
-                return self.app(environ, start_response)
+            with visitor.admitted(), group.admitted(), visitor.running:
+                with suppress(Offload), group.running:
+                    return self.app({**environ, CAN_OFFLOAD: True}, start_response)
+                return self.offloader.answer(environ)(environ, start_response)
         except _QueueFull:
             return Response(_BUSY, 503, {"Retry-After": "3"}, mimetype="text/plain")(environ, start_response)
 

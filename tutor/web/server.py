@@ -11,6 +11,7 @@ from waitress.server import create_server
 from tutor.course.clerk import start_clerk
 from tutor.course.processes import end_with_parent
 from tutor.web import create_app
+from tutor.web.offloading import Offloader
 from tutor.web.request_queue import MAX_REQUESTS, RequestQueue
 
 MAX_CONNECTIONS = 2_000
@@ -31,7 +32,7 @@ def run_web_process(listener: socket.socket) -> None:
     # On KeyboardInterrupt, Waitress lets the requests that are under way finish.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     create_server(
-        RequestQueue(app),
+        RequestQueue(app, Offloader(create_app)),
         sockets=[listener],
         threads=MAX_REQUESTS,
         connection_limit=_connection_limit(),

@@ -17,6 +17,7 @@ from tutor.web.classes.access import item_of, staff_assignment
 from tutor.web.classes.assignments import overview_page, to_overview
 from tutor.web.classes.forms import MOST_POINTS, posted_number
 from tutor.web.context import services, signed_in
+from tutor.web.offloading import offload
 from tutor.web.views.heat import HeatPage
 
 blueprint = Blueprint("problems", __name__, url_prefix="/assignments/<assignment_id>/problems")
@@ -28,6 +29,7 @@ _POINTS = f"Points go from 0 to {MOST_POINTS:,}."
 @blueprint.post("")
 def add(assignment_id: str) -> Page:
     classroom, assignment = staff_assignment(assignment_id)
+    offload()
     store, points = services().assignments, posted_number("points", MOST_POINTS)
 
     def refused(why: str) -> Page:

@@ -8,6 +8,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from tutor.course.sharing import listed_problems
 from tutor.web.accounts.sessions import instructor
 from tutor.web.context import Services
+from tutor.web.offloading import offload
 from tutor.web.studio import editor, marks, paper, publishing, shelf
 
 blueprint = Blueprint("studio", __name__, url_prefix="/studio")
@@ -24,6 +25,14 @@ def install(app: Flask) -> None:
 @blueprint.before_request
 def instructors_only() -> None:
     instructor()
+
+
+@blueprint.before_request
+def offload_costly_pages() -> None:
+    """They build lessons from whatever was typed, or print or mark many. Saving a draft must not wait for that."""
+    is_costly = request.blueprint in ("studio.editor", "studio.paper", "studio.marks")
+    if is_costly and request.endpoint != "studio.editor.save":
+        offload()
 
 
 @blueprint.after_request

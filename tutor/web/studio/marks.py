@@ -15,7 +15,7 @@ from tutor.web.accounts.sessions import instructor
 from tutor.web.context import services
 
 blueprint = Blueprint("marks", __name__, url_prefix="/marks")
-# A request holds one of the server's few threads. The command line takes more.
+# Other costly requests wait meanwhile. The command line takes more.
 MOST_ROWS = 20_000
 MOST_LESSONS = 500
 MOST_ROWS_SHOWN = 500

@@ -17,7 +17,7 @@ from tutor.web.downloads import download
 from tutor.web.studio.texts import own_or_404
 
 blueprint = Blueprint("paper", __name__, url_prefix="/<id>/paper")
-# A request holds one of the server's few threads. More are printed in batches.
+# Other costly requests wait meanwhile. More are printed in batches.
 MOST_VARIANTS = 60
 FILES = ("worksheet.pdf", "key.pdf", "answers.csv", "worksheet.tex", "key.tex")
 
