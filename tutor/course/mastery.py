@@ -83,6 +83,6 @@ def _evidence(store: WorkStore, student: str) -> Iterator[Evidence]:
             )
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def _skills_in(store: WorkStore, snapshot: str) -> dict[str, frozenset[str]]:
     return step_skills(store.lesson(snapshot))
