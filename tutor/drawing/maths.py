@@ -1,11 +1,12 @@
 """LaTeX as MathML, with each tagged symbol given its role and its place in the graph."""
 
 import re
-from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
+
+from tutor.drawing.caching import text_cache
 
 # The converter recurses, and would take the process down on absurd nesting.
 LONGEST = 60_000
@@ -56,7 +57,7 @@ def _depth(latex: str) -> int:
     return deepest
 
 
-@lru_cache(maxsize=16384)
+@text_cache
 def mathml(latex: str, block: bool = False) -> Markup:
     """Maths that cannot be typeset is shown as it was typed."""
     try:

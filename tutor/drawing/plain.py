@@ -3,10 +3,10 @@
 import html
 import re
 import unicodedata
-from functools import lru_cache
 from xml.etree.ElementTree import Element, fromstring
 
 from tutor.algebra.names import NameParts
+from tutor.drawing.caching import text_cache
 from tutor.drawing.maths import MathsError, convert
 
 _RAISED = dict(zip("0123456789+−()⊤′i", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀ′ⁱ", strict=True))
@@ -15,7 +15,7 @@ _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜"
 _SPACED = set("=≈+×⊙⋅·→<>←∈")
 
 
-@lru_cache(maxsize=16384)
+@text_cache
 def plain(latex: str) -> str:
     try:
         text = _cleaned(_text(mathml_tree(latex)))

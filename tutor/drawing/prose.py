@@ -1,13 +1,13 @@
 """Markdown with $maths$, as HTML or as plain text. Raw HTML and images are off, so text stays text."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from tutor.drawing.caching import text_cache
 from tutor.drawing.maths import MathsError, convert, mathml
 from tutor.drawing.plain import plain
 
@@ -34,17 +34,17 @@ MARKDOWN.add_render_rule("math_inline_double", _block_maths)
 MARKDOWN.add_render_rule("math_block", _block_maths)
 
 
-@lru_cache(maxsize=2048)
+@text_cache
 def to_html(text: str) -> Markup:
     return Markup(MARKDOWN.render(text))
 
 
-@lru_cache(maxsize=2048)
+@text_cache
 def to_inline_html(text: str) -> Markup:
     return Markup(MARKDOWN.renderInline(text.strip()))
 
 
-@lru_cache(maxsize=2048)
+@text_cache
 def to_text(text: str) -> str:
     """One line a paragraph, and one for each line of displayed maths."""
     pieces = []

@@ -25,6 +25,8 @@ MAX_CACHED_BYTES = 110_000_000
 LARGE_LESSON_BYTES = 1_500_000
 _BYTES_PER_JSON_BYTE = 4
 
+# Of the id of a function that a visitor typed.
+OWN_PREFIX = "own-"
 HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
 _ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
@@ -105,19 +107,20 @@ class WorkStore:
 
     def _is_large(self, digest: str) -> bool:
         """Finding out does not solve it, nor parse one that is large already as text."""
-        _, frozen = self._frozen(digest)
-        return _BYTES_PER_JSON_BYTE * len(frozen) > LARGE_LESSON_BYTES or self._loaded(digest).size > LARGE_LESSON_BYTES
+        max_length = LARGE_LESSON_BYTES // _BYTES_PER_JSON_BYTE
+        start = zlib.decompressobj().decompress(self._snapshot(digest).content, max_length)
+        return len(start) == max_length or self._loaded(digest).size > LARGE_LESSON_BYTES
 
     def _load(self, digest: str) -> _Loaded:
-        format, frozen = self._frozen(digest)
-        lesson = thaw(frozen, format)
+        snapshot = self._snapshot(digest)
+        frozen = zlib.decompress(snapshot.content)
+        lesson = thaw(frozen, snapshot.format)
         solutions = sum(_solution_size(part.worked.sheet) for part in lesson.parts)
         return _Loaded(lesson, _BYTES_PER_JSON_BYTE * len(frozen) + solutions)
 
-    def _frozen(self, digest: str) -> tuple[int, bytes]:
+    def _snapshot(self, digest: str) -> Snapshot:
         with self.database.reading() as session:
-            snapshot = session.get_one(Snapshot, digest)
-        return snapshot.format, zlib.decompress(snapshot.content)
+            return session.get_one(Snapshot, digest)
 
     def keep_lesson(self, lesson: Lesson) -> str:
         """Returns its digest."""
@@ -192,7 +195,7 @@ class WorkStore:
 
     def keep_own_function(self, fields: dict[str, str]) -> str:
         """The same fields give the same id, so sending the form twice makes one problem."""
-        id = "own-" + hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:20]
+        id = OWN_PREFIX + hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:20]
         with self.database.writing() as session:
             if session.get(OwnFunction, id) is None:
                 session.add(OwnFunction(id=id, fields=fields))

@@ -21,7 +21,7 @@ from tutor.store.assignments import AssignmentStore
 from tutor.store.authored import AuthoredStore, is_authored
 from tutor.store.classes import REMOVED, ClassStore
 from tutor.store.submissions import SubmissionStore
-from tutor.store.work import WorkStore
+from tutor.store.work import OWN_PREFIX, WorkStore
 from tutor.web.arrival import arrived_at
 from tutor.web.offloading import offload
 
@@ -105,6 +105,14 @@ def sitting_or_404(attempt_id: str) -> Sitting:
         offload()
     refuse_if_held(attempt.problem, sitting.lesson)
     return sitting
+
+
+def offload_if_own_work_is_large() -> None:
+    """For a page that estimates mastery, which reads all the student's lessons."""
+    store = services().store
+    typed = (attempt for attempt, _ in store.attempts(student()) if attempt.problem.startswith(OWN_PREFIX))
+    if any(store.is_large(attempt.snapshot) for attempt in typed):
+        offload()
 
 
 def held() -> Held:

@@ -10,7 +10,16 @@ from werkzeug.wrappers import Response
 from tutor.authoring.building import build_lesson
 from tutor.authoring.document import ProblemError
 from tutor.course.attempts import exam_steps, start_attempt
-from tutor.web.context import account, held, problem_or_404, refuse_if_held, services, sitting_or_404, student
+from tutor.web.context import (
+    account,
+    held,
+    offload_if_own_work_is_large,
+    problem_or_404,
+    refuse_if_held,
+    services,
+    sitting_or_404,
+    student,
+)
 from tutor.web.views.contents import contents
 from tutor.web.views.coursework import due_soon
 
@@ -19,6 +28,7 @@ blueprint = Blueprint("home", __name__)
 
 @blueprint.get("/")
 def index() -> str:
+    offload_if_own_work_is_large()
     return render_template("home.html", contents=contents(services(), student(), held()), due=due_soon(account()))
 
 

@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from tutor.course.mastery import mastery_of, weakest
 from tutor.course.practice import start_error_hunt, start_practice
-from tutor.web.context import held, services, sitting_or_404, student
+from tutor.web.context import held, offload_if_own_work_is_large, services, sitting_or_404, student
 
 blueprint = Blueprint("practice", __name__)
 
@@ -15,6 +15,7 @@ blueprint = Blueprint("practice", __name__)
 @blueprint.post("/practice")
 def start() -> Response:
     """The skill that the form names, or else the weakest."""
+    offload_if_own_work_is_large()
     store = services().store
     levels, skill = mastery_of(store, student()), request.form.get("skill")
     level = (levels.get(skill) or abort(404, "There is no such skill.")) if skill else weakest(levels)
