@@ -62,6 +62,11 @@ class Server:
         self.process.wait()
 
 
+def children_of(pid: int) -> list[int]:
+    """On Linux."""
+    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+
+
 class Dropped(Exception):
     """The connection failed, so the request may or may not have arrived."""
 
@@ -87,7 +92,7 @@ class Browser:
         try:
             self.connection.request("GET" if body is None else "POST", path, body and body.encode(), headers)
             response = self.connection.getresponse()
-            text = response.read().decode()
+            text = response.read().decode(errors="replace")
         except (OSError, HTTPException) as error:
             self.connection.close()
             raise Dropped from error

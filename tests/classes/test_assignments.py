@@ -186,7 +186,9 @@ def test_an_edit_changes_nothing_for_anyone_until_a_regrade(teacher, ada, ben, p
 def test_a_problems_table_is_pinned_with_it(teacher, ada, problems):
     rows = "\n".join(f"{n % 7},{n % 11},{int(n % 7 > 3)}" for n in range(80))
     (problems / "rows.csv").write_text(f"a,b,label\n{rows}\n")
-    (problems / "table.yaml").write_text("title: A table\nkind: table\nfile: rows.csv\nlabel: label\n")
+    (problems / "table.yaml").write_text(
+        "title: A table\nkind: table\nfile: rows.csv\nlabel: label\nfeatures: [a, b]\n"
+    )
     teacher.set("table")
     (problems / "rows.csv").unlink()
     assert ada.start().status_code == 200
@@ -235,7 +237,7 @@ def test_a_training_goal_counts_if_it_was_queued_in_time(app, teacher, ada, ben)
     start(ada, **goals[0], epochs="3")
     ben.respond(1, action="reveal")
     assert 'value="7"' not in ben.get(f"/lab?attempt={ben.attempt_id}&step=0&example=1").text
-    teacher.services.assignments.change(teacher.assignment_id, due_at=now())
+    teacher.let_time_run_out()
     assert start(ben, **goals[1]).status_code == 409
     work_through_queue(app)
     assert teacher.grades() == {"ada": 10, "ben": 0}

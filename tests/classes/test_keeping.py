@@ -4,11 +4,15 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import update
 
 from tests.classes.people import CHAIN, Pupil, rows_of, words
 from tutor.course import attempts
 from tutor.course.assigned import assigned_sitting
 from tutor.course.clerk import hand_in_overdue
+from tutor.store.accounts import SignIn
+from tutor.store.tables import now
+from tutor.store.work import Edit
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -48,8 +52,7 @@ def test_tabs_that_answer_at_once_get_no_more_tries(app, teacher, ada):
 def test_an_expired_sign_in_says_so_and_gives_the_answer_back(teacher, ada):
     teacher.set(CHAIN)
     ada.start()
-    with ada.client.session_transaction() as session:
-        session["signed_in_until"] = 0
+    ada.services.store.database.write_at_once(update(SignIn).filter_by(account=ada.id).values(expires_at=now()))
     for page in (ada.respond(1, "3<5"), ada.draft(1, "3<5")):
         assert page.status_code == 401 and "signed out" in page.text and "3&lt;5" in page.text
     signing_in = ada.get(ada.attempt).request
@@ -90,7 +93,7 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
     teacher.let_time_run_out()
 
     def mark_sheet(lesson, texts):
-        in_time.keep_drafts({"value/z": ada.right(1)})
+        in_time.keep_drafts({"value/z": Edit(ada.right(1))})
         return usual(lesson, texts)
 
     monkeypatch.setattr(attempts, "mark_sheet", mark_sheet)
@@ -111,7 +114,7 @@ def test_a_late_extension_gives_a_sheet_back_as_it_was_with_no_mark_seen_or_kept
     assert "Carry on with your sheet" in (said := words(ada.get(teacher.assignment))) and "of 10 points" not in said
     for _ in range(2):
         assert (page := ada.start(number=2)).request.path == sheet and f'value="{ada.right(1)}"' in page.text
-    ada.hand_in("1000")
+    ada.hand_in("1000", "")
     assert rows_of(teacher.get(f"{teacher.classroom}/grades.csv"))[1] == ["Ada", "ada", "0", "0", "0", "0"]
 
 

@@ -1,5 +1,4 @@
 import re
-import time
 from datetime import timedelta
 
 import pytest
@@ -8,7 +7,7 @@ from tests.studio.people import PASSWORD
 from tests.support import Student
 from tutor.store.tables import Base, now
 from tutor.web.accounts import first_run_notice
-from tutor.web.accounts.sessions import SIGN_IN_SECONDS
+from tutor.web.accounts.sessions import USUAL_LIFETIME
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -33,6 +32,14 @@ def test_the_first_link_works_once_and_only_the_latest_does(app, data_home, stud
     assert is_signed_in(student)
     assert accept(Student(app), link, "second").status_code == 404
     assert first_run_notice(data_home, "http://localhost") == ""
+
+
+def test_a_guessable_password_is_refused(app, student):
+    link = f"/welcome/{app.extensions['tutor'].accounts.invite()}"
+    for password in ("1234567890", "qwertyuiop12", "Password2027!", "a" * 200, "kq.vandersloot"):
+        assert "too easy to guess" in accept(student, link, "kq.vandersloot", password).text
+    accept(student, link, password=PASSWORD * 10)
+    assert is_signed_in(student)
 
 
 def test_neither_a_password_nor_a_link_is_stored(app, instructor):
@@ -85,8 +92,8 @@ def test_a_forgotten_password_is_reset_from_the_terminal(instructor, student, ru
 
 
 def test_a_sign_in_lapses(instructor, monkeypatch):
-    later = time.time() + SIGN_IN_SECONDS + 1
-    monkeypatch.setattr(time, "time", lambda: later)
+    later = now() + USUAL_LIFETIME
+    monkeypatch.setattr("tutor.store.accounts.now", lambda: later)
     assert not is_signed_in(instructor)
 
 

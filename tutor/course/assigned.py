@@ -7,21 +7,27 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property, partial
 
+from sqlalchemy.orm import Session
+
 from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
 from tutor.course.allowance import Allowance, Attempts, could_go_on
-from tutor.course.attempts import Sitting, new_attempt
+from tutor.course.attempts import LONGEST_KEPT, Sitting, mark_in_turn, new_attempt
+from tutor.course.fingerprints import part_fingerprints
 from tutor.course.grading import Markbook, grader_for
-from tutor.course.likeness import held_by
+from tutor.course.holds import current_holds
+from tutor.course.likeness import Held
 from tutor.course.pinning import own_lesson, usual_lesson
 from tutor.course.terms import Terms, terms_of
+from tutor.lesson.lesson import Lesson, Placed
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import AssignmentStore, Item
 from tutor.store.classes import REMOVED
-from tutor.store.ownership import reopen
+from tutor.store.late_answers import LateAnswerStore
+from tutor.store.ownership import reopen, withdraw_marks_in
 from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
 from tutor.store.tables import Attempt, Response, now
-from tutor.store.work import Closed, Overtaken, WorkStore
+from tutor.store.work import Closed, Edits, Move, Overtaken, WorkStore, keep_drafts_in
 
 # A problem with few variants runs out of new ones.
 MOST_DEALS = 4
@@ -60,15 +66,16 @@ class AssignedSitting(Sitting):
         return self.placement.submission.finished or not self.takes_answers
 
     @cached_property
-    def holders(self) -> set[str]:
-        """The assignments in which this student has the same problem or model again, with its solution still shut."""
-        holds = self.allowance.store.holds(self.placement.submission.account)
-        others = (hold for hold in holds if hold.role == STUDENT and hold.item != self.placement.item.id)
-        return {hold.assignment for hold in others if held_by([hold]).covers(self.attempt.problem, self.lesson)}
+    def is_set_again(self) -> bool:
+        """Whether this student has the same problem or model elsewhere too, with its solution still shut."""
+        holds = current_holds(self.allowance.store, self.placement.submission.account)
+        others = [each for each in holds if each.has_opened and each.role == STUDENT]
+        others = [each for each in others if each.item != self.placement.item.id]
+        return Held(others).covers(self.attempt.problem, self.lesson)
 
     @cached_property
     def solution_is_offered(self) -> bool:
-        return self.is_over and self.allowance.solution_is_open(self.made) and not self.holders
+        return self.is_over and self.allowance.solution_is_open(self.made) and not self.is_set_again
 
     @property
     def solution_is_open(self) -> bool:
@@ -79,9 +86,71 @@ class AssignedSitting(Sitting):
     def shows_score(self) -> bool:
         return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
 
-    def keep_drafts(self, texts: Mapping[str, str]) -> None:
+    def keep_drafts(self, edits: Edits) -> dict[str, str]:
+        try:
+            return self._keep_drafts_in_time(edits)
+        except Closed:
+            self._keep_late(self.changes_in(edits))
+            raise
+
+    def _keep_drafts_in_time(self, edits: Edits) -> dict[str, str]:
+        if self.is_exam and self.allowance.is_open:
+            try:
+                return super().keep_drafts(edits)
+            except Closed:  # The edits arrived in time, but the clock may have reached the sheet first.
+                return reopen(self.store.database, self.attempt.id, grader_for(self.lesson), edits)
         self._check_open()
-        super().keep_drafts(texts)
+        return super().keep_drafts(edits)
+
+    def answer(self, placed: Placed, text: str, turn: int) -> None:
+        if not self.takes_answers:
+            self._keep_late({placed.key: text[:LONGEST_KEPT]})
+            self._check_open()
+        super().answer(placed, text, turn)
+
+    def _keep_late(self, texts: Mapping[str, str]) -> None:
+        """If it was the clock that ended the work, keep these for the staff and raise `Closed` to say so."""
+        submission = self.placement.submission
+        if not self.is_exam:
+            texts = {key: text for key, text in texts.items() if text.strip() and not self.progress.standings[key].done}
+        if texts and (submission.cut_short or not submission.finished):
+            LateAnswerStore(self.store.database).keep(self.attempt.id, texts, self.allowance.at)
+            raise Closed("The due time has passed, so this does not count unless the staff accept it. They can see it.")
+
+    def accept_late(self, texts: Mapping[str, str]) -> None:
+        """Count these answers as if they had come in time."""
+        if self.is_exam:
+            self._amend_sheet(texts)
+        else:
+            self._add_answers(texts)
+
+    def _amend_sheet(self, texts: Mapping[str, str]) -> None:
+        responses = self.sheet_responses({**self.drafts, **texts})
+        changed, grader = self._changed_by(responses), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            keep_drafts_in(session, attempt.id, texts)
+            withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader)
+
+        self.store.append(self.attempt, responses, True, self.drafts, then=grade, even_if_closed=True)
+
+    def _changed_by(self, responses: Sequence[Response]) -> set[str]:
+        """The steps whose answers are not those that were handed in before."""
+        texts = {response.step: response.text for response in responses}
+        steps = self.lesson.steps
+        return {each.key for each in steps if texts.get(each.key, "").strip() != self.progress[each].text.strip()}
+
+    def _add_answers(self, texts: Mapping[str, str]) -> None:
+        responses = []
+        for placed in self.lesson.steps:
+            if placed.key in texts and not self.progress[placed].done:
+                text, turn = texts[placed.key], self.progress[placed].responses
+                mark = mark_in_turn(self.progress, placed, text)
+                responses.append(self.response(placed.key, "answer", turn, text, mark))
+                self.progress.add(Move.of(responses[-1]))
+        grade = partial(regrade_in, grader=grader_for(self.lesson))
+        self.store.append(self.attempt, responses, then=grade, even_if_closed=True)
 
     def _append(
         self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
@@ -89,7 +158,14 @@ class AssignedSitting(Sitting):
         by_the_clock = drafts is not None and self.allowance.is_past_due
         if not by_the_clock:
             self._check_open()
-        grade = partial(regrade_in, grader=grader_for(self.lesson), cut_short=by_the_clock)
+        is_handed_in_again = handing_in and self.placement.submission.reopened
+        changed, grader = self._changed_by(responses) if is_handed_in_again else set(), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            if is_handed_in_again:
+                withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader, cut_short=by_the_clock)
+
         self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
 
     def _check_open(self) -> None:
@@ -118,9 +194,9 @@ def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) 
     return AssignedSitting(store, attempt, placement, allowance)
 
 
-def assigned_sitting(store: WorkStore, attempt_id: str) -> AssignedSitting:
+def assigned_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AssignedSitting:
     """Raises `Closed` if there is none."""
-    if not isinstance(sitting := find_sitting(store, attempt_id), AssignedSitting):
+    if not isinstance(sitting := find_sitting(store, attempt_id, at), AssignedSitting):
         raise Closed("This work has been erased.")
     return sitting
 
@@ -131,7 +207,7 @@ def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
         # Another worker may get there first, or a last draft may land while the sheet is being marked.
         with suppress(Closed, Overtaken):
             sitting.hand_in()
-        sitting = assigned_sitting(sitting.store, sitting.attempt.id)
+        sitting = assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
     return sitting
 
 
@@ -139,27 +215,28 @@ def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
     sitting = hand_in_if_overdue(sitting)
     if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
         sitting.submissions.seal(sitting.attempt.id)
-        return assigned_sitting(sitting.store, sitting.attempt.id)
+        return assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
     return sitting
 
 
 def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
     """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
-    attempt, seed, version = _dealt(store, item, who, allowance.assignment.mode)
+    attempt, lesson, seed, version = _dealt(store, item, who, allowance.assignment.mode)
     attempt.assigned, terms = True, asdict(terms_of(allowance.assignment))
     submission = Submission(
         attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=terms
     )
+    submission.fingerprints = [sorted(part_fingerprints(part)) for part in lesson.parts]
     return SubmissionStore(store.database).start(attempt, submission)
 
 
 def give_back(store: WorkStore, sheet: Attempt) -> None:
-    """An exam sheet that the clock took, as it was before that."""
+    """An exam sheet that the clock took, as it was before that. Raises `Closed` if its solution has been seen."""
     reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
 
 
-def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, int, str]:
-    """An attempt on numbers that nobody else has, if there are any such, with its seed and version."""
+def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, Lesson, int, str]:
+    """An attempt on numbers that nobody else has, if there are any such, with its lesson, seed and version."""
     pinned, submissions = AssignmentStore(store.database).pinned(item.id), SubmissionStore(store.database)
     varies, dealt = pinned.common_steps < pinned.steps, None
     for deal in range(1, MOST_DEALS + 1):
@@ -170,7 +247,7 @@ def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attem
             if dealt is None and deal == MOST_DEALS:
                 raise
             continue
-        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), seed, pinned.version
+        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), lesson, seed, pinned.version
         is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_dealt(item.id, dealt[0].snapshot)
         if not (varies and is_known):
             break

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import JSON, ColumnElement, Double, ForeignKey, and_, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Mapped, mapped_column
@@ -15,6 +15,8 @@ from tutor.store.tables import Base, new_id, now
 # When solutions open.
 AFTER_DUE, WHEN_RELEASED, WHEN_FINISHED, STEP_BY_STEP = "due", "released", "finished", "steps"
 MOST_ITEMS = 30
+# Work is still taken for this long after a due time, since what was sent in time can be slow to arrive.
+GRACE = timedelta(seconds=30)
 
 
 class Assignment(Base):
@@ -98,6 +100,12 @@ class Hold:
     likenesses: list[str]
     # The asker's role in the class that holds it, if they have one.
     role: str | None
+    # False for a draft too.
+    has_opened: bool
+
+    @property
+    def problem(self) -> str:
+        return self.source.partition("@")[0]
 
 
 @dataclass(frozen=True)
@@ -144,6 +152,10 @@ class AssignmentStore:
             session.add(Item(id=new_id(), assignment=assignment, position=position, points=points, **asdict(pinned)))
         return True
 
+    def set_likenesses(self, item: str, version: str, likenesses: list[str]) -> None:
+        with self.database.writing() as session:
+            session.execute(update(Item).filter_by(id=item, version=version).values(likenesses=likenesses))
+
     def arrange(self, points: dict[str, float]) -> None:
         """Give items these points, in this order."""
         with self.database.writing() as session:
@@ -175,15 +187,16 @@ class AssignmentStore:
 
     def holds(self, account: int | None) -> list[Hold]:
         moment = now()
-        extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > moment, _EXTENDED)
+        cutoff = moment - GRACE
+        extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > cutoff, _EXTENDED)
         unreleased = and_(Assignment.solutions == WHEN_RELEASED, ~Assignment.released)
         role = select(Member.role).where(Member.classroom == Assignment.classroom, Member.account == account)
+        has_opened = and_(Assignment.published, Assignment.opens_at <= moment)
         query = (
-            select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery())
+            select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery(), has_opened)
             .select_from(Item)
             .join(Assignment)
-            .where(Assignment.published, Assignment.opens_at <= moment)
-            .where(or_(Assignment.due_at > moment, unreleased, extended))
+            .where(or_(~Assignment.published, Assignment.due_at > cutoff, unreleased, extended))
         )
         with self.database.reading() as session:
             return [Hold(*row) for row in session.execute(query)]

@@ -1,16 +1,23 @@
 """Changes that reach across all the tables: handing work over, giving it back, and deleting it."""
 
-from sqlalchemy import Select, delete, func, select, update
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from tutor.store.accounts import STUDENT, Account, Invitation
+from tutor.store.accounts import STUDENT, Account, Invitation, SignIn
 from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
+from tutor.store.late_answers import LateAnswer
 from tutor.store.regrades import Proposal, drop_regrade
 from tutor.store.runs import Run
-from tutor.store.submissions import Grader, Override, Submission, begun_items, regrade_in
-from tutor.store.tables import Attempt, Draft, Response
+from tutor.store.submissions import WHOLE, Grader, Override, Submission, begun_items, overrides_in, regrade_in
+from tutor.store.tables import Attempt, Draft, Response, Snapshot
+from tutor.store.work import HANDED_IN, Closed, Edits, apply_edits_in
+
+DELETED_AT_ONCE = 200
 
 
 def hand_over(database: Database, guest: str, account: Account) -> None:
@@ -37,6 +44,7 @@ def erase_student(database: Database, classroom: str, account_id: int) -> bool:
             return False
         _delete_attempts(session, select(Attempt.id).filter_by(student=account.student))
         session.execute(delete(Run).filter_by(student=account.student))
+        session.execute(delete(SignIn).filter_by(account=account_id))
         session.delete(account)
     return True
 
@@ -59,15 +67,28 @@ def _delete_member(session: Session, classroom: str, account_id: int) -> None:
     session.execute(delete(Member).filter_by(classroom=classroom, account=account_id))
 
 
-def reopen(database: Database, attempt_id: str, grader: Grader) -> None:
-    """Undo the clock's handing in of a sheet. Its answers are still its drafts, and their marks go."""
+def reopen(database: Database, attempt_id: str, grader: Grader, edits: Edits | None = None) -> dict[str, str]:
+    """Undo the clock's handing in of a sheet, and save these `edits` before the clock can take it again.
+
+    Returns the saved answers that the edits conflict with. Raises `Closed` if the sheet cannot be given back.
+    """
     with database.writing(only=attempt_id) as session:
         attempt, submission = session.get_one(Attempt, attempt_id), session.get_one(Submission, attempt_id)
         if submission.cut_short and not submission.solution_seen:
-            for table in (Proposal, Override, Response):
-                session.execute(delete(table).where(table.attempt == attempt_id))
-            attempt.handed_in_at, submission.cut_short = None, False
+            attempt.handed_in_at, submission.cut_short, submission.reopened = None, False, True
             regrade_in(session, attempt, grader)
+        if attempt.handed_in_at:
+            raise Closed(HANDED_IN)
+        return apply_edits_in(session, attempt_id, edits or {})
+
+
+def withdraw_marks_in(session: Session, attempt: str, changed_steps: Collection[str]) -> None:
+    """For a sheet that is handed in a second time. An override stays only if the answer that it was for does."""
+    session.execute(delete(Proposal).filter_by(attempt=attempt))
+    for step, override in {each.step: each for each in overrides_in(session, attempt)}.items():
+        is_stale = bool(changed_steps) if step == WHOLE else step in changed_steps
+        if is_stale and override.share is not None:
+            session.add(Override(attempt=attempt, step=step, share=None, note="The answer has changed.", author=""))
 
 
 def delete_item(database: Database, item: Item) -> bool:
@@ -94,8 +115,28 @@ def delete_assignment(database: Database, assignment: str) -> bool:
     return True
 
 
+def delete_empty_guest_attempts(database: Database, started_before: datetime) -> int:
+    """Up to a batch of those with nothing typed in them, and the lessons that only they used. Returns how many."""
+    empty = select(Attempt.id).where(
+        Attempt.started_at < started_before,
+        ~Attempt.assigned,
+        ~exists().where(Account.student == Attempt.student),
+        *(~exists().where(table.attempt == Attempt.id) for table in (Response, Draft, Run)),
+    )
+    with database.reading() as session:  # The search is slow, so it holds up no writer.
+        ids = session.scalars(empty.limit(DELETED_AT_ONCE)).all()
+    if not ids:
+        return 0
+    with database.writing() as session:
+        digests = session.scalars(select(Attempt.snapshot).where(Attempt.id.in_(ids))).all()
+        _delete_attempts(session, empty.where(Attempt.id.in_(ids)))
+        unused = (~exists().where(table.snapshot == Snapshot.digest) for table in (Attempt, Proposal))
+        session.execute(delete(Snapshot).where(Snapshot.digest.in_(digests), *unused))
+    return len(ids)
+
+
 def _delete_attempts(session: Session, which: Select[str]) -> None:
     ids = session.scalars(which).all()
-    for table in (Proposal, Override, Submission, Response, Draft, Run):
+    for table in (Proposal, Override, LateAnswer, Submission, Response, Draft, Run):
         session.execute(delete(table).where(table.attempt.in_(ids)))
     session.execute(delete(Attempt).where(Attempt.id.in_(ids)))

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +38,24 @@ class SQLite(Database):
         finally:
             self._turn.release()
 
+    def empty_log(self) -> bool:
+        # Each try is short, since writers wait while it waits for readers.
+        with closing(sqlite3.connect(self.name, timeout=0.2)) as connection:
+            connection.execute("PRAGMA checkpoint_fullfsync=ON")
+            for _ in range(10):
+                is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                if not is_busy:
+                    return True
+                time.sleep(0.2)
+        return False
+
 
 def _prepare(connection: sqlite3.Connection, record: Any) -> None:
     connection.isolation_level = None  # `_begin` opens transactions, in place of the driver.
     _use_write_ahead_log(connection)
     # With `secure_delete`, what is erased does not linger in the file's free pages.
-    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    # Without `fullfsync`, macOS reports a write as done while it is still in the drive's cache.
+    for pragma in ("synchronous=FULL", "fullfsync=ON", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -1,6 +1,6 @@
 """Attempts at assigned problems, with their grades and the marks that staff have overridden."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, 
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.accounts import STUDENT, Account
-from tutor.store.assignments import Assignment, Extension, Item
+from tutor.store.assignments import GRACE, Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
 from tutor.store.plain_rows import PlainRows
@@ -38,9 +38,13 @@ class Submission(Base):
     # The item's version and the assignment's terms, as they were at the start or at the latest regrade.
     version: Mapped[str]
     terms: Mapped[dict[str, Any]] = mapped_column(JSON)
+    # For each part, what a page must not show while the problem is held.
+    fingerprints: Mapped[list[list[str]]] = mapped_column(JSON, default=list, deferred=True)
     # Closed by the clock, and not by the student.
     cut_short: Mapped[bool] = mapped_column(default=False)
     solution_seen: Mapped[bool] = mapped_column(default=False)
+    # A sheet that was handed in and given back. Its responses stay until it is handed in again.
+    reopened: Mapped[bool] = mapped_column(default=False)
     # The rest is a `Grade`. It is written in the same transaction as whatever changes it.
     score: Mapped[float] = mapped_column(Double, default=0)
     to_review: Mapped[int] = mapped_column(default=0)
@@ -129,6 +133,12 @@ class SubmissionStore:
         with self.database.reading() as session:
             return session.scalar(query.limit(1)) is not None
 
+    def fingerprints(self, items: Collection[str]) -> list[list[str]]:
+        """Those of each part of each attempt at these items."""
+        with self.database.reading() as session:
+            attempts = session.scalars(select(Submission.fingerprints).where(Submission.item.in_(items)))
+            return [part for parts in attempts for part in parts]
+
     def begun(self, assignment: str) -> set[str]:
         """The items that a student has started. The staff's own trials do not count."""
         with self.database.reading() as session:
@@ -136,7 +146,7 @@ class SubmissionStore:
 
     def overdue(self, classroom: str | None = None) -> Sequence[Attempt]:
         """Exam sheets whose time is up, and which are not yet handed in."""
-        moment = now()
+        cutoff = now() - GRACE
         query = (
             select(Attempt)
             .select_from(Assignment)
@@ -145,8 +155,8 @@ class SubmissionStore:
             .join(Attempt)
             .join(Member, BY_A_MEMBER)
             .outerjoin(Extension, _ITS_EXTENSION)
-            .where(Assignment.mode == "exam", Assignment.due_at <= moment, ~Submission.finished, Member.role != STAFF)
-            .where(or_(Extension.due_at.is_(None), Extension.due_at <= moment), Attempt.handed_in_at.is_(None))
+            .where(Assignment.mode == "exam", Assignment.due_at <= cutoff, ~Submission.finished, Member.role != STAFF)
+            .where(or_(Extension.due_at.is_(None), Extension.due_at <= cutoff), Attempt.handed_in_at.is_(None))
         )
         with self.database.reading() as session:
             return session.scalars(query.where(Assignment.classroom == classroom) if classroom else query).all()

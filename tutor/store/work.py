@@ -2,23 +2,32 @@
 
 import hashlib
 import json
+import threading
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Text, bindparam, cast, distinct, func, insert, or_, select, update
+from cachetools import LRUCache, cached
+from sqlalchemy import Text, bindparam, cast, delete, distinct, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
+from tutor.algebra.shapes import entries
+from tutor.engine.sheet import Sheet
+from tutor.engine.solution import MOST_PRECISE_WORK
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
-# Enough for every student of a large class to have two of their own.
-CACHED_LESSONS = 800
+# In each process. This holds about 170 of the largest bundled lesson, which takes 0.6 MB.
+MAX_CACHED_BYTES = 110_000_000
+LARGE_LESSON_BYTES = 1_500_000
+_BYTES_PER_JSON_BYTE = 4
 
-_HANDED_IN = "This is handed in, and takes no more answers."
+# Of the id of a function that a visitor typed.
+OWN_PREFIX = "own-"
+HANDED_IN = "This is handed in, and takes no more answers."
 # These run at every keystroke or answer, and building a statement takes longer than running it.
 _ATTEMPT = select(Attempt).where(Attempt.id == bindparam("id"))
 _IS_OPEN = select(Attempt.id).where(Attempt.id == bindparam("id"), Attempt.handed_in_at.is_(None))
@@ -57,16 +66,61 @@ class Move(NamedTuple):
         return cls(response.step, response.action, response.text, response.verdict, json.dumps(response.details))
 
 
+class Edit(NamedTuple):
+    """What is in an answer box."""
+
+    text: str
+    # The `text_digest` of the saved answer that its page started from. With none, it replaces whatever is saved.
+    base: str | None = None
+
+
+# By step key.
+Edits = Mapping[str, Edit]
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
+
+
+class _Loaded(NamedTuple):
+    lesson: Lesson
+    # Roughly, in bytes, once it is solved.
+    size: int
+
+
+def _solution_size(sheet: Sheet) -> int:
+    """A small sheet is solved in 400 digits, and a large one in floats."""
+    count = sum(entries(cell.shape) for cell in sheet.cells.values())
+    return count * (500 if count <= MOST_PRECISE_WORK else 24)
+
+
 class WorkStore:
     def __init__(self, database: Database) -> None:
         self.database = database
         # A snapshot never changes, and a lesson keeps its solution once that is computed.
-        self.lesson = lru_cache(maxsize=CACHED_LESSONS)(self._lesson)
+        cache: LRUCache[object, _Loaded] = LRUCache(MAX_CACHED_BYTES, getsizeof=lambda loaded: loaded.size)
+        self._loaded = cached(cache, lock=threading.Lock())(self._load)
+        self.is_large = lru_cache(maxsize=4096)(self._is_large)
 
-    def _lesson(self, digest: str) -> Lesson:
+    def lesson(self, digest: str) -> Lesson:
+        return self._loaded(digest).lesson
+
+    def _is_large(self, digest: str) -> bool:
+        """Finding out does not solve it, nor parse one that is large already as text."""
+        max_length = LARGE_LESSON_BYTES // _BYTES_PER_JSON_BYTE
+        start = zlib.decompressobj().decompress(self._snapshot(digest).content, max_length)
+        return len(start) == max_length or self._loaded(digest).size > LARGE_LESSON_BYTES
+
+    def _load(self, digest: str) -> _Loaded:
+        snapshot = self._snapshot(digest)
+        frozen = zlib.decompress(snapshot.content)
+        lesson = thaw(frozen, snapshot.format)
+        solutions = sum(_solution_size(part.worked.sheet) for part in lesson.parts)
+        return _Loaded(lesson, _BYTES_PER_JSON_BYTE * len(frozen) + solutions)
+
+    def _snapshot(self, digest: str) -> Snapshot:
         with self.database.reading() as session:
-            snapshot = session.get_one(Snapshot, digest)
-        return thaw(zlib.decompress(snapshot.content), snapshot.format)
+            return session.get_one(Snapshot, digest)
 
     def keep_lesson(self, lesson: Lesson) -> str:
         """Returns its digest."""
@@ -108,16 +162,18 @@ class WorkStore:
         handing_in: bool = False,
         drafts: Mapping[str, str] | None = None,
         then: Callable[[Session, Attempt], None] | None = None,
+        even_if_closed: bool = False,
     ) -> None:
         """All or nothing. Raises `Closed`, or `Overtaken` if the lesson or the marked `drafts` have changed."""
         with self.database.writing(only=attempt.id) as session:
             row = session.scalar(_ATTEMPT, {"id": attempt.id})
-            if row is None or row.handed_in_at:
-                raise Closed(_HANDED_IN)
+            if row is None or (row.handed_in_at and not even_if_closed):
+                raise Closed(HANDED_IN)
             if row.snapshot != attempt.snapshot or (drafts is not None and drafts != _drafts(session, attempt.id)):
                 raise Overtaken
             if handing_in:
-                row.handed_in_at = now()
+                row.handed_in_at = row.handed_in_at or now()
+                session.execute(delete(Response).filter_by(attempt=attempt.id))  # Those of an earlier hand-in.
             known = set(session.connection().scalars(_FINGERPRINTS, {"id": attempt.id}))
             new = [response for response in responses if response.fingerprint not in known]
             if rows := [{name: getattr(each, name) for name in _RESPONSE_FIELDS} for each in new]:
@@ -130,16 +186,16 @@ class WorkStore:
         with self.database.reading() as session:
             return _drafts(session, attempt)
 
-    def keep_drafts(self, attempt: str, texts: Mapping[str, str]) -> None:
-        """Raises `Closed`."""
+    def keep_drafts(self, attempt: str, edits: Edits) -> dict[str, str]:
+        """Returns the saved answers that the edits conflict with. Raises `Closed`."""
         with self.database.writing(only=attempt) as session:
             if session.connection().scalar(_IS_OPEN, {"id": attempt}) is None:
-                raise Closed(_HANDED_IN)
-            keep_drafts_in(session, attempt, texts)
+                raise Closed(HANDED_IN)
+            return apply_edits_in(session, attempt, edits)
 
     def keep_own_function(self, fields: dict[str, str]) -> str:
         """The same fields give the same id, so sending the form twice makes one problem."""
-        id = "own-" + hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:20]
+        id = OWN_PREFIX + hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:20]
         with self.database.writing() as session:
             if session.get(OwnFunction, id) is None:
                 session.add(OwnFunction(id=id, fields=fields))
@@ -157,6 +213,19 @@ def moves_in(session: Session, attempt: str) -> list[Move]:
 def _drafts(session: Session, attempt: str) -> dict[str, str]:
     rows = session.connection().execute(_DRAFTS, {"id": attempt})
     return {row.step: row.text for row in rows}
+
+
+def apply_edits_in(session: Session, attempt: str, edits: Edits) -> dict[str, str]:
+    """An answer that another page has changed meanwhile is left as it is, and returned."""
+    saved, texts, conflicts = _drafts(session, attempt), {}, {}
+    for step, edit in edits.items():
+        current = saved.get(step, "")
+        if edit.base is None or text_digest(current) in (edit.base, text_digest(edit.text)):
+            texts[step] = edit.text
+        else:
+            conflicts[step] = current
+    keep_drafts_in(session, attempt, texts)
+    return conflicts
 
 
 def keep_drafts_in(session: Session, attempt: str, texts: Mapping[str, str]) -> None:

@@ -12,7 +12,8 @@ from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
 from tutor.course.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
 from tutor.course.attempts import Sitting
-from tutor.course.likeness import Held, held_from
+from tutor.course.holds import held_from, lesson_shows_answers
+from tutor.course.likeness import Held
 from tutor.course.sharing import may_open, open_authored
 from tutor.lesson.lesson import Lesson
 from tutor.store.accounts import Account, AccountStore
@@ -20,9 +21,15 @@ from tutor.store.assignments import AssignmentStore
 from tutor.store.authored import AuthoredStore, is_authored
 from tutor.store.classes import REMOVED, ClassStore
 from tutor.store.submissions import SubmissionStore
-from tutor.store.work import WorkStore
+from tutor.store.work import OWN_PREFIX, WorkStore
+from tutor.web.arrival import arrived_at
+from tutor.web.offloading import offload
 
 _NOT_YOURS = "This is someone else's work, or was started in another browser. To share a problem, use “Share”."
+_HELD = (
+    "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "
+    "worked only in that assignment. Any work that you have done on it is kept."
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ def student() -> str:
 
 
 def sitting_or_404(attempt_id: str) -> Sitting:
-    sitting = find_sitting(services().store, attempt_id) or abort(404, _NOT_YOURS)
+    sitting = find_sitting(services().store, attempt_id, arrived_at()) or abort(404, _NOT_YOURS)
     attempt, is_own = sitting.attempt, sitting.attempt.student == student()
     if attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student)):
         signed_in()  # Most likely it is theirs, and their sign-in has lapsed.
@@ -91,15 +98,21 @@ def sitting_or_404(attempt_id: str) -> Sitting:
     if isinstance(sitting, AssignedSitting):
         if sitting.placement.role in (REMOVED, None):
             abort(403, "You are no longer in the class that this was set to.")
-        if sitting.is_over and sitting.holders - {sitting.placement.assignment.id}:
-            abort(
-                403, "This problem is set again in another assignment. Your work here opens with that one's solutions."
-            )
         return as_its_student_finds_it(sitting)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
+    if sitting.store.is_large(attempt.snapshot):
+        offload()
     refuse_if_held(attempt.problem, sitting.lesson)
     return sitting
+
+
+def offload_if_own_work_is_large() -> None:
+    """For a page that estimates mastery, which reads all the student's lessons."""
+    store = services().store
+    typed = (attempt for attempt, _ in store.attempts(student()) if attempt.problem.startswith(OWN_PREFIX))
+    if any(store.is_large(attempt.snapshot) for attempt in typed):
+        offload()
 
 
 def held() -> Held:
@@ -107,20 +120,36 @@ def held() -> Held:
 
 
 def refuse_if_held(problem: str, lesson: Lesson) -> None:
-    if held().covers(problem, lesson):
-        abort(
-            403,
-            "This problem, or one with the same model, is set as class work here. Until its solutions open, it can be "
-            "worked only in that assignment. Any work that you have done on it is kept.",
-        )
+    holding = held()
+    if holding.covers(problem, lesson) or (problem in holding.upcoming and not _is_bundled(problem)):
+        abort(403, _HELD)
+
+
+def _is_bundled(problem_id: str) -> bool:
+    shelved = services().library.files().get(problem_id)
+    return shelved is not None and shelved.is_bundled
+
+
+def gives_class_work_away(lesson: Lesson) -> bool:
+    """For a lesson on numbers that the visitor chose."""
+    holding = held()
+    return holding.has_any(lesson.parts) or lesson_shows_answers(services().submissions, holding, lesson)
 
 
 def problem_or_404(problem_id: str) -> Problem:
     """Raises `ProblemError` for a file with a fault."""
+    problem = _problem(problem_id)
+    if problem is None or (problem.assignments_only and not held().is_instructor):
+        abort(404, "There is no such problem here.")
+    return problem
+
+
+def _problem(problem_id: str) -> Problem | None:
     if is_authored(problem_id) and (problem := open_authored(services().authored, problem_id, account())):
         return problem
     if shelved := services().library.files().get(problem_id):
         return shelved.sound()
     if fields := services().store.own_function(problem_id):
+        offload()
         return own_problem(fields, problem_id)
-    abort(404, "There is no such problem here.")
+    return None
