@@ -161,7 +161,8 @@ def test_your_own_function_takes_numbers_as_people_type_them(student, fields):
     ("fields", "message"),
     [
         ({"model": "f = w x\nL = (f"}, "Line 2: This “(” is never closed."),
-        ({"model": "f(x) = w x"}, "write f = …"),
+        ({"model": "f(x) = w x\nL = f(2 x)"}, "Line 2: f can only be used as f(x)."),
+        ({"model": "f = w x; g = f\nL = (f"}, "Line 2: This “(” is never closed."),
         ({"model": ""}, "at least one equation"),
         ({"inputs": "2"}, "Give each name its value"),
         ({"parameters": "w = 1, w = 2"}, "w is given twice"),

@@ -28,7 +28,11 @@ on("click", "[data-copy]", async (button) => {
 for (const type of ["click", "keydown"]) {
   document.addEventListener(type, (event) => {
     for (const menu of all(".menu[open]")) {
-      if (type === "click" ? !menu.contains(event.target) : event.key === "Escape") menu.open = false;
+      if (type === "click" && !menu.contains(event.target)) menu.open = false;
+      if (event.key === "Escape") {
+        menu.open = false;
+        menu.querySelector("summary").focus();
+      }
     }
   });
 }

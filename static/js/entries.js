@@ -1,6 +1,7 @@
 // Open an entry of a tensor into the row and column, or the window, that it is made from.
 
 import { all, on } from "./events.js";
+import { send } from "./sending.js";
 import { announce } from "./status.js";
 import { fit } from "./wide.js";
 
@@ -11,7 +12,8 @@ async function open(cell, withWorking) {
   if (!board) return;
   const url = new URL(board.dataset.entries, location.href);
   url.searchParams.set("entry", (latest = cell.dataset.entry));
-  const response = await fetch(url).catch(() => null);
+  const body = new URLSearchParams({ csrf_token: board.querySelector("[name=csrf_token]").value });
+  const response = await (withWorking ? send(url, body) : fetch(url)).catch(() => null);
   const opened = response?.ok && (await response.json());
   if (!opened || latest !== cell.dataset.entry || !board.isConnected) return;
   for (const other of all("[data-entry]")) {

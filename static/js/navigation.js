@@ -6,6 +6,8 @@ import { send } from "./sending.js";
 import { announce, refusal, trouble } from "./status.js";
 
 let busy = false;
+// Back or Forward was pressed while a page was loading, so that page is not the one at the address.
+let moved = false;
 
 async function load(url, { body, remember = true, before } = {}) {
   if (busy) return false;
@@ -28,6 +30,7 @@ async function load(url, { body, remember = true, before } = {}) {
     }
     arrived?.();
     trouble("");
+    if (moved) return false;
     const address = new URL(response.headers.get("Content-Location") ?? response.url, location.href).href;
     if (remember && address !== location.href) history.pushState(null, "", address);
     swap(main, page.getElementById("main"));
@@ -38,6 +41,7 @@ async function load(url, { body, remember = true, before } = {}) {
   } finally {
     busy = false;
     main.removeAttribute("aria-busy");
+    if (moved) followAddress();
   }
 }
 
@@ -93,4 +97,9 @@ on("keydown", "#step", (step, event) => {
   }
 });
 
-addEventListener("popstate", () => location.hash || load(location.href, { remember: false }));
+function followAddress() {
+  moved = busy;
+  load(location.href, { remember: false });
+}
+
+addEventListener("popstate", () => location.hash || followAddress());

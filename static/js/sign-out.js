@@ -4,11 +4,12 @@ import { on } from "./events.js";
 import { keep, kept, keptKeys } from "./shelf.js";
 
 on("submit", ".sign-out", (form, event) => {
-  // A copy of an answer has no time until the server has it. A studio's draft is kept only until then.
+  // A copy has no time until the server has it.
   const hasUnsaved = keptKeys().map(kept).some((copy) => copy?.text && !copy.savedAt);
   if (hasUnsaved && !confirm("Something that you typed may not have been saved. Signing out removes it from this browser.")) {
     event.preventDefault();
   } else {
     for (const key of keptKeys()) keep(key, null);
+    sessionStorage.clear();
   }
 });

@@ -4,6 +4,9 @@ import html
 import io
 import json
 import re
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import numpy as np
@@ -11,7 +14,9 @@ import pytest
 
 from tests.lab.support import LINEAR, start, text_of, trained, work_through_queue, worker_of
 from tests.support import Student
+from tutor.store.runs import RunStore
 from tutor.store.tables import now
+from tutor.training import idx
 from tutor.training.data import held_out
 
 GOAL = (
@@ -179,3 +184,72 @@ def test_the_downloaded_weights_score_the_same_in_pytorch(app, student, tmp_path
     exec(html.unescape(re.search(r'data-copy="([^"]+)"', page.text)[1]), names)  # noqa: S102
     said = names["model"](names["torch"].tensor(test.images)[:, None] / 255).argmax(1).numpy()
     assert f"{np.mean(said == test.labels):.2%} of the 10,000" in text_of(page)
+
+
+def goal_in_form(page):
+    found = re.search(r'name="attempt" value="([^"]+)"', page.text)
+    return found and found[1]
+
+
+def test_training_again_counts_for_the_lesson_that_is_open(app, student, goal):
+    run = student.get(trained(app, student, **goal, rate="0.0001"))
+    your_runs = html.unescape(re.search(r'href="([^"#]+)#earlier"', run.text)[1])
+    assert goal_in_form(student.get(your_runs)) == goal["attempt"]
+    restarted = student.post(f"{student.attempt}/again", numbers="original").request.path.rpartition("/")[2]
+    assert goal_in_form(student.get(your_runs)) == restarted != goal["attempt"]
+
+
+def test_the_design_that_is_shown_can_be_trained(student, goal):
+    page = student.respond(1, action="reveal")
+    form = student.get(html.unescape(re.search(r'href="([^"]+)">Train this design', page.text)[1]))
+    assert re.search(r'value="7"\s+id="epochs"', form.text)
+
+
+def test_a_bad_setting_does_not_hide_a_bad_layer(student):
+    preview = text_of(student.post("/lab/preview", **LINEAR | {"layers": "dense(10)", "rate": "fast"}))
+    assert "Layer 1: dense needs a vector" in preview and "Rate must be" in preview
+
+
+def test_divergence_from_large_initial_weights_is_not_blamed_on_the_rate(app, student):
+    page = text_of(student.get(trained(app, student, layers="flatten\ndense(64, weights=100)\ndense(10)")))
+    assert "initial weights are too large" in page and "tenth of the rate" not in page
+
+
+def test_a_run_that_ended_early_says_how_far_it_got_and_is_no_miss(app, student, goal):
+    path = start(student, **goal, epochs="100").request.path
+    runs = RunStore(app.extensions["tutor"].store.database)
+    runs.report(runs.claim_next("test").id, epochs_done=10, status="interrupted", message="The server stopped.")
+    assert "100 epochs planned and 10 done" in student.get("/lab").text
+    page = student.get(path).text
+    assert "does not count as a miss" in page and "Goal not reached" not in page
+
+
+def test_feature_maps_say_when_there_are_more_layers(app, student):
+    layers = "flatten\n" + "dense(12)\nrelu\n" * 5 + "dense(10)"
+    assert "the first 4 of 5 layers" in student.get(trained(app, student, layers=layers)).text
+
+
+@pytest.mark.parametrize("name", ["train-images-idx3-ubyte.gz", "train-images-idx3-ubyte"])
+def test_a_damaged_copy_of_mnist_can_be_fetched_again(app, student, mirror, name):
+    trained(app, student, data="mnist", download="on")
+    worker = worker_of(app)
+    (worker.mnist_folder / "train-images-idx3-ubyte.gz").unlink()
+    (worker.mnist_folder / name).write_bytes(b"spoilt")
+    worker.announce()
+    assert "Tick the box" in start(student, data="mnist", seed="2").text
+    assert "Finished" in student.get(trained(app, student, data="mnist", seed="2", download="on")).text
+
+
+def test_a_stalled_download_shows_its_progress_and_can_be_stopped(app, student, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as background:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(idx, "ADDRESS", f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        path = start(student, data="mnist", download="on").request.path
+        working = background.submit(work_through_queue, app)
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 4096\r\n\r\n" + bytes(1024))
+            while "file 1 of 4, 25%" not in student.get(path).text and not working.done():
+                time.sleep(0.1)
+            student.post(f"{path}/stop")
+            working.result()
+    assert "stopped while MNIST was being downloaded" in student.get(path).text

@@ -6,7 +6,9 @@ import io
 import json
 import re
 import shutil
+import sqlite3
 import zlib
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from tutor.course.holds import held_from
 from tutor.course.pinning import usual_lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import freeze
+from tutor.store.installation import SQLITE_FILE
 
 
 @pytest.fixture
@@ -182,6 +185,15 @@ def test_the_run_keeps_its_figures_and_weights(app, record, browser_of, released
     assert f"{run['report']['validation_accuracy']:.2%}" in shown
     page_at(guest, f"{path}/inside")
     assert page_at(guest, f"{path}/weights.npz").data == released_rows["runs"][0]["weights"]
+
+
+def test_a_run_that_was_typed_with_pytorchs_names_keeps_its_network(release, data_home, record, open_app, browser_of):
+    shutil.copytree(release / "home", data_home)
+    layers = "nn.Conv2d(4, 5, 2), Conv2D(2, (3, 3), 1, 0, 1, 7), Flatten(), Linear(32, 10), Dense(10, 0)"
+    with closing(sqlite3.connect(data_home / SQLITE_FILE)) as database, database:
+        database.execute("UPDATE runs SET fields = json_set(fields, '$.layers', ?)", [layers])
+    listed = words(page_at(browser_of(open_app(), "guest"), "/lab"))
+    assert "conv2d(4, kernel=5, stride=2) → conv2d(2, kernel=3) → flatten → dense(32) → dense(10, bias=False)" in listed
 
 
 def test_the_studio_keeps_the_draft_apart_from_what_was_published(app, record, browser_of):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from textwrap import shorten
 
 from tutor.algebra.errors import Unreadable
 from tutor.authoring.building import build_lesson
@@ -13,6 +14,10 @@ from tutor.lesson.answers.grids import Nested, split_entries
 FIELDS = ("title", "model", "inputs", "parameters", "rate")
 LONGEST_FIELD = 20_000
 _ASSIGNMENT = re.compile(r"(?:^|(?<=[\s,;]))([^\s,;=:\[\]]+)\s*[=:]")
+# Not one between the rows of a matrix, nor in the arguments of f(x; w).
+_SEMICOLON = re.compile(r";(?![^\[\]()]{0,2000}[\])])")
+_FUNCTION = re.compile(r"\s*(\w+)\(([\w\s,;]+)\)\s*=")
+_CALL = re.compile(r"(?<![^\W\d])([^\W\d]\w*)\((?:([\w\s,;]+)\))?")
 
 
 class FormError(Exception):
@@ -24,10 +29,11 @@ def own_problem(fields: Mapping[str, str], id: str = "own") -> Problem:
     """Raises `FormError`, unless the problem makes a lesson."""
     if long := [name for name in FIELDS if len(fields[name]) > LONGEST_FIELD]:
         raise FormError({name: [f"This is past the limit of {LONGEST_FIELD:,} characters."] for name in long})
-    equations = fields["model"].splitlines() or [""]
+    equations = _equations(fields["model"]) or [(1, "")]
+    title = fields["title"].strip() or shorten("; ".join(text for _, text in equations if text), 70, placeholder=" …")
     # Each line of the file, with the field that it came from. JSON is YAML, and keeps any text as text.
-    lines = [("title", f"title: {_quoted(fields['title'].strip() or 'Your own function')}"), ("model", "model:")]
-    lines += [("model", f"  - {_quoted(equation)}") for equation in equations]
+    lines = [("title", f"title: {_quoted(title or 'Your own function')}"), ("model", "model:")]
+    lines += [("model", f"  - {_quoted(equation)}") for _, equation in equations]
     lines += [(name, f"{name}: {_values(name, fields[name])}") for name in ("inputs", "parameters")]
     if fields["rate"].strip():
         lines.append(("rate", f"update: {{rate: {_quoted(fields['rate'])}}}"))
@@ -38,10 +44,36 @@ def own_problem(fields: Mapping[str, str], id: str = "own") -> Problem:
         by_field: dict[str, list[str]] = {}
         for message in error.messages:
             field = lines[min(message.line, len(lines)) - 1][0]
-            where = f"Line {message.line - 2}: " if field == "model" and message.line > 2 else ""
+            where = f"Line {equations[message.line - 3][0]}: " if field == "model" and message.line > 2 else ""
             by_field.setdefault(field, []).append(where + message.text)
         raise FormError(by_field) from None
     return problem
+
+
+def _equations(text: str) -> list[tuple[int, str]]:
+    """Each with the number of its line. Semicolons part equations too, and f(x) = … defines f."""
+    equations, arguments = [], dict[str, str]()
+    for number, line in enumerate(text.splitlines(), 1):
+        for equation in _SEMICOLON.split(line.partition("#")[0]):
+            if defined := _FUNCTION.match(equation):
+                arguments[defined[1]] = "".join(defined[2].split())
+            equations.append((number, _without_arguments(equation, arguments, number).strip()))
+    return equations
+
+
+def _without_arguments(equation: str, arguments: dict[str, str], line: int) -> str:
+    """f(x) becomes f. Left as it is, it would be read as f times x."""
+
+    def name_alone(call: re.Match[str]) -> str:
+        name, given = call[1], "".join((call[2] or "").split())
+        if name not in arguments:
+            return call[0]
+        if given != arguments[name]:
+            message = f"Line {line}: {name} can only be used as {name}({arguments[name]}). Write the rest out in full."
+            raise FormError({"model": [message]})
+        return name
+
+    return _CALL.sub(name_alone, equation)
 
 
 def _quoted(value: Nested) -> str:

@@ -66,7 +66,11 @@ class Allowance:
             return self.is_past_due or not (self.attempts_left(made) or under_way(made))
         if not self.is_past_due:
             return False
-        return self.assignment.released or (policy == AFTER_DUE and self.at >= self._last_due + GRACE)
+        if self.assignment.released:
+            return True
+        # An extension that a classmate is given later does not take back what this student has seen.
+        has_seen = any(submission.solution_seen for submission, _ in made)
+        return policy == AFTER_DUE and (has_seen or self.at >= self._last_due + GRACE)
 
     @cached_property
     def _last_due(self) -> datetime:

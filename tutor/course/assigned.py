@@ -83,6 +83,12 @@ class AssignedSitting(Sitting):
         return not could_go_on(self.placement.submission) and self.solution_is_offered
 
     @property
+    def can_be_given_back(self) -> bool:
+        """Whether this is a sheet that the clock handed in, and its student now has more time."""
+        submission = self.placement.submission
+        return self.allowance.is_open and submission.cut_short and not submission.solution_seen
+
+    @property
     def shows_score(self) -> bool:
         return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
 

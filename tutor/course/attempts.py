@@ -77,7 +77,7 @@ def mark_sheet(lesson: Lesson, texts: Mapping[str, str]) -> dict[str, Mark]:
 
 
 def details_of(mark: Mark) -> dict[str, Any]:
-    details: dict[str, Any] = MARKS.dump_python(mark, mode="json", exclude={"verdict"})
+    details: dict[str, Any] = MARKS.dump_python(mark, mode="json", exclude={"verdict", "earlier_verdicts"})
     return details
 
 
@@ -103,6 +103,10 @@ class Sitting:
     @cached_property
     def drafts(self) -> dict[str, str]:
         return self.store.drafts(self.attempt.id)
+
+    @cached_property
+    def step_numbers(self) -> dict[str, int]:
+        return step_numbers(self.lesson, self.attempt.mode)
 
     @property
     def is_exam(self) -> bool:
@@ -159,6 +163,10 @@ class Sitting:
     def hint(self, placed: Placed, turn: int) -> None:
         if self.progress[placed].hints < len(self.progress.hints(placed)):
             self._append([self.response(placed.key, "hint", turn)])
+
+    def note_entry_opened(self, placed: Placed) -> None:
+        if placed.step.answer and not (self.progress[placed].done or self.progress[placed].opened_entry):
+            self._append([self.response(placed.key, "entry", None)])
 
     def give_up(self, placed: Placed, whole_stage: bool = False) -> Placed:
         """Be shown the step or, where the terms show none, skip it. Returns the last step that was given up."""

@@ -10,6 +10,7 @@ from tutor.store.assignments import Assignment, AssignmentStore
 from tutor.store.classes import ClassStore, Person
 from tutor.store.database import Database
 from tutor.store.grades import GradeStore, Result
+from tutor.store.submissions import SubmissionStore
 from tutor.store.tables import now
 
 
@@ -38,7 +39,6 @@ class Gradebook:
         return [self.results.get((student.id, column.id)) for column in self.columns]
 
     def total(self, student: Person) -> float:
-        """Of the points as they are shown, so that a spreadsheet's sum agrees."""
         return round(sum(result.points for result in self.row(student) if result), 2)
 
     def percent(self, student: Person) -> float:
@@ -56,13 +56,13 @@ class Gradebook:
         return round(sum(result.points for result in results) / len(results), 2) if results else None
 
     def as_csv(self) -> bytes:
-        titles = [f"{column.title} (out of {column.out_of:g})" for column in self.columns]
+        titles = [f"{column.title} (out of {column.out_of:.15g})" for column in self.columns]
         return to_csv(
-            ("Name", "Username", *titles, f"Total (out of {self.out_of:g})", "Per cent", "Answers to review"),
+            ("Name", "Username", *titles, f"Total (out of {self.out_of:.15g})", "Per cent", "Answers to review"),
             (
                 (
                     *(student.name, student.username),
-                    *(result.points if result else "" for result in self.row(student)),
+                    *(round(result.points, 2) if result else "" for result in self.row(student)),
                     *(self.total(student), self.percent(student), self.to_review(student)),
                 )
                 for student in self.students
@@ -71,10 +71,12 @@ class Gradebook:
 
 
 def class_gradebook(database: Database, classroom: str) -> Gradebook:
-    """A column for each assignment that has opened."""
-    store = AssignmentStore(database)
+    """A column for each assignment that has opened, or that a student began before its opening time was moved."""
+    store, submissions = AssignmentStore(database), SubmissionStore(database)
     published = [
-        (each, store.items(each.id)) for each in store.of(classroom) if each.published and each.opens_at <= now()
+        (each, store.items(each.id))
+        for each in store.of(classroom)
+        if (each.published and each.opens_at <= now()) or submissions.begun(each.id)
     ]
     columns = [
         Column(each.id, each.title, round(sum(item.points for item in items), 2), len(items))

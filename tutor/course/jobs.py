@@ -31,7 +31,7 @@ class TrainingWorker:
 
     def announce(self) -> None:
         """A folder that the worker was given is never added to. A run names whatever it lacks."""
-        has_mnist = named_mnist_folder() is not None or idx.is_complete(self.mnist_folder)
+        has_mnist = named_mnist_folder() is not None or idx.is_intact(self.mnist_folder)
         WorkerStore(self.work.database).announce(self.name, has_mnist)
 
     def train_waiting_runs(self) -> None:

@@ -11,6 +11,7 @@ from tutor.authoring.library import Library
 from tutor.authoring.lint import awkwardness
 from tutor.authoring.own import FormError, own_problem
 from tutor.authoring.problem import Problem
+from tutor.authoring.variants import has_same_numbers
 from tutor.course.attempts import start_attempt
 from tutor.course.generating import GENERATED, generate
 from tutor.course.likeness import NOTHING_HELD, Held
@@ -18,11 +19,15 @@ from tutor.course.mastery import Level
 from tutor.course.skills import part_skills
 from tutor.kinds.find_error import plant
 from tutor.lesson.lesson import Lesson, Part, Step
+from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.mistakes import RULES, places_in, trials
 from tutor.store.tables import Attempt
 from tutor.store.work import WorkStore
 
 MODE = "practice"
+# How the titles of the two kinds of exercise begin.
+PRACTICE, FIND_THE_ERROR = "Practice: ", "Find the error: "
+MAX_DRAWS = 12
 MOST_STEPS = 6
 CANDIDATES = 3
 MOST_TRIES = 30
@@ -55,18 +60,27 @@ def start_practice(
     if _invited(chosen.part, level):
         text += " A slip that you made lately can be made here too, so look out for it."
     problem = chosen.source if isinstance(chosen.source, str) else store.keep_own_function(chosen.source)
-    lesson = Lesson(problem, f"Practice: {skill.name}", (part,), text, "" if reminding else skill.idea)
+    lesson = Lesson(problem, PRACTICE + skill.name, (part,), text, "" if reminding else skill.idea)
     return start_attempt(store, student, problem, lesson, MODE)
 
 
-def start_error_hunt(store: WorkStore, attempt: Attempt, rng: random.Random) -> Attempt | None:
-    """One of the attempt's own graphs, with a mistake planted in its solution. None if there is no room for one."""
-    lesson = store.lesson(attempt.snapshot)
+def start_error_hunt(store: WorkStore, attempt: Attempt, lesson: Lesson, rng: random.Random) -> Attempt | None:
+    """One of the lesson's graphs, with a mistake planted in its solution. None if there is no room for one."""
     for part in rng.sample(lesson.parts, len(lesson.parts)):
         if planted := plant(part.worked, rng):
-            title = f"Find the error: {lesson.title.removeprefix('Find the error: ').removeprefix('Practice: ')}"
+            title = FIND_THE_ERROR + attempt.title.removeprefix(FIND_THE_ERROR).removeprefix(PRACTICE)
             return start_attempt(store, attempt.student, attempt.problem, Lesson(lesson.id, title, (planted,)), MODE)
     return None
+
+
+def with_new_numbers(problem: Problem, current: Lesson, rng: random.Random) -> Lesson:
+    """A problem with few variants often draws the `current` one, and is then drawn again."""
+    for _ in range(MAX_DRAWS):
+        lesson = build_lesson(problem, rng.randrange(1, 10**9), fresh=True)
+        stored = thaw(freeze(lesson), FORMAT)  # As `current` is, so that equal numbers compare as equal.
+        if len(stored.parts) != len(current.parts) or not has_same_numbers(stored, current):
+            break
+    return lesson
 
 
 def _generated(skill: str, rng: random.Random) -> Iterator[_Candidate]:

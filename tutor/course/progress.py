@@ -38,6 +38,10 @@ class Standing:
     # The latest answer and its mark.
     text: str = ""
     mark: Mark | None = None
+    # The latest mark whose verdict is not the one that the student was first given.
+    regraded: Mark | None = None
+    # Whether they looked at how an entry of the answer is made, which is as good as a hint.
+    opened_entry: bool = False
     # It ended with the working being shown, or with moving on without it.
     revealed: bool = False
     skipped: bool = False
@@ -48,8 +52,11 @@ class Standing:
         if self.done:  # A second tab may still have had the step open.
             return
         self.hints += move.action == "hint"
+        self.opened_entry = self.opened_entry or move.action == "entry"
         if move.action == "answer":
             self.text, self.mark = move.text, mark_of(move)
+            if self.mark.earlier_verdicts and self.mark.earlier_verdicts[0] != move.verdict:
+                self.regraded = self.mark
             if move.verdict == "wrong":
                 self.wrong.pop(spelling := self.mark.repeats or move.text, None)
                 self.wrong[spelling] = self.mark
@@ -73,7 +80,7 @@ class Standing:
     @property
     def unaided(self) -> bool:
         """Right at the first try, with no hint."""
-        return self.done and not (self.revealed or self.skipped or self.hints or self.wrong)
+        return self.done and not (self.revealed or self.skipped or self.hints or self.opened_entry or self.wrong)
 
     @property
     def unsolved(self) -> bool:

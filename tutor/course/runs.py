@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -16,7 +16,7 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from tutor.course.assigned import find_sitting
+from tutor.course.assigned import AssignedSitting, find_sitting
 from tutor.course.attempts import Sitting
 from tutor.lesson.answers import GoalAnswer
 from tutor.lesson.lesson import Placed
@@ -70,6 +70,21 @@ def find_goal(
     return Goal(sitting, placed, placed.step.answer) if isinstance(placed.step.answer, GoalAnswer) else None
 
 
+def goal_in_latest_attempt(goal: Goal) -> Goal | None:
+    """The student may have started the lesson again since. None if its goal is not open there yet."""
+    sitting, student = goal.sitting, goal.sitting.attempt.student
+    if isinstance(sitting, AssignedSitting):
+        latest = sitting.made[-1][1]
+    else:
+        same = (each for each, _ in sitting.store.attempts(student) if each.problem == sitting.attempt.problem)
+        latest = next((each for each in same if each.mode == "guided"), sitting.attempt)
+    return find_goal(sitting.store, student, latest.id, goal.placed.index)
+
+
+class _Stopped(Exception):
+    pass
+
+
 @dataclass
 class Job:
     work: WorkStore
@@ -84,6 +99,8 @@ class Job:
         try:
             with self._reporting():
                 ending = self._train()
+        except _Stopped:
+            ending = {"status": "stopped", "message": "It was stopped while MNIST was being downloaded."}
         except idx.DataError as error:
             ending = {"status": "failed", "message": str(error)}
         except Exception:
@@ -115,10 +132,25 @@ class Job:
 
     def _fetch_mnist(self) -> None:
         if self.run.may_download:
-            self._doing = "Downloading MNIST."
-            idx.download(self.mnist_folder)
+            self._download()
         elif not idx.is_complete(self.mnist_folder):
             raise idx.DataError(_NO_MNIST)
+
+    def _download(self) -> None:
+        """In a thread of its own, so that Stop works even while the connection is silent."""
+
+        def on_progress(file: int, share: float) -> None:
+            if self._stop:
+                raise _Stopped
+            self._doing = f"Downloading MNIST: file {file} of {len(idx.FILES)}, {share:.0%}."
+
+        self._doing, background = "Downloading MNIST.", ThreadPoolExecutor(1)
+        download = background.submit(idx.download, self.mnist_folder, on_progress)
+        background.shutdown(wait=False)
+        while not wait([download], SECONDS_BETWEEN_REPORTS).done:
+            if self._stop:
+                raise _Stopped
+        download.result()
 
     def _mark_goal(self, report: Report, ran_to_the_end: bool) -> None:
         if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step, self.run.queued_at):

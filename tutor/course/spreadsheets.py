@@ -20,7 +20,7 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _inert(cell: object) -> str:
-    text = f"{cell:g}" if isinstance(cell, float) else str(cell)
+    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
     if re.fullmatch(r"-?\d+(\.\d+)?", text):
         return text
     # A spreadsheet that is set to other separators starts a new cell at each of these.

@@ -24,6 +24,8 @@ class Mark:
     column: int | None = None
     # For a wrong answer that the student has given at this step before: how they wrote it then.
     repeats: str = ""
+    # What the same answer was marked before each regrade that changed its verdict.
+    earlier_verdicts: tuple[Verdict, ...] = field(default=(), compare=False)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Queries over a whole class's work. They read stored grades, and never a lesson or a response."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Select, String, case, cast, func, select
@@ -27,7 +27,9 @@ class GradeStore:
     database: Database
 
     def by_assignment(self, items: Collection[str]) -> dict[tuple[int, str], Result]:
-        return self._results(items, Item.assignment)
+        """An assignment's points are its grade, and are rounded. Those of its problems are not."""
+        results = self._results(items, Item.assignment)
+        return {key: replace(result, points=round(result.points, 2)) for key, result in results.items()}
 
     def by_item(self, items: Collection[str]) -> dict[tuple[int, str], Result]:
         return self._results(items, Item.id)
@@ -49,7 +51,7 @@ class GradeStore:
         query = select(best.c.account, column, *sums).join(Item, Item.id == best.c.item)
         with self.database.reading() as session:
             rows = session.connection().execute(query.group_by(best.c.account, column)).all()
-        return {(who, key): Result(round(points, 2), int(review), int(done)) for who, key, points, review, done in rows}
+        return {(who, key): Result(points, int(review), int(done)) for who, key, points, review, done in rows}
 
     def first_outcomes(self, item: str) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each student's first attempt at an item, and what came of it."""

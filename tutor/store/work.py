@@ -5,6 +5,7 @@ import json
 import threading
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -146,6 +147,12 @@ class WorkStore:
         query = select(Attempt, count.scalar_subquery()).where(Attempt.student == student, ~Attempt.assigned)
         with self.database.reading() as session:
             return [(attempt, done) for attempt, done in session.execute(query.order_by(Attempt.started_at.desc()))]
+
+    def last_worked_on(self, student: str) -> dict[str, datetime]:
+        """By id, when each of a student's attempts was last responded to."""
+        query = select(Attempt.id, func.max(Response.made_at)).join(Response).where(Attempt.student == student)
+        with self.database.reading() as session:
+            return dict(session.execute(query.group_by(Attempt.id)).all())
 
     def responses(self, attempt: str) -> Sequence[Response]:
         with self.database.reading() as session:

@@ -3,7 +3,9 @@
 import gzip
 import hashlib
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -53,12 +55,28 @@ FILES = (
 
 
 def _find(folder: Path, file: Published) -> Path | None:
-    names = (name + packed for name in (file.name, file.name.replace("-idx", ".idx")) for packed in ("", ".gz"))
+    """The name that a download has comes first, so that a fresh one is read in place of a damaged copy."""
+    names = (name + packed for name in (file.name, file.name.replace("-idx", ".idx")) for packed in (".gz", ""))
     return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
 def is_complete(folder: Path) -> bool:
     return all(_find(folder, file) for file in FILES)
+
+
+def is_intact(folder: Path) -> bool:
+    """Whether all four files are there and undamaged. They are read again only after one has changed."""
+    paths = [path for file in FILES if (path := _find(folder, file))]
+    return _can_be_read(folder, tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths))
+
+
+@lru_cache(maxsize=1)
+def _can_be_read(folder: Path, _versions: object) -> bool:
+    try:
+        read_folder(folder)
+    except DataError:
+        return False
+    return True
 
 
 def read_folder(folder: Path) -> list[np.ndarray]:
@@ -88,16 +106,39 @@ def _read(folder: Path, file: Published) -> np.ndarray:
     return np.frombuffer(raw, np.uint8, offset=4 + shape.nbytes).reshape(shape)
 
 
-def download(folder: Path) -> None:
-    """Fetch whichever files are missing or damaged. A file is kept only if its checksum is right."""
+@dataclass
+class _ProgressBar:
+    """The part of tqdm's interface that Pooch uses."""
+
+    report: Callable[[float], None]
+    total: int = 0
+    received: int = 0
+
+    def update(self, size: int) -> None:
+        self.received += size
+        self.report(min(self.received / self.total, 1) if self.total else 0)
+
+    def reset(self) -> None:
+        self.received = 0
+
+    def close(self) -> None:
+        pass
+
+
+def download(folder: Path, on_progress: Callable[[int, float], None] = lambda file, share: None) -> None:
+    """Fetch whichever files are missing or damaged. A file is kept only if its checksum is right.
+
+    `on_progress` gets the file's number and the share of it that has arrived. It may raise, to stop the download.
+    """
     import pooch  # It is slow to import, and seldom needed.
 
     pooch.get_logger().setLevel("WARNING")
     checksums = {f"{file.name}.gz": f"sha256:{file.sha256}" for file in FILES}
     source = pooch.Pooch(folder, ADDRESS, checksums, retry_if_failed=RETRIES)
-    for name in checksums:
+    for number, name in enumerate(checksums, 1):
+        bar = _ProgressBar(partial(on_progress, number))
         try:
-            source.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS))
+            source.fetch(name, downloader=pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS))
         except ValueError:
             raise DataError(f"{name} arrived damaged: its checksum is wrong. Try again later.") from None
         except OSError:

@@ -14,6 +14,8 @@ from tutor.training.trainer import Trainer, cross_entropy, open_trainer
 
 # Guessing has a loss of 2.3. No run comes back from one this large.
 RUNAWAY_LOSS = 500
+# A loss this large before any update comes from the initial weights.
+LARGE_FIRST_LOSS = 25
 POINTS_IN_A_CURVE = 100
 
 
@@ -57,6 +59,7 @@ class Training:
         self.history = History()
         self.seen, self.total = 0, recipe.settings.epochs * len(data.train)
         self.best_weights: Weights = {}
+        self.first_loss = 0.0
         self.first_gradient_sizes = self.gradient_sizes()
         self._since_last_point: list[np.ndarray] = []
 
@@ -81,6 +84,8 @@ class Training:
         slowing = 1 - self.seen / self.total if self.recipe.settings.schedule == "linear" else 1
         scores = self.trainer.step(batch.images, batch.labels, slowing)
         results = _results(scores, batch.labels)
+        if not self.seen:
+            self.first_loss = float(results[0].mean())
         self.seen += len(batch)
         self._check(results[0].mean())
         self._since_last_point.append(results)
@@ -121,14 +126,21 @@ class Training:
         return Point(self.at, *map(float, results.mean(axis=1)))
 
     def _check(self, loss: float) -> None:
-        if not loss < RUNAWAY_LOSS:
-            settings, steps = self.recipe.settings, -(-self.seen // self.recipe.settings.batch)
-            grew = f"grew to {loss:.3g}" if np.isfinite(loss) else "overflowed"
+        if loss < RUNAWAY_LOSS:
+            return
+        if not self.first_loss < LARGE_FIRST_LOSS:
+            was = f"was {self.first_loss:.3g}" if np.isfinite(self.first_loss) else "overflowed"
             raise Diverged(
-                f"The run diverged: by step {steps:,} the loss {grew}, where guessing gives 2.3. Each step overshot, "
-                f"and made the next gradient larger still. Try a tenth of the rate, {settings.rate / 10:g}"
-                + (", or less momentum." if "momentum" in self.recipe.update.settings else ".")
+                f"The run diverged: the loss {was} before any update, where guessing gives 2.3. The initial weights "
+                "are too large. In the layers that set them, make them smaller, or leave that setting out."
             )
+        settings, steps = self.recipe.settings, -(-self.seen // self.recipe.settings.batch)
+        grew = f"grew to {loss:.3g}" if np.isfinite(loss) else "overflowed"
+        raise Diverged(
+            f"The run diverged: by step {steps:,} the loss {grew}, where guessing gives 2.3. Each step overshot, "
+            f"and made the next gradient larger still. Try a tenth of the rate, {settings.rate / 10:g}"
+            + (", or less momentum." if "momentum" in self.recipe.update.settings else ".")
+        )
 
 
 def _results(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

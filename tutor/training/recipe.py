@@ -119,10 +119,15 @@ def read_settings(fields: Mapping[str, str]) -> Settings:
 
 def read_recipe(fields: Mapping[str, str]) -> Recipe:
     """`fields` are the settings and `layers`, as text. The limits on a whole run are left to `check_cost`."""
-    settings = read_settings(fields)
+    try:
+        settings, faults = read_settings(fields), {}
+    except RecipeError as error:
+        settings, faults = Settings(), error.faults
     layers, fault = fitting_layers(fields.get("layers", ""), settings.dropout)
     if fault:
-        raise RecipeError({"layers": fault})
+        faults = {"layers": fault} | faults
+    if faults:
+        raise RecipeError(faults)
     return Recipe(Network(INPUT, layers), settings)
 
 

@@ -6,17 +6,35 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from tutor.store.work import Closed, Overtaken
 
+_HEADINGS = {
+    401: "Signed out",
+    403: "Not open to you",
+    404: "Nothing here",
+    413: "Too large",
+    429: "Too many tries",
+    500: "Something went wrong",
+    503: "Busy",
+}
+# For an error that was raised with no description of its own.
+_DESCRIPTIONS = {
+    400: "Part of that form was missing or unreadable. Go back, reload the page, and send it again.",
+    404: "No page has this address. If you followed a link, what it led to may have been deleted.",
+    405: "This address only takes a form. Go back to the page that has the form.",
+    413: "That is more than the server takes. A problem file can be up to 1 MB.",
+    500: "The server failed, and its log says why. Your earlier work is safe. Go back, and try again.",
+}
+_STALE_TOKEN = "That was not saved: you have been signed out, or this browser's cookie has changed. Reload the page."
+
 
 def install(app: Flask) -> None:
     @app.errorhandler(HTTPException)
     def show(error: HTTPException) -> tuple[str, int]:
-        description = error.description
+        status, description = error.code or 500, error.description or ""
         if isinstance(error, CSRFError):
-            description = (
-                "That was not saved: you have been signed out, or this browser's cookie has changed. Reload the page."
-            )
-        heading = {401: "Signed out", 403: "Not open to you"}.get(error.code or 0, error.name)
-        return _page(heading, description or "", error.code or 500)
+            description = _STALE_TOKEN
+        elif "description" not in vars(error):
+            description = _DESCRIPTIONS.get(status, description)
+        return _page(_HEADINGS.get(status, "That did not work"), description, status)
 
     @app.errorhandler(Closed)
     def closed(error: Closed) -> tuple[str, int]:

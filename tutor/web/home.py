@@ -1,6 +1,6 @@
 """The home page, and starting a problem."""
 
-import secrets
+import random
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from werkzeug.wrappers import Response
 from tutor.authoring.building import build_lesson
 from tutor.authoring.document import ProblemError
 from tutor.course.attempts import exam_steps, start_attempt
+from tutor.course.practice import MODE as PRACTICE
+from tutor.course.practice import with_new_numbers
 from tutor.web.context import (
     account,
     held,
@@ -20,6 +22,7 @@ from tutor.web.context import (
     sitting_or_404,
     student,
 )
+from tutor.web.practice.sessions import practise_again
 from tutor.web.views.contents import contents
 from tutor.web.views.coursework import due_soon
 
@@ -61,8 +64,10 @@ def again(attempt_id: str) -> Response:
         abort(403, "Another attempt at assigned work starts from its assignment's page.")
     mode = "exam" if request.form.get("mode") == "exam" else "guided"
     lesson = sitting.lesson
+    if sitting.attempt.mode == PRACTICE:
+        return practise_again(sitting, new_numbers=numbers == "new")
     if numbers == "new":
-        lesson = build_lesson(problem_or_404(sitting.attempt.problem), secrets.randbelow(10**9) + 1, fresh=True)
+        lesson = with_new_numbers(problem_or_404(sitting.attempt.problem), lesson, random.Random())
     elif numbers == "original":
         lesson = build_lesson(problem_or_404(sitting.attempt.problem))
     if mode == "exam" and not exam_steps(lesson):

@@ -10,8 +10,7 @@ from tutor.drawing.prose import to_html
 from tutor.engine.tracing import entry_key
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Placed
-from tutor.lesson.marking import Marker
-from tutor.store.work import Edit, text_digest
+from tutor.store.work import Edit
 from tutor.web.brief import brief
 from tutor.web.context import sitting_or_404
 from tutor.web.forms import posted_edits
@@ -90,19 +89,19 @@ def draft(attempt_id: str, number: int) -> tuple[str, int, dict[str, str]]:
         saved = Field(sitting.lesson, placed, conflicts[placed.key])
         html = render_template("answers/field.html", field=saved, attempt=sitting.attempt)
         return html, 409, {"Saved-Digest": saved.served}
-    text = edits[placed.key].text
-    reading = Marker(sitting.lesson).read(placed.key, text) if text.strip() else None
-    return render_template("lesson/preview.html", reading=reading, text=text), 200, {"Saved-Digest": text_digest(text)}
+    field = Field(sitting.lesson, placed, edits[placed.key].text)
+    html = render_template("lesson/preview.html", field=field, attempt=sitting.attempt)
+    return html, 200, {"Saved-Digest": field.served}
 
 
-@blueprint.get("/steps/<int:number>/entry")
+@blueprint.route("/steps/<int:number>/entry", methods=["GET", "POST"])
 def entry(attempt_id: str, number: int) -> dict[str, object]:
-    """What one entry of the step's tensor is made from."""
+    """What one entry of the step's tensor is made from. A POST gets its working too, which counts as a hint."""
     sitting = sitting_or_404(attempt_id)
     placed = _step(sitting, number)
     worked, watching = placed.part.worked, "watching" in request.args
     if not (sitting.solution_is_open if watching else sitting.opens_entries(placed)):
-        abort(403)
+        abort(403, "This step's working is not open yet.")
     key = placed.step.board[-1] if placed.step.board else ""
     if not key or not can_open(worked, key):
         abort(404)
@@ -110,6 +109,10 @@ def entry(attempt_id: str, number: int) -> dict[str, object]:
     at = next((at for at in places if entry_key(key, at) == request.args.get("entry")), None) or abort(404)
     visible = visible_cells(sitting.lesson, placed, done=watching or sitting.progress[placed].done)
     opened = open_entry(worked, key, at, with_result=key in visible)
+    if request.method != "POST":
+        return {"sources": opened.sources}
+    if not watching:
+        sitting.note_entry_opened(placed)
     return {"sources": opened.sources, "working": to_html(opened.working)}
 
 

@@ -1,6 +1,7 @@
 // What every page of a class has.
 
 import "../buttons.js";
+import "../form-drafts.js";
 import { addOwnTimes } from "./times.js";
 
 addOwnTimes();

@@ -1,5 +1,6 @@
 // Show the shapes, counts and faults of a network as it is typed.
 
+import "../form-drafts.js";
 import { all } from "../events.js";
 import { announce } from "../status.js";
 import { fragment } from "./fragments.js";
@@ -8,6 +9,7 @@ const PAUSE = 200;
 const USUAL_RATES = { sgd: "0.05", rmsprop: "0.001", adam: "0.001" };
 const form = document.querySelector(".design");
 const part = (id) => document.getElementById(id);
+let rule = part("rule").value;
 let timer;
 
 async function preview() {
@@ -22,12 +24,14 @@ async function preview() {
 }
 
 form.addEventListener("input", (event) => {
-  // A rate that suits one rule wrecks a run under another. One that the student chose is left alone.
-  if (event.target.name === "rule" && !("chosen" in part("rate").dataset)) part("rate").value = USUAL_RATES[event.target.value];
-  if (event.target.name === "rate") part("rate").dataset.chosen = "";
+  // A rate that suits one rule wrecks a run under another. Any but the usual one is left alone.
+  if (event.target.name === "rule") {
+    if (part("rate").value === USUAL_RATES[rule]) part("rate").value = USUAL_RATES[event.target.value];
+    rule = event.target.value;
+  }
   clearTimeout(timer);
   timer = setTimeout(preview, PAUSE);
 });
 
-// The back button restores what was typed, but not the table that went with it.
+// A restored draft needs its own table.
 addEventListener("pageshow", preview);

@@ -3,8 +3,9 @@
 export const form = document.getElementById("draft");
 export const box = form.elements.text;
 
-export function send(url) {
+export function send(url, text = box.value) {
   const body = new FormData(form);
+  body.set("text", text);
   return fetch(url, { method: "POST", body, signal: AbortSignal.timeout(60_000) });
 }
 

@@ -1,7 +1,7 @@
 // Save as one types. Until the server has the text, this browser keeps a copy, and sends it on the next visit.
 
 import { changed, on } from "../events.js";
-import { keep, kept } from "../shelf.js";
+import { keep, kept, keptKeys } from "../shelf.js";
 import { trouble } from "../status.js";
 import { box, form, paced, send } from "./draft.js";
 
@@ -18,29 +18,41 @@ const CAUSES = {
 // The text that the server is known to have, as the draft or set aside.
 let safeText = box.value;
 
+// A text that was sent with no reply yet. The server may have it, and then has a version that this page does not know.
+let unconfirmed = null;
+
+// A saved copy stays for a while, since a reload may have been answered just before the save arrived.
 function shelve() {
-  keep(ownPlace, box.value === safeText ? null : { text: box.value, version: version.value });
+  const savedAt = box.value === safeText && unconfirmed === null ? Date.now() : null;
+  keep(ownPlace, savedAt && !conflict.hidden ? null : { text: box.value, version: version.value, unconfirmed, savedAt });
+}
+
+async function post(text) {
+  unconfirmed = text;
+  shelve();
+  const response = await send(form.dataset.save, text).catch(() => null);
+  const saved = response?.ok && (await response.json().catch(() => null));
+  if (!saved && response?.status !== 409) {
+    if (response?.status === 413) unconfirmed = null;
+    else saving.soon(3000);
+    label.textContent = "Not saved";
+    trouble(`${CAUSES[response?.status] ?? "The server cannot be reached."} What you typed is kept in this browser.`);
+    return false;
+  }
+  [safeText, unconfirmed] = [text, null];
+  conflict.hidden = Boolean(saved);
+  if (saved) {
+    version.value = saved.version;
+    document.getElementById("problem-title").textContent = saved.title;
+  }
+  shelve();
+  return true;
 }
 
 async function save() {
-  const text = box.value;
-  if (text !== safeText) {
-    const response = await send(form.dataset.save).catch(() => null);
-    const saved = response?.ok && (await response.json().catch(() => null));
-    if (!saved && response?.status !== 409) {
-      label.textContent = "Not saved";
-      trouble(`${CAUSES[response?.status] ?? "The server cannot be reached."} What you typed is kept in this browser.`);
-      if (response?.status !== 413) saving.soon(3000);
-      return false;
-    }
-    safeText = text;
-    conflict.hidden = Boolean(saved);
-    if (saved) {
-      version.value = saved.version;
-      document.getElementById("problem-title").textContent = saved.title;
-    }
-    shelve();
-  }
+  // Sent again, it brings the version up to date. Otherwise this page's own save would pass for another tab's.
+  if (unconfirmed !== null && !(await post(unconfirmed))) return false;
+  if (box.value !== safeText && !(await post(box.value))) return false;
   trouble("");
   if (box.value === safeText) label.textContent = conflict.hidden ? "Saved" : "Set aside";
   return true;
@@ -85,19 +97,12 @@ addEventListener("beforeunload", (event) => {
   if (box.value !== safeText && kept(ownPlace)?.text !== box.value) event.preventDefault();
 });
 
-function leftBehind() {
-  try {
-    return Object.keys(localStorage).filter((place) => place.startsWith(prefix) && place !== ownPlace);
-  } catch {
-    return [];
-  }
-}
-
 async function recover() {
-  for (const place of leftBehind()) {
+  for (const place of keptKeys().filter((key) => key.startsWith(prefix) && key !== ownPlace)) {
     const earlier = kept(place);
-    if (earlier && earlier.text !== box.value) {
-      [box.value, version.value] = [earlier.text, earlier.version];
+    const isNewer = earlier && (!earlier.savedAt || Number(earlier.version) > Number(version.value));
+    if (isNewer && (earlier.text !== box.value || earlier.unconfirmed)) {
+      [box.value, version.value, unconfirmed] = [earlier.text, earlier.version, earlier.unconfirmed ?? null];
       changed(box);
       keep(place, null);
       if (!(await saving.now())) return;

@@ -41,6 +41,10 @@ class Answer:
         """How to write the answer, in a few words of Markdown."""
         return ""
 
+    def caution(self, reading: Reading, worked: Worked) -> str:
+        """What about its form could keep it from being marked. This must not depend on what the right answer is."""
+        return ""
+
     def read_foreseen(self, text: str, worked: Worked) -> Reading:
         """A wrong answer that the instructor expects. Raises `FormulaError`."""
         return self.read(text, worked)

@@ -7,7 +7,7 @@ from typing import Literal
 from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import evaluate_constant
-from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size
+from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size, walk
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import check_length
 from tutor.lesson.answers.base import Answer, Reading
@@ -75,6 +75,20 @@ class FormulaAnswer(Answer):
             return any(judge.is_right() or judge.follows() for judge in judges)
 
         return mark_working(mark, reading, is_right)
+
+    def caution(self, reading: Reading, worked: Worked) -> str:
+        if self.form and not _built_from(reading.value, self.form):
+            return f"This has to be written from {self.form_text} alone."
+        numbers = {part.value for part in walk(reading.value) if isinstance(part, Number)}
+        decimals = {value for value in numbers if value.denominator > 1}
+        if decimals and not keys_in(reading.value):
+            return "This asks for a formula. If you put the problem's numbers in, use their names instead."
+        for cell in worked.sheet.cells.values():
+            if cell.role == "setting" and cell.name and cell.given and decimals & set(cell.given.numbers or ()):
+                return f"If that number is the value of `{cell.name}`, write the name instead."
+        if any(value.denominator >= 50 for value in decimals):
+            return "If you rounded a constant, write it exactly instead, as a fraction or a log."
+        return ""
 
     def _judge(self, expr: Expr, worked: Worked, work: Work) -> FormulaJudge:
         return FormulaJudge(worked, *self._over_rows(expr, worked), work)

@@ -104,6 +104,16 @@ class InNumbers(Answer):
             right.append(reading.value.value)
         return mark_working(mark, reading, lambda side: any(_comes_to(side.value, value, worked) for value in right))
 
+    def caution(self, reading: Reading, worked: Worked) -> str:
+        value, last_digit = reading.value.value, reading.value.last_digit
+        if np.any(last_digit > 1) and not worked.precision_is_stated:
+            return "If this is a rounded whole number, give all its digits."
+        figures = int(np.max(figures_needed(worked, self.cell)))
+        is_decimal = (last_digit > 0) & (last_digit != 1)
+        if np.any(is_decimal & (np.abs(value) < last_digit * (10 ** (figures - 1) - 0.5))):
+            return f"If you rounded this, it is too rough: give {figures} significant figures."
+        return ""
+
     def read_working(self, sides: list[str], worked: Worked) -> list[Reading]:
         """Working may have names in it. Its value is not shown, since that could be the answer."""
         return [read_formula(_with_times_signs(side), self.cell, worked) for side in sides]

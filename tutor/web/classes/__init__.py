@@ -20,4 +20,4 @@ def install(app: Flask) -> None:
 
 
 def _points(number: float) -> str:
-    return f"{round(number, 2):g}"
+    return f"{round(number, 2):.15g}"

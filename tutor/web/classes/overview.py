@@ -41,9 +41,10 @@ def create() -> Page:
 def page(class_id: str) -> str:
     classroom, role = member_class(class_id)
     if role != STAFF:
-        return render_template(
-            "classes/student.html", classroom=classroom, work=coursework(classroom, signed_in(), role)
-        )
+        work = coursework(classroom, signed_in(), role)
+        for each in work:
+            each.note_marks_seen()
+        return render_template("classes/student.html", classroom=classroom, work=work)
     store = services().assignments
     return render_template(
         "classes/staff.html",

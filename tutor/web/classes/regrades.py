@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 from tutor.authoring.document import ProblemError
 from tutor.course import regrading
 from tutor.course.attempts import asked_steps
-from tutor.course.pinning import pin_latest, usual_lesson
+from tutor.course.pinning import has_changed, pin_latest, usual_lesson
 from tutor.course.terms import costs_of
 from tutor.store.accounts import STUDENT
 from tutor.store.assignments import Assignment
@@ -54,9 +54,16 @@ def begin(assignment_id: str) -> Page:
             latest = pin_latest(services().library, services().authored, item.source.partition("@")[0], staff)
         except ProblemError as error:
             return _page(classroom, assignment, f"“{item.title}” now has a fault. {error.messages[0].text}"), 422
+        pinned_now = store.pinned(item.id)
+        if latest is None and has_changed(services().library, services().authored, pinned_now):
+            refusal = (
+                f"“{item.title}” has a new revision, but its author is no longer on this class's staff, and keeps it "
+                "private. Ask them to share it, or invite them back."
+            )
+            return _page(classroom, assignment, refusal), 422
         if latest and not any(placed.step.points for placed in asked_steps(usual_lesson(latest), assignment.mode)):
             return _page(classroom, assignment, f"“{item.title}” now has no step that can earn points."), 422
-        pinned[item.id] = asdict(latest or store.pinned(item.id))
+        pinned[item.id] = asdict(latest or pinned_now)
     if not pinned:
         return _page(classroom, assignment, "Choose at least one problem."), 422
     _store().begin(assignment.id, pinned, costs_of(assignment))

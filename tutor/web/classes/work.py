@@ -16,7 +16,9 @@ blueprint = Blueprint("work", __name__)
 def page(assignment_id: str) -> str:
     allowance = own_allowance(assignment_id)
     classroom = services().classes.get(allowance.assignment.classroom)
-    return render_template("assignments/work.html", classroom=classroom, work=Coursework(allowance, signed_in()))
+    work = Coursework(allowance, signed_in())
+    work.note_marks_seen()
+    return render_template("assignments/work.html", classroom=classroom, work=work)
 
 
 @blueprint.post("/assignments/<assignment_id>/problems/<item_id>/start")

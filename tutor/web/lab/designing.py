@@ -8,7 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.datastructures import MultiDict
 from werkzeug.wrappers import Response
 
-from tutor.course.runs import Goal, find_goal
+from tutor.course.runs import Goal, find_goal, goal_in_latest_attempt
 from tutor.kinds.training import Training
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run
 from tutor.training.data import SOURCES
@@ -24,7 +24,7 @@ blueprint = Blueprint("lab", __name__, url_prefix="/lab")
 def index() -> str:
     if "from" in request.args:
         earlier = run_or_404(request.args["from"])
-        return _page(RunForm(earlier.run.fields, earlier.goal))
+        return _page(RunForm(earlier.run.fields, goal_in_latest_attempt(earlier.goal) if earlier.goal else None))
     goal = _goal(request.args)
     return _page(RunForm(_first_fields(goal), goal))
 

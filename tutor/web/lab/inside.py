@@ -77,18 +77,23 @@ class Inside:
         self.reading = reading_of(self.seen)
 
     @property
+    def hidden_layers(self) -> list[int]:
+        """The numbers of those that have feature maps."""
+        layers = self.model.network.layers
+        return [n for n, layer in enumerate(layers, 1) if layer.window or (layer.units and n < len(layers))]
+
+    @property
     def maps(self) -> list[Maps]:
-        """What each layer gives, or its activation if one follows. A vector is laid out in rows."""
+        """What each of the first layers gives, or its activation if one follows. A vector is laid out in rows."""
         layers, found = self.model.network.layers, []
-        for n, layer in enumerate(layers, 1):
-            if layer.window or (layer.units and n < len(layers)):
-                activated = n < len(layers) and layers[n].type.family == "activation"
-                values = self.seen[value_key(f"a{n + activated}")]
-                title = f"Layer {n}, {layer}" + (f", then {layers[n]}" if activated else "")
-                squares = values if values.ndim == 3 else _in_rows(values)
-                pictures = [picture(square, np.abs(values).max()) for square in some_of(squares, 11_600)]
-                found.append(Maps(f"{title}: {dimensions(values.shape)}", pictures, len(squares)))
-        return found[:MOST_MAP_LAYERS]
+        for n in self.hidden_layers[:MOST_MAP_LAYERS]:
+            activated = n < len(layers) and layers[n].type.family == "activation"
+            values = self.seen[value_key(f"a{n + activated}")]
+            title = f"Layer {n}, {layers[n - 1]}" + (f", then {layers[n]}" if activated else "")
+            squares = values if values.ndim == 3 else _in_rows(values)
+            pictures = [picture(square, np.abs(values).max()) for square in some_of(squares, 11_600)]
+            found.append(Maps(f"{title}: {dimensions(values.shape)}", pictures, len(squares)))
+        return found
 
     @property
     def factors(self) -> list[tuple[str, str]]:

@@ -67,7 +67,7 @@ def weights(run_id: str) -> Response:
 def compare() -> str:
     ids = list(dict.fromkeys(request.args.getlist("run")))
     if not 2 <= len(ids) <= MOST_COMPARED:
-        abort(400, f"Go back, and tick from 2 to {MOST_COMPARED} runs to compare.")
+        abort(400, f"A comparison needs from 2 to {MOST_COMPARED} runs. Go back, and tick those that you want.")
     views = sorted(map(run_or_404, ids), key=lambda view: view.run.number)
     points = [point for view in views for point in view.history.validation]
     epochs = max((point.at for point in points), default=1)

@@ -55,6 +55,13 @@ class RunView:
         return parameter_count(self.recipe.network)
 
     @property
+    def method(self) -> str:
+        """The settings in words, and how far a run got that ended early."""
+        if self.is_active or self.run.status == "finished":
+            return self.recipe.method
+        return f"{self.recipe.method} planned and {self.run.epochs_done:.3g} done"
+
+    @property
     def took(self) -> str:
         return duration(self.run.seconds)
 

@@ -5,9 +5,19 @@ import random
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.course.mastery import mastery_of, weakest
-from tutor.course.practice import start_error_hunt, start_practice
-from tutor.web.context import held, offload_if_own_work_is_large, services, sitting_or_404, student
+from tutor.course.attempts import Sitting, start_attempt
+from tutor.course.mastery import Level, mastery_of, weakest
+from tutor.course.practice import MODE, PRACTICE, start_error_hunt, start_practice, with_new_numbers
+from tutor.lesson.lesson import Lesson
+from tutor.web.context import (
+    held,
+    offload_if_own_work_is_large,
+    problem_or_404,
+    refuse_if_held,
+    services,
+    sitting_or_404,
+    student,
+)
 
 blueprint = Blueprint("practice", __name__)
 
@@ -16,10 +26,13 @@ blueprint = Blueprint("practice", __name__)
 def start() -> Response:
     """The skill that the form names, or else the weakest."""
     offload_if_own_work_is_large()
-    store = services().store
-    levels, skill = mastery_of(store, student()), request.form.get("skill")
+    levels, skill = mastery_of(services().store, student()), request.form.get("skill")
     level = (levels.get(skill) or abort(404, "There is no such skill.")) if skill else weakest(levels)
-    attempt = start_practice(store, student(), level, random.Random(), held())
+    return _exercise(level)
+
+
+def _exercise(level: Level) -> Response:
+    attempt = start_practice(services().store, student(), level, random.Random(), held())
     if attempt is None:
         abort(403, f"The exercises for “{level.skill.name}” are set as class work at present. Choose another skill.")
     return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
@@ -30,7 +43,25 @@ def find_error(attempt_id: str) -> Response:
     sitting = sitting_or_404(attempt_id)
     if not sitting.solution_is_open:
         abort(403, "The solution is not open yet.")
-    attempt = start_error_hunt(sitting.store, sitting.attempt, random.Random())
+    return _error_hunt(sitting, sitting.lesson)
+
+
+def _error_hunt(sitting: Sitting, lesson: Lesson) -> Response:
+    attempt = start_error_hunt(sitting.store, sitting.attempt, lesson, random.Random())
     if attempt is None:
         abort(400, "No mistake that we know of would change just one line of this solution.")
     return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
+
+
+def practise_again(sitting: Sitting, new_numbers: bool) -> Response:
+    """Another exercise like this one. The whole lesson that it was cut from is left alone."""
+    attempt = sitting.attempt
+    if not new_numbers:
+        again = start_attempt(sitting.store, student(), attempt.problem, sitting.lesson, MODE)
+        return redirect(url_for("lesson.page", attempt_id=again.id), 303)
+    for level in mastery_of(sitting.store, student()).values():
+        if attempt.title == PRACTICE + level.skill.name:
+            return _exercise(level)
+    lesson = with_new_numbers(problem_or_404(attempt.problem), sitting.lesson, random.Random())
+    refuse_if_held(attempt.problem, lesson)
+    return _error_hunt(sitting, lesson)

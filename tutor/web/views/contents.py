@@ -80,6 +80,8 @@ def contents(services: Services, student: str, held: Held) -> Contents:
             listings[attempt.problem] = Listing(attempt.problem, attempt.title)
             result.units.setdefault("Your own and shared", []).append(listings[attempt.problem])
         listings[attempt.problem].attempts.append((attempt, done))
+    worked_on = services.store.last_worked_on(student)
+    attempts.sort(key=lambda pair: worked_on.get(pair[0].id, pair[0].started_at), reverse=True)
     # Practice that was left behind for something newer is not worth going back to.
     current = (
         pair for pair in attempts if pair == (attempts[0] if pair[0].mode == MODE else listings[pair[0].problem].latest)

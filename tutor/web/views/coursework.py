@@ -80,6 +80,13 @@ class Coursework:
         items = services().assignments.items(id)
         return [Task(self.allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
 
+    def note_marks_seen(self) -> None:
+        """Call when the student is shown this, so that the marks on it stay open to them."""
+        for task in self.tasks:
+            for submission, attempt in task.made:
+                if not (submission.solution_seen or could_go_on(submission)) and task.solution_is_open:
+                    services().submissions.seal(attempt.id)
+
     @property
     def out_of(self) -> float:
         return sum(task.item.points for task in self.tasks)

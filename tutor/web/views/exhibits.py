@@ -68,16 +68,14 @@ class Exhibits:
         def says(rate: float, loss: float) -> str:
             if not loss <= self.before:
                 verdict = "worse than where it started. The step has overshot."
+            elif loss == self.before:
+                verdict = "unchanged." if rate == 0 else "it did not move."
+            elif loss == lowest:
+                verdict = "the best on this plot."
             elif rate > best:
                 verdict = "past the bottom, but still better than before."
             else:
-                verdict = (
-                    "unchanged."
-                    if rate == 0
-                    else "the best on this plot."
-                    if rate == best
-                    else "lower. A longer step would gain more."
-                )
+                verdict = "lower. A longer step would gain more."
             return f"At rate {number_text(rate)} the loss becomes {number_text(loss)}: {verdict}"
 
         stops = [_stop(axes, x, y, says(x, y)) for x, y in zip(curve.xs, curve.ys, strict=True)]

@@ -63,6 +63,11 @@ class Field:
         return Marker(self.lesson).read(self.placed.key, self.text) if self.text.strip() else None
 
     @property
+    def caution(self) -> str:
+        answer, reading = self.placed.step.answer, self.reading
+        return answer.caution(reading, self.placed.part.worked) if answer and isinstance(reading, Reading) else ""
+
+    @property
     def chosen(self) -> list[str]:
         return [part.strip() for part in self.text.split(",")]
 

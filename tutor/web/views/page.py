@@ -249,7 +249,7 @@ class LessonPage:
 
     @property
     def has_exam(self) -> bool:
-        return bool(exam_steps(self.lesson))
+        return self.sitting.attempt.mode == "guided" and bool(exam_steps(self.lesson))
 
     @property
     def has_numbers(self) -> bool:

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import groupby
 
 from tutor.course.assigned import AssignedSitting
-from tutor.course.attempts import step_numbers
 from tutor.course.grading import Markbook, in_words
 from tutor.course.progress import Standing, mark_of
 from tutor.lesson.lesson import Placed, stage_title
@@ -49,9 +48,9 @@ class ReplayPage:
     def position(self) -> int:
         return next(n for n, placed in enumerate(self.book.asked) if placed is self.placed)
 
-    @cached_property
+    @property
     def numbers(self) -> dict[str, int]:
-        return step_numbers(self.sitting.lesson, self.sitting.attempt.mode)
+        return self.sitting.step_numbers
 
     @property
     def stages(self) -> list[tuple[str, list[Placed]]]:
