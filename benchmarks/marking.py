@@ -24,7 +24,7 @@ from tutor.algebra.expressions import Ref, keys_in
 from tutor.algebra.symbolic import SYMBOLIC, symbol
 from tutor.authoring.building import build_lesson
 from tutor.authoring.library import Library
-from tutor.engine.sheet import fill
+from tutor.autodiff.sheet import fill
 from tutor.lesson.answers import FormulaAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker

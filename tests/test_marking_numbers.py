@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.graphs import models
 from tests.support import NEURON, bundled, lesson_of, mark, numbers_of, question
 from tutor.algebra.arithmetic import FLOAT
-from tutor.engine.sheet import rerun
+from tutor.autodiff.sheet import rerun
 from tutor.lesson.judging.numbers import figures_needed
 from tutor.lesson.marking import Marker
 

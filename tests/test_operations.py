@@ -13,8 +13,8 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref, call, substitute
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.symbolic import SYMBOLIC, symbol
+from tutor.autodiff.sheet import rerun
 from tutor.drawing.maths import convert
-from tutor.engine.sheet import rerun
 
 # A formula in a, b and c, and their shapes.
 USES = {

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.lab.support import network_of
 from tests.support import numbers_of
 from tutor.algebra.errors import ShapeError
-from tutor.engine.updates import DEFAULTS, Update
+from tutor.autodiff.optimizers import DEFAULTS, Update
 from tutor.training.data import held_out
 from tutor.training.model import first_weights, model_of
 from tutor.training.one_image import OneImage

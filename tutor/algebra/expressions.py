@@ -20,6 +20,9 @@ class Ref:
 
     key: str
 
+    def __mul__(self, other: Expr) -> Call:
+        return Call("multiply", (self, other))
+
 
 @dataclass(frozen=True, slots=True)
 class Gate:

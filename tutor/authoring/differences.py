@@ -8,7 +8,8 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, QUICK, Arithmetic, Value, floats
 from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import Ref
-from tutor.engine.sheet import Cell, Sheet, fill, given_value, rerun
+from tutor.autodiff.keys import gradient_key, value_key
+from tutor.autodiff.sheet import Cell, Sheet, fill, given_value, rerun
 from tutor.engine.solution import sheet_work
 from tutor.lesson.worked import Worked
 
@@ -32,9 +33,9 @@ def compare_gradients(worked: Worked, moved: bool = False) -> Iterator[Compariso
     graph, sheet = worked.graph, worked.sheet
     for name in graph.wrt[:MOST_GRADIENTS] if graph else ():
         # An input that is part of the data has a gradient in each row.
-        ending = "" if f"value/{name}" in sheet else worked.first_pass
+        ending = "" if value_key(name) in sheet else worked.first_pass
         assert graph is not None
-        keys = [f"value/{name}{ending}", f"value/{graph.output}{ending}", f"grad/{name}{ending}"]
+        keys = [value_key(name, ending), value_key(graph.output, ending), gradient_key(name, ending)]
         if not all(key in sheet for key in keys):
             continue
         try:

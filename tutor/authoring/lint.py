@@ -12,8 +12,8 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call
 from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.operations.pooling import tied_windows
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell, Values, fill
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.sheet import Cell, Values, fill
 from tutor.engine.solution import sheet_work
 from tutor.kinds.spec import Fault
 from tutor.lesson.judging.numbers import figures_needed, tolerance

@@ -16,7 +16,7 @@ from tutor.authoring.library import Library
 from tutor.cli import problems
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_text
-from tutor.engine.working import scope_title
+from tutor.engine.labels import scope_title
 from tutor.kinds.spec import DEFAULT_SEED
 from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.statement import statement_of

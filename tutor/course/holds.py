@@ -16,6 +16,7 @@ from tutor.lesson.lesson import Lesson
 from tutor.store.accounts import INSTRUCTOR, Account
 from tutor.store.assignments import AssignmentStore, Hold, Pinned
 from tutor.store.classes import STAFF
+from tutor.store.references import parse_ref
 from tutor.store.submissions import SubmissionStore
 
 
@@ -59,7 +60,7 @@ def closed_with(pinned: Pinned, library: Library) -> list[str]:
     titles = []
     for id, shelved in library.shelves().items():
         problem = shelved.problem
-        if problem is None or problem.assignments_only or id == pinned.source.partition("@")[0]:
+        if problem is None or problem.assignments_only or id == parse_ref(pinned.source).id:
             continue
         if set(pinned.likenesses).intersection(_models(problem)):
             titles.append(problem.title)

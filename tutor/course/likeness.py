@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref
 from tutor.algebra.operations import row_of
 from tutor.authoring.library import Shelved
-from tutor.engine.graph import Graph, node_of
+from tutor.autodiff.graph import Graph, node_of
 from tutor.lesson.lesson import Lesson, Part
 from tutor.store.assignments import Hold
+from tutor.store.references import parse_ref
 
 # How a likeness starts.
 MODEL, NETWORK, TEXT = "model:", "network:", "text:"
@@ -27,7 +28,7 @@ class Held:
     is_instructor: bool = False
 
     def has_problem(self, name: str) -> bool:
-        return any(hold.problem == name.partition("@")[0] for hold in self.holds)
+        return any(hold.problem == parse_ref(name).id for hold in self.holds)
 
     def covers(self, problem: str, lesson: Lesson) -> bool:
         return self.has_problem(problem) or self.has_any(lesson.parts)

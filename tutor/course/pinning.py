@@ -18,6 +18,7 @@ from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.store.assignments import Pinned
 from tutor.store.authored import PRIVATE, AuthoredStore, is_authored
+from tutor.store.references import parse_ref
 
 SAMPLE_SEEDS = (1, 2, 3)
 
@@ -36,7 +37,7 @@ def pin_latest(library: Library, authored: AuthoredStore, id: str, owners: set[i
 
 
 def has_changed(library: Library, authored: AuthoredStore, pinned: Pinned) -> bool:
-    id = pinned.source.partition("@")[0]
+    id = parse_ref(pinned.source).id
     if is_authored(id):
         return (revision := authored.current(id)) is not None and revision.text != pinned.text
     shelved = library.files().get(id)

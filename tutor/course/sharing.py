@@ -14,12 +14,13 @@ from tutor.authoring.library import Shelved
 from tutor.authoring.problem import Problem, read_problem
 from tutor.store.accounts import Account
 from tutor.store.authored import PRIVATE, AuthoredStore
+from tutor.store.references import parse_ref
 
 DRAFT = "draft"
 
 
 def may_open(store: AuthoredStore, name: str, account: Account | None) -> bool:
-    authored = store.get(name.partition("@")[0])
+    authored = store.get(parse_ref(name).id)
     if authored is None:
         return False
     is_owner = account is not None and account.id == authored.owner
@@ -30,13 +31,13 @@ def open_authored(store: AuthoredStore, name: str, account: Account | None) -> P
     """None alike for what does not exist and what may not be seen. Raises `ProblemError` for a faulty draft."""
     if not may_open(store, name, account):
         return None
-    id, at, which = name.partition("@")
+    id, which = parse_ref(name)
     if which == DRAFT:
         draft = store.get(id)
         return problem_named(name, draft.text) if draft else None
-    if at and not (which.isdecimal() and len(which) < 10):
+    if which is not None and not (which.isdecimal() and len(which) < 10):
         return None
-    revision = store.revision(id, int(which)) if at else store.current(id)
+    revision = store.revision(id, int(which)) if which else store.current(id)
     return problem_named(name, revision.text) if revision else None
 
 

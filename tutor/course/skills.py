@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tutor.algebra.expressions import Call, walk
-from tutor.engine.sheet import Cell, Sheet
+from tutor.autodiff.sheet import Cell, Sheet
 from tutor.lesson.lesson import Lesson, Part
 
 

@@ -10,9 +10,10 @@ from tutor.algebra.expressions import Call, number
 from tutor.algebra.names import name_parts
 from tutor.algebra.operations import row_of
 from tutor.algebra.source import to_source
+from tutor.autodiff.graph import Graph, Node, node_of
+from tutor.autodiff.keys import parse_key
 from tutor.drawing.layout import Point, lay_out
 from tutor.drawing.plain import scripts
-from tutor.engine.graph import Graph, Node, node_of
 
 RADIUS = 17
 MARGIN = (34, 6)
@@ -82,7 +83,7 @@ def glyph_of(gate: Call) -> str:
     """Constants stay inside their gate: ×2, 1−, ( )²."""
     row = row_of(gate)
     glyph = row.glyph or row.name
-    constants = [to_source(arg, lambda key: key.partition("/")[2]) for arg in gate.args if node_of(arg) is None]
+    constants = [to_source(arg, lambda key: parse_key(key).name) for arg in gate.args if node_of(arg) is None]
     if not constants:
         return glyph
     if gate.op == "power" and gate.args[1] in (number(2), number(3)):

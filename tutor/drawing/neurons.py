@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from tutor.algebra.expressions import Expr, Ref, operands, walk
+from tutor.autodiff.graph import Graph, node_of
 from tutor.drawing.layout import Point
-from tutor.engine.graph import Graph, node_of
 
 MOST_NEURONS = 8
 _COLUMN, _ROW = 210, 84

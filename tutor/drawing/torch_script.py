@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tutor.algebra.expressions import Call, Expr, Gate, keys_in
+from tutor.algebra.expressions import Call, Expr, Gate, Ref, keys_in
 from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.operations.convolution import layout
 from tutor.algebra.reading.spelling import plain_name
 from tutor.algebra.shapes import entries
 from tutor.algebra.source import to_source
-from tutor.engine.graph import Graph
-from tutor.engine.updates import Update
+from tutor.autodiff.graph import Graph, node_of
+from tutor.autodiff.keys import value_key
+from tutor.autodiff.optimizers import Update
 from tutor.lesson.worked import Worked
 
 MOST_ENTRIES = 2_000
@@ -31,7 +32,7 @@ class _Speller:
     gates: dict[str, Gate] = field(default_factory=dict)
 
     def spell(self, expr: Expr) -> str:
-        return to_source(expr, lambda key: identifier(key.removeprefix("value/")), self._function, power=" ** ")
+        return to_source(expr, lambda key: identifier(node_of(Ref(key)) or key), self._function, power=" ** ")
 
     def _function(self, part: Call, args: list[str]) -> str:
         # torch's functions take only tensors.
@@ -101,17 +102,17 @@ def torch_script(worked: Worked) -> str | None:
         for name, gate in list(speller.gates.items())
     ]
     leaves = [name for name, node in graph.nodes.items() if not node.gate]
-    in_rows = [name for name in leaves if f"value/{name}" not in worked.sheet]
+    in_rows = [name for name in leaves if value_key(name) not in worked.sheet]
     lines = ["import torch", *["import torch.nn.functional as F"] * any("F." in line for line in model), ""]
     lines += ["torch.set_default_dtype(torch.float64)", "", *definitions]
     lines += [
-        f"{identifier(name)} = {_tensor(worked, f'value/{name}', name in graph.wrt)}"
+        f"{identifier(name)} = {_tensor(worked, value_key(name), name in graph.wrt)}"
         for name in leaves
         if name not in in_rows
     ]
     if plan.rows:
         rows = [
-            ", ".join(_tensor(worked, f"value/{name}{suffix}", False) for name in in_rows)
+            ", ".join(_tensor(worked, value_key(name, suffix), False) for name in in_rows)
             for suffix in plan.suffixes(1)
         ]
         lines += ["rows = [", *(f"    ({row}{',' * (len(in_rows) == 1)})," for row in rows), "]"]

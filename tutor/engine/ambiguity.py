@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call, Expr, keys_in, operands, walk
 from tutor.algebra.reading.choices import Choices
-from tutor.engine.graph import Node, node_of
+from tutor.autodiff.graph import Node, node_of
 
 
 def refuse_two_readings(written: Expr, choices: Choices, nodes: Mapping[str, Node], masks: Collection[str]) -> None:

@@ -28,8 +28,9 @@ from tutor.algebra.reading import Vocabulary, read_tree, rule, settle
 from tutor.algebra.reading.choices import Choices
 from tutor.algebra.reading.spelling import bare, plain_name
 from tutor.algebra.shapes import Shape
+from tutor.autodiff.graph import Node, node_of
+from tutor.autodiff.keys import size_key, value_key
 from tutor.engine.ambiguity import refuse_two_readings
-from tutor.engine.graph import Node, node_of, value_key
 
 MOST_NODES = 500
 LARGEST_GATE = 200
@@ -78,7 +79,7 @@ def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False, m
         raise ModelError(LineFault(0, f"The model is past the limit of {MOST_NODES} nodes."))
     model = Model(dict(leaves))
     lines = {equation.name: equation for equation in equations if equation.parameters is None}
-    names: dict[str, Expr] = {name: Ref(f"size/{name}") for name in size_names(leaves)}
+    names: dict[str, Expr] = {name: Ref(size_key(name)) for name in size_names(leaves)}
     names |= {name: Ref(value_key(name)) for name in (*leaves, *lines)}
     trees: dict[str, Expr] = {}
     for equation in equations:

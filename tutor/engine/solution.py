@@ -16,7 +16,7 @@ from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.operations.convolution import per_axis
 from tutor.algebra.reading import Vocabulary, settle
 from tutor.algebra.shapes import entries
-from tutor.engine.sheet import Cell, CellUndefined, Sheet, fill
+from tutor.autodiff.sheet import Cell, CellUndefined, Sheet, fill
 
 # Up to this many operations on single numbers, a sheet is run in 400 digits. Past it, in floating point.
 MOST_PRECISE_WORK = 60_000

@@ -7,8 +7,8 @@ from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, opera
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.symbolic import cancel
 from tutor.algebra.tidy import assemble, factorise, tidy
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell, Sheet
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.sheet import Cell, Sheet
 
 # A longer formula is referred to by name, so that formulas grow with the graph's edges and not with its paths.
 LONGEST_INLINE = 70

@@ -9,7 +9,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Ref, call, operands
 from tutor.algebra.operations import options_of, row_of
-from tutor.engine.sheet import Values
+from tutor.autodiff.sheet import Values
 
 MOST_TRACED_WORK = 30_000
 

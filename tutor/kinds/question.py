@@ -12,8 +12,9 @@ from tutor.algebra.names import name_latex
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.reading import read
 from tutor.algebra.reading.vocabulary import ALIASES
-from tutor.engine.sheet import Cell, Given, Sheet
-from tutor.engine.working import add_sizes
+from tutor.autodiff.keys import value_key
+from tutor.autodiff.sheet import Cell, Given, Sheet
+from tutor.engine.plan import add_sizes
 from tutor.kinds.spec import Draw, Exercise, Kind, Prose, Strict, formula_at, refuse
 from tutor.kinds.values import Name, Value, read_value
 from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer, WrittenAnswer
@@ -58,7 +59,7 @@ def work(spec: Question, draw: Draw) -> Worked:
     shapes = (value.shape for value in spec.variables.values())
     add_sizes(sheet, list(dict.fromkeys(size for shape in shapes for size in shape if isinstance(size, str))))
     for name, value in spec.variables.items():
-        sheet.add(Cell(f"value/{name}", "value", name_latex(name), value.shape, None, value.given(name, draw), name))
+        sheet.add(Cell(value_key(name), "value", name_latex(name), value.shape, None, value.given(name, draw), name))
     worked = Worked(sheet, figures=spec.precision)
     label = spec.label or r"\text{the answer}"
     conditions = []
@@ -126,7 +127,7 @@ def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
 
 def _form(text: str, worked: Worked, position: int) -> Expr:
     function = ALIASES.get(text, text)
-    if function in OPERATIONS and f"value/{text}" not in worked.sheet:
+    if function in OPERATIONS and value_key(text) not in worked.sheet:
         return call(function)
     with formula_at("form", position):
         return read(text, vocabulary_of(worked))[0]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from tutor.algebra.expressions import Ref, call, number
-from tutor.engine.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 from tutor.kinds.script import Script
 from tutor.kinds.spec import Count, Draw, Exercise, Kind, refuse
 from tutor.kinds.values import Value

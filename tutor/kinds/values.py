@@ -13,7 +13,7 @@ from tutor.algebra.figures import magnitude
 from tutor.algebra.reading import Vocabulary, read_tree
 from tutor.algebra.reading.spelling import plain_name
 from tutor.algebra.shapes import Shape, entries, in_numbers, within_limits
-from tutor.engine.sheet import Domain, Given
+from tutor.autodiff.sheet import Domain, Given
 from tutor.engine.solution import constant
 from tutor.kinds.spec import DEFAULT_SEED, Draw
 

@@ -11,10 +11,11 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import number
 from tutor.algebra.figures import magnitude
-from tutor.engine.sheet import rerun
+from tutor.autodiff.keys import AFTER, gradient_key, pass_suffix, setting_key, value_key
+from tutor.autodiff.optimizers import formula
+from tutor.autodiff.sheet import rerun
 from tutor.engine.solution import sheet_work
 from tutor.engine.tracing import entry_key
-from tutor.engine.updates import formula
 from tutor.lesson.worked import Worked
 
 # A what-if is left out where its many reruns would keep the page waiting.
@@ -66,7 +67,7 @@ def _affordable(worked: Worked, key: str) -> bool:
 
 def loss_keys(worked: Worked) -> tuple[str, str]:
     assert worked.graph is not None
-    return f"value/{worked.graph.output}", f"value/{worked.graph.output}@after"
+    return value_key(worked.graph.output), value_key(worked.graph.output, pass_suffix(AFTER))
 
 
 def by_rate(worked: Worked) -> Curve | None:
@@ -89,16 +90,16 @@ def by_rate(worked: Worked) -> Curve | None:
 def nudges(worked: Worked) -> list[Nudge]:
     assert worked.graph is not None
     key, numbers = loss_keys(worked)[0], worked.solution.numbers
-    names = [name for name in worked.graph.wrt if f"grad/{name}" in numbers] if _affordable(worked, key) else []
+    names = [name for name in worked.graph.wrt if gradient_key(name) in numbers] if _affordable(worked, key) else []
     found = []
     for name in names[:MOST_NUDGED]:
-        weight, gradient = numbers[f"value/{name}"], numbers[f"grad/{name}"]
+        weight, gradient = numbers[value_key(name)], numbers[gradient_key(name)]
         at = tuple(map(int, np.unravel_index(np.argmax(np.abs(gradient)), np.shape(gradient))))
         unit = np.zeros(np.shape(weight))
         unit[at] = 1
         steps = [round(n * 10.0 ** max(magnitude(weight[at]), 0) / 20, 10) for n in range(-20, 21)]
-        losses = [float(_loss(worked, key, {f"value/{name}": weight + step * unit})) for step in steps]
-        found.append(Nudge(entry_key(f"value/{name}", at), float(gradient[at]), Curve(steps, losses, 22)))
+        losses = [float(_loss(worked, key, {value_key(name): weight + step * unit})) for step in steps]
+        found.append(Nudge(entry_key(value_key(name), at), float(gradient[at]), Curve(steps, losses, 22)))
     return found
 
 
@@ -120,10 +121,10 @@ def landscape(worked: Worked) -> Landscape | None:
     margin = 0.15 * np.ptp(visited, axis=0) + 0.1 * np.ptp(visited, axis=0).max() + 1e-6
     xs, ys = np.linspace(visited.min(axis=0) - margin, visited.max(axis=0) + margin, 48).T
     grid = np.meshgrid(xs, ys)
-    losses = _loss(worked, key, {f"value/{first}": grid[0], f"value/{second}": grid[1]})
+    losses = _loss(worked, key, {value_key(first): grid[0], value_key(second): grid[1]})
     if np.shape(losses) != grid[0].shape:
         return None
-    ends = {name: {f"value/{first}": trail[-1, 0], f"value/{second}": trail[-1, 1]} for name, trail in trails.items()}
+    ends = {name: {value_key(first): trail[-1, 0], value_key(second): trail[-1, 1]} for name, trail in trails.items()}
     return Landscape(
         (first, second), xs, ys, losses, trails, {name: float(_loss(worked, key, end)) for name, end in ends.items()}
     )
@@ -133,15 +134,15 @@ def _trail(worked: Worked, plain: bool) -> Value:
     graph, update, numbers = worked.graph, worked.plan.update, worked.solution.numbers
     assert graph is not None and update is not None
     lines, direction = ([], "g") if plain else update.lines()
-    cells = worked.sheet.feeding(f"grad/{name}" for name in graph.parameters)
-    known = {setting: numbers[f"setting/{setting}"] for setting in update.settings}
-    trail = [np.array([numbers[f"value/{name}"] for name in graph.parameters])]
+    cells = worked.sheet.feeding(gradient_key(name) for name in graph.parameters)
+    known = {setting: numbers[setting_key(setting)] for setting in update.settings}
+    trail = [np.array([numbers[value_key(name)] for name in graph.parameters])]
     try:
         for t in range(1, TRAIL_STEPS + 1):
             values = rerun(
-                cells, numbers, FLOAT, {f"value/{name}": w for name, w in zip(graph.parameters, trail[-1], strict=True)}
+                cells, numbers, FLOAT, {value_key(name): w for name, w in zip(graph.parameters, trail[-1], strict=True)}
             )
-            known |= {"w": trail[-1], "g": np.array([values[f"grad/{name}"] for name in graph.parameters])}
+            known |= {"w": trail[-1], "g": np.array([values[gradient_key(name)] for name in graph.parameters])}
             for line in lines:
                 known["old"] = known.get(line.name, 0.0)
                 known[line.name] = evaluate(formula(line.formula, {"t": number(t)}), known.__getitem__, FLOAT)

@@ -17,7 +17,7 @@ from tutor.algebra.latex import Level, Typeset, bracketed, numeral, typeset
 from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import dimensions, entries, in_numbers
 from tutor.algebra.source import to_source
-from tutor.engine.sheet import Cell, Values
+from tutor.autodiff.sheet import Cell, Values
 from tutor.engine.solution import Solution
 from tutor.engine.tracing import entry_key, split_entry_key
 

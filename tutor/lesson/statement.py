@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from tutor.algebra.expressions import Call, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.names import name_latex
-from tutor.engine.backprop import partial
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell
-from tutor.engine.updates import Update, formula
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import setting_key, value_key
+from tutor.autodiff.optimizers import Update, formula
+from tutor.autodiff.sheet import Cell
+from tutor.engine.labels import partial
 from tutor.lesson.notation import inline, shape_latex
 from tutor.lesson.worked import Worked
 
@@ -72,7 +73,7 @@ def _add_equations(statement: Statement, worked: Worked, graph: Graph) -> None:
             " = ".join(typeset(side, lambda key: Typeset(name_latex(key))).latex for side in sides)
         )
     for node in graph.gates:
-        key = f"value/{node.name}{worked.first_pass}"
+        key = value_key(node.name, worked.first_pass)
         label = notation.label(key).replace("^{(1)}", "^{(i)}")
         if node.written is None:
             statement.nested.append(f"{label} = {notation.symbols(worked.sheet.formula(key))}")
@@ -80,8 +81,8 @@ def _add_equations(statement: Statement, worked: Worked, graph: Graph) -> None:
             statement.equations.append(f"{label} = {notation.symbols(worked.in_first_pass(node.written))}")
     if worked.plan.rows:
         share = rf"\frac{{1}}{{{worked.plan.rows}}}" if worked.plan.reduce == "mean" else ""
-        row = notation.label(f"value/{graph.output}{worked.first_pass}").replace("^{(1)}", "^{(i)}")
-        statement.equations.append(rf"{notation.label(f'value/{graph.output}')} = {share}\sum_i {row}")
+        row = notation.label(value_key(graph.output, worked.first_pass)).replace("^{(1)}", "^{(i)}")
+        statement.equations.append(rf"{notation.label(value_key(graph.output))} = {share}\sum_i {row}")
     statement.equations += [f"{notation.symbol(key)} = {notation.label(key)}" for key in worked.nicknames.values()]
 
 
@@ -92,7 +93,7 @@ def _rule(worked: Worked, update: Update) -> list[str]:
 
     def latex(text: str, own: str = "") -> str:
         def symbol(key: str) -> Typeset:
-            setting = f"setting/{key}"
+            setting = setting_key(key)
             return Typeset(
                 worked.notation.label(setting) if setting in worked.sheet else name_latex(own if key == "old" else key)
             )

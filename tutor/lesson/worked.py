@@ -10,11 +10,11 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, substitute
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Sheet
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.sheet import Sheet
+from tutor.engine.plan import Plan
 from tutor.engine.solution import Solution
 from tutor.engine.textbook import Textbook
-from tutor.engine.working import Plan
 from tutor.lesson.judging.points import Probes
 from tutor.lesson.notation import Notation
 

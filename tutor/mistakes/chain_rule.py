@@ -1,6 +1,7 @@
 """Mistakes in joining derivatives together."""
 
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, operands, rebuild, substitute
+from tutor.autodiff.keys import update_key
 from tutor.mistakes.mistake import Place, mistake
 
 _MISSED = "<node> is used more than once, and it moves the result along every one of those paths. One is missing here."
@@ -76,7 +77,7 @@ def updated_weight(place: Place) -> list[Expr]:
     updated: dict[str, Expr] = {}
     for key in place.cell.inputs:
         used = place.sheet[key]
-        new = next((new for new in (f"update/{used.node}@step1", f"update/{used.node}") if new in place.sheet), None)
+        new = next((new for new in (update_key(used.node, 1), update_key(used.node)) if new in place.sheet), None)
         if new and used.role == "value" and used.node != place.cell.node:
             updated[key] = Ref(new)
     return [substitute(place.formula, updated)] if updated else []

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from tutor.algebra.expressions import ONE, Expr, Number, Ref, call, keys_in, operands, size, substitute
 from tutor.algebra.tidy import assemble, factorise
+from tutor.autodiff.keys import parse_key, value_key
 from tutor.mistakes.mistake import Breadth, Form, Place, mistake
 
 MAX_NEIGHBOURS = 6
@@ -126,10 +127,10 @@ def _neighbours(place: Place, key: str) -> list[str]:
     if graph[used.node].kind == "parameter":
         names.sort(key=lambda name: graph[name].kind != "parameter")
     # In the same row of data, and at the same step of descent.
-    suffixes = (place.cell.key.removeprefix(place.cell.key.partition("@")[0]), "")
+    suffixes = (parse_key(place.cell.key).suffix, "")
     found = []
     for name in names:
-        other = next((each for each in (f"value/{name}{suffix}" for suffix in suffixes) if each in sheet), key)
+        other = next((each for each in (value_key(name, suffix) for suffix in suffixes) if each in sheet), key)
         is_later = place.site.kind == "forward" and not sheet.is_before(other, place.cell.key)
         if other != key and sheet[other].shape == used.shape and not is_later:
             found.append(other)

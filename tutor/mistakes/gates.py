@@ -6,6 +6,7 @@ from tutor.algebra.derivatives import slope_rule
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref, call, keys_in, number, rebuild, substitute
 from tutor.algebra.operations import row_of
 from tutor.algebra.operations.convolution import per_axis
+from tutor.autodiff.keys import gradient_key, parse_key
 from tutor.mistakes.mistake import Breadth, Place, mistake
 
 MAX_GATES_OF_AN_ACTIVATION = 5
@@ -128,11 +129,11 @@ def written_out_activation_skipped(place: Place) -> list[Expr]:
     if place.graph is None or "local" not in place.site.parts or place.site.edge is None:
         return []
     graph, run, wrong = place.graph, [place.graph[place.site.edge[1]]], list[Expr]()
-    suffix = place.cell.key.removeprefix(place.cell.key.partition("@")[0])
+    suffix = parse_key(place.cell.key).suffix
     while len(run[-1].wires) == 1 and len(run) <= MAX_GATES_OF_AN_ACTIVATION:
         ops = [node.gate.op for node in run if node.gate]
         if "exp" in ops[:-1] and ops[-1] in ("divide", "power", "log"):
-            wrong.append(Ref(f"grad/{run[-1].name}{suffix}"))
+            wrong.append(Ref(gradient_key(run[-1].name, suffix)))
         users = graph.users.get(run[-1].name, [])
         if len(users) != 1:
             break

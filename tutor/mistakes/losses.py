@@ -3,6 +3,7 @@
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, keys_in, number, operands, walk
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.tidy import assemble, factorise, tidy
+from tutor.autodiff.keys import parse_key, size_key
 from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 
@@ -80,7 +81,7 @@ def mean_as_sum(place: Place) -> list[Expr]:
             [Call("sum", gate.args, gate.options)] if kind == "forward" else list(operands(place.formula, "divide")[:1])
         )
     # A mean written out: a sum, divided by a constant.
-    if gate.op != "divide" or any(key.startswith("value/") for key in keys_in(gate.args[1])):
+    if gate.op != "divide" or any(parse_key(key).kind == "value" for key in keys_in(gate.args[1])):
         return []
     total = place.made_by(gate.args[0])
     terms = operands(total, "add") if total else ()
@@ -97,7 +98,7 @@ def count_left_out(place: Place) -> list[Expr]:
         return []
     shape = sheet.shape_of(gate.args[0])
     summed = [shape[axis] for axis in axes_of(shape, dict(gate.options).get("axis"))]
-    counts = [number(size) if isinstance(size, int) else Ref(f"size/{size}") for size in summed if size != 1]
+    counts = [number(size) if isinstance(size, int) else Ref(size_key(size)) for size in summed if size != 1]
     divisors = _divisors(place)
     # Over a batch, a loss is divided by the number of its rows, or by that of all its entries.
     candidates = [[count] for count in counts] + ([counts] if len(counts) > 1 else [])

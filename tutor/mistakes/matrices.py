@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, operands, rebuild
-from tutor.engine.sheet import Sheet
+from tutor.autodiff.sheet import Sheet
 from tutor.mistakes.mistake import Place, mistake
 
 

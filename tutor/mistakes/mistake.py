@@ -6,8 +6,8 @@ from enum import IntEnum
 
 from tutor.algebra.expressions import Call, Expr, Ref, substitute
 from tutor.algebra.reading import rule
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell, Sheet, Site
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.sheet import Cell, Sheet, Site
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, rebuild
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell, Sheet, Site, Values, rerun
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import parse_key
+from tutor.autodiff.sheet import Cell, Sheet, Site, Values, rerun
 from tutor.mistakes.mistake import Form, Place, Rule
 
 
@@ -37,7 +38,7 @@ class Trial:
 
 
 def site_of(key: str) -> str:
-    return key.partition("@")[0]
+    return parse_key(key).without_suffix
 
 
 def places_in(

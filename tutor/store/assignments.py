@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.classes import Classroom, Member
 from tutor.store.database import Database
+from tutor.store.references import parse_ref
 from tutor.store.tables import Base, new_id, now
 
 # When solutions open.
@@ -105,7 +106,7 @@ class Hold:
 
     @property
     def problem(self) -> str:
-        return self.source.partition("@")[0]
+        return parse_ref(self.source).id
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class AssignmentStore:
         """False if the assignment has that problem already."""
         with self.database.writing() as session:
             others = session.execute(select(Item.source, Item.position).filter_by(assignment=assignment)).all()
-            if any(source.partition("@")[0] == pinned.source.partition("@")[0] for source, _ in others):
+            if any(parse_ref(source).id == parse_ref(pinned.source).id for source, _ in others):
                 return False
             position = max((position for _, position in others), default=0) + 1
             session.add(Item(id=new_id(), assignment=assignment, position=position, points=points, **asdict(pinned)))

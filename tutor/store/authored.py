@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
 
 from tutor.store.accounts import Account
 from tutor.store.database import Database
+from tutor.store.references import parse_ref
 from tutor.store.tables import Base, now
 
 PRIVATE, BY_LINK, LISTED = "private", "link", "listed"
@@ -19,7 +20,7 @@ _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def is_authored(name: str) -> bool:
-    return re.fullmatch(rf"p-[{_ID_LETTERS}]{{10}}", name.partition("@")[0]) is not None
+    return re.fullmatch(rf"p-[{_ID_LETTERS}]{{10}}", parse_ref(name).id) is not None
 
 
 class Authored(Base):

@@ -14,7 +14,7 @@ from sqlalchemy import Text, bindparam, cast, delete, distinct, func, insert, or
 from sqlalchemy.orm import Session
 
 from tutor.algebra.shapes import entries
-from tutor.engine.sheet import Sheet
+from tutor.autodiff.sheet import Sheet
 from tutor.engine.solution import MOST_PRECISE_WORK
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.snapshots import FORMAT, freeze, thaw

@@ -13,7 +13,7 @@ from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Call, Expr, Number, Ref
 from tutor.algebra.operations import OPERATIONS, options_of, row_of
 from tutor.algebra.shapes import in_numbers
-from tutor.engine.graph import value_key
+from tutor.autodiff.keys import gradient_key, value_key
 from tutor.training import convolution, pooling
 from tutor.training.layout import as_written, batch_of
 from tutor.training.model import SCORE_GRADIENT, Model, Weights
@@ -90,7 +90,7 @@ class Batched:
         """Each image counts in the loss by its share: 1/n for a mean, and 0 where a short batch has no image."""
         self._values[SCORE_GRADIENT] = self.tape.elementwise("multiply", self._record(Ref(SCORE_GRADIENT)), shares)
         for name in reversed(list(totals)):
-            flow: Expr = Ref(f"grad/{name}")
+            flow: Expr = Ref(gradient_key(name))
             while isinstance(flow, Ref):
                 flow = self.model.sheet.formula(flow.key)
             if isinstance(flow, Call) and flow.op in TOTALS:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Call, Expr, Number, Ref, keys_in
-from tutor.engine.updates import Update, formula
+from tutor.autodiff.optimizers import Update, formula
 from tutor.training.tape import Tape, zeros
 
 

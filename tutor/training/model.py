@@ -8,10 +8,12 @@ import numpy as np
 from tutor.algebra.expressions import Call, Expr, Ref, call
 from tutor.algebra.names import name_latex
 from tutor.algebra.operations.windows import Sizes
-from tutor.engine.backprop import Pass
-from tutor.engine.graph import Graph, Node, value_key
+from tutor.autodiff.backward import backward
+from tutor.autodiff.forward import forward
+from tutor.autodiff.graph import Graph, Node
+from tutor.autodiff.keys import value_key
+from tutor.autodiff.sheet import Cell, Given, Sheet
 from tutor.engine.layers import Layer, Network
-from tutor.engine.sheet import Cell, Given, Sheet
 
 # By name: W3 and b3 belong to the third layer. They have PyTorch's shapes.
 Weights = dict[str, np.ndarray]
@@ -75,12 +77,11 @@ def _walk(graph: Graph) -> Sheet:
     def given(name: str, node: Node) -> Ref:
         return sheet.add(Cell(value_key(name), "value", name_latex(name), node.shape, given=Given(), node=node.name))
 
-    trip = Pass(sheet, graph, {name: given(name, node) for name, node in graph.nodes.items() if not node.gate})
-    scores = trip.forward()
-    probabilities = sheet.derive(PROBABILITIES, "value", "p", call("softmax", scores), node=graph.output)
+    run = forward(sheet, graph, {name: given(name, node) for name, node in graph.nodes.items() if not node.gate})
+    probabilities = sheet.derive(PROBABILITIES, "value", "p", call("softmax", run.output), node=graph.output)
     # Softmax and cross-entropy are differentiated together, as p - y. Apart, they would divide by a p that can be 0.
-    missed = call("subtract", probabilities, given("y", graph[graph.output]))
-    trip.backward(sheet.derive(SCORE_GRADIENT, "gradient", "p - y", missed, node=graph.output))
+    error = call("subtract", probabilities, given("y", graph[graph.output]))
+    backward(run, sheet.derive(SCORE_GRADIENT, "gradient", "p - y", error, node=graph.output))
     return sheet
 
 

@@ -9,8 +9,8 @@ from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.operations import row_of
 from tutor.algebra.shapes import in_numbers
-from tutor.engine.graph import value_key
-from tutor.engine.sheet import fill, rerun
+from tutor.autodiff.keys import gradient_key, local_key, value_key
+from tutor.autodiff.sheet import fill, rerun
 from tutor.training.data import CLASSES
 from tutor.training.model import IMAGE, LABEL, PROBABILITIES, Model, Weights, layer_of
 from tutor.training.trainer import cross_entropy
@@ -84,9 +84,9 @@ class OneImage:
         after = next((graph[user] for user in graph.users[output]), None)
         if after and after.gate and row_of(after.gate).activation:
             activation = layer_of(self.model.network, after.name).name
-            arriving, slopes = self[f"grad/{after.name}"][at[0]], self[f"local/{after.name}/{output}"][at[0]]
+            arriving, slopes = self[gradient_key(after.name)][at[0]], self[local_key(after.name, output)][at[0]]
         else:
-            activation, arriving, slopes = "", self[f"grad/{output}"][at[0]], np.ones_like(met)
+            activation, arriving, slopes = "", self[gradient_key(output)][at[0]], np.ones_like(met)
         uses = [
             Use(place, *(float(each[place]) for each in (arriving, slopes, met))) for place in np.ndindex(np.shape(met))
         ]

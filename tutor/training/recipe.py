@@ -10,9 +10,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
 from tutor.algebra.shapes import describe
+from tutor.autodiff.optimizers import DEFAULTS, Update
 from tutor.engine.layer_syntax import read_layers
 from tutor.engine.layers import Layer, Network
-from tutor.engine.updates import DEFAULTS, Update
 from tutor.lesson.marks import sentence
 from tutor.training import costs
 from tutor.training.data import CLASSES, INPUT, SOURCES, Source

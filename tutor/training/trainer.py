@@ -10,8 +10,8 @@ from math import ceil, prod
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tutor.autodiff.optimizers import Update
 from tutor.engine.layers import Network
-from tutor.engine.updates import Update
 from tutor.training.batched import Batched
 from tutor.training.costs import MOST_THREADS, SCORED_AT_ONCE, multiply_adds
 from tutor.training.descent import Descender

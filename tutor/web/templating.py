@@ -13,7 +13,7 @@ from markupsafe import Markup
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
-from tutor.engine.working import scope_title
+from tutor.engine.labels import node_latex, scope_title
 
 
 class Templates(Environment):
@@ -27,6 +27,7 @@ def install(app: Flask) -> None:
     mimetypes.add_type("text/javascript", ".js")
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.add_template_global(node_latex)
     app.jinja_env.filters.update(
         prose=to_html,
         inline_prose=to_inline_html,

@@ -7,7 +7,7 @@ from tutor.algebra.operations.row import Operation
 _ROWS = [*elementwise.ROWS, *tensors.ROWS, *indexing.ROWS, *convolution.ROWS, *pooling.ROWS]
 OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
 # Stands for a whole equation in a graph that is drawn line by line. It is never computed.
-_LINE = Operation(
+LINE = Operation(
     "line",
     kernel=NotImplemented,
     arity=(1, None),
@@ -21,7 +21,7 @@ _LINE = Operation(
 def row_of(call: Call) -> Operation:
     """A call's row. A gate defined by a formula gets one made to measure."""
     if call.gate is None:
-        return _LINE if call.op == "line" else OPERATIONS[call.op]
+        return LINE if call.op == "line" else OPERATIONS[call.op]
     count = len(call.gate.parameters)
     return Operation(
         call.gate.name,
@@ -39,4 +39,4 @@ def options_of(call: Call) -> dict[str, Option | None]:
     return {} if call.gate else dict(row_of(call).options, **dict(call.options))
 
 
-__all__ = ["OPERATIONS", "Operation", "options_of", "row_of"]
+__all__ = ["LINE", "OPERATIONS", "Operation", "options_of", "row_of"]

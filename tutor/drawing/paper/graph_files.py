@@ -9,9 +9,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import graphviz
 
 from tutor.algebra.shapes import dimensions
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import gradient_key, value_key
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph, glyph_of
 from tutor.drawing.plain import plain
-from tutor.engine.graph import Graph
+from tutor.engine.labels import node_latex
 from tutor.lesson.worked import Worked
 
 INK, WIRE, WASH, VALUE, GRADIENT, UPDATE = "#1c1f24", "#6b717a", "#f6f5f1", "#0b5cad", "#b34700", "#7a3fb0"
@@ -63,7 +65,7 @@ class GraphFile:
         dot = graphviz.Digraph(graph_attr={"rankdir": "LR"})
         ids = {name: f"n{n}" for n, name in enumerate(self.graph.nodes)}
         for name, node in self.graph.nodes.items():
-            title = plain(self.graph.latex(name)) + (f"  ({glyph_of(node.gate)})" if node.gate else "")
+            title = plain(node_latex(self.graph, name)) + (f"  ({glyph_of(node.gate)})" if node.gate else "")
             gradient = self._gradient(name)
             lines = filter(None, (title, self._value(name), gradient and f"gradient {gradient}"))
             label = graphviz.nohtml(r"\n".join(graphviz.escape(line).replace("&", "&amp;") for line in lines))
@@ -76,12 +78,12 @@ class GraphFile:
         node = self.graph[name]
         if node.shape:
             return f"[{dimensions(node.shape)}]"
-        in_pass = f"value/{name}{self.worked.first_pass}"
-        key = in_pass if in_pass in self.worked.sheet else f"value/{name}"
+        in_pass = value_key(name, self.worked.first_pass)
+        key = in_pass if in_pass in self.worked.sheet else value_key(name)
         return self._number(key) if self.solved or node.gate is None else ""
 
     def _gradient(self, name: str) -> str:
-        return self._number(f"grad/{name}{self.worked.first_pass}") if self.solved else ""
+        return self._number(gradient_key(name, self.worked.first_pass)) if self.solved else ""
 
     def _number(self, key: str) -> str:
         worked = self.worked

@@ -9,8 +9,8 @@ import numpy as np
 
 from tutor.algebra.figures import numeral_latex
 from tutor.algebra.shapes import dimensions, in_numbers
+from tutor.engine.labels import scope_title
 from tutor.engine.layers import Network, written_shape
-from tutor.engine.working import scope_title
 from tutor.lesson.answers import (
     ChoiceAnswer,
     FormulaAnswer,

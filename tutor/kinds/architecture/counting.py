@@ -6,8 +6,8 @@ from typing import Literal
 
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, substitute
 from tutor.algebra.reading import rule
+from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 from tutor.engine.layers import Layer, Network, written_shape
-from tutor.engine.sheet import Cell, Given, Sheet, Site
 from tutor.kinds.architecture.resizing import resized
 from tutor.kinds.architecture.schema import AXES, Architecture, network_of
 from tutor.kinds.spec import Draw

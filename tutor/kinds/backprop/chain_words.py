@@ -6,7 +6,8 @@ from tutor.algebra.expressions import ONE, Call, Expr, Ref, combine, operands, s
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.operations import row_of
 from tutor.algebra.shapes import describe
-from tutor.engine.graph import Edge
+from tutor.autodiff.graph import Edge
+from tutor.autodiff.keys import gradient_key, local_key
 from tutor.kinds.backprop.local_words import check_yourself
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
@@ -43,7 +44,7 @@ def paths(words: Words, name: str, step: Step) -> Step:
 
 
 def shape(words: Words, name: str, step: Step) -> Step:
-    key = f"grad/{name}{words.scope}"
+    key = gradient_key(name, words.scope)
     label, sizes = words.notation.label(key), words.cell(key).shape
     reason = f"A gradient has one number for each entry of {words.node(name)}: how the loss moves when that entry does."
     return replace(
@@ -76,7 +77,7 @@ def _can_be_typed(formula: Expr) -> bool:
 
 def shown_formula(words: Words, name: str, step: Step) -> Step:
     """For a gradient that needs an operation which nobody is expected to type, such as a convolution's."""
-    key, notation = f"grad/{name}{words.scope}", words.notation
+    key, notation = gradient_key(name, words.scope), words.notation
     sides = notation.label(key), notation.symbols(words.worked.textbook.in_one_step(key))
     return replace(
         step,
@@ -89,7 +90,7 @@ def shown_formula(words: Words, name: str, step: Step) -> Step:
 
 
 def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) -> Step:
-    key, notation = f"grad/{name}{words.scope}", words.notation
+    key, notation = gradient_key(name, words.scope), words.notation
     label, one_step = notation.label(key), words.worked.textbook.in_one_step(key)
     called = f", which we call ${notation.symbol(key)}$" * (key in words.worked.nicknames.values())
     if by_entries:
@@ -128,7 +129,7 @@ def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) 
 
 def number(words: Words, name: str, step: Step) -> Step:
     """A scalar graph: a leaf's gradient along its whole paths, and a gate's from the nodes just after it."""
-    key, is_leaf = f"grad/{name}{words.scope}", words.graph[name].gate is None
+    key, is_leaf = gradient_key(name, words.scope), words.graph[name].gate is None
     chain, label = _chain(words, name, whole_paths=is_leaf), words.notation.label(key)
     prompt = (
         f"Put the numbers in. What is ${label}$?"
@@ -148,7 +149,7 @@ def number(words: Words, name: str, step: Step) -> Step:
 
 def entries(words: Words, name: str, step: Step) -> Step:
     """A graph with tensors in it."""
-    key = f"grad/{name}{words.scope}"
+    key = gradient_key(name, words.scope)
     formula, label = words.worked.textbook.in_one_step(key), words.notation.label(key)
     prompt = f"In numbers, what {'are the entries of' if words.cell(key).shape else 'is'} ${label}$?"
     step = words.in_numbers(step, key, formula, prompt, _tensor_idea(words, name))
@@ -195,7 +196,7 @@ def _outgoing(words: Words, name: str) -> list[Edge]:
 
 def _arriving(words: Words, name: str) -> list[str]:
     gates = [gate for _, gate in _outgoing(words, name) if words.graph[gate].named]
-    return [key for key in (f"grad/{gate}{words.scope}" for gate in dict.fromkeys(gates)) if words.cell(key).shape]
+    return [key for key in (gradient_key(gate, words.scope) for gate in dict.fromkeys(gates)) if words.cell(key).shape]
 
 
 def _tensor_idea(words: Words, name: str) -> str:
@@ -225,8 +226,8 @@ def _chain(words: Words, name: str, whole_paths: bool) -> list[list[Ref]]:
     chain = []
     for path in (whole_paths and _paths(words, name)) or [[(name, user)] for user in _users(words, name)]:
         end = path[-1][1]
-        arriving = [Ref(f"grad/{end}{scope}")] if end != graph.output or graph.outside_loss else []
-        chain.append([*arriving, *(Ref(f"local/{gate}/{source}{scope}") for source, gate in reversed(path))])
+        arriving = [Ref(gradient_key(end, scope))] if end != graph.output or graph.outside_loss else []
+        chain.append([*arriving, *(Ref(local_key(gate, source, scope)) for source, gate in reversed(path))])
     return chain
 
 

@@ -9,12 +9,13 @@ from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, size, substitute, walk
 from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
-from tutor.engine.backprop import partial
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Cell, Sheet, Site, given_value
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import gradient_key, parse_key, value_key
+from tutor.autodiff.sheet import Cell, Sheet, Site, given_value
+from tutor.engine.labels import node_latex, partial
+from tutor.engine.plan import Plan
 from tutor.engine.textbook import Textbook
 from tutor.engine.tracing import entry_key, split_entry_key, trace
-from tutor.engine.working import Plan
 from tutor.kinds.spec import refuse
 
 MOST_PATHS = 6
@@ -23,7 +24,7 @@ MOST_SYMBOLS = 200
 
 
 def chain_key(text: str) -> str:
-    return f"grad/{text.replace(' ', '').replace('][', ',')}"
+    return gradient_key(text.replace(" ", "").replace("][", ","))
 
 
 def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) -> None:
@@ -31,7 +32,7 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
         key = chain_key(text)
         if not re.fullmatch(r"grad/\w+\[[0-9]{1,6}(,[0-9]{1,6})*\]", key):
             raise refuse("An entry is written as W[0, 1], counting from 0.", "entries", position)
-        name, at = split_entry_key(key.removeprefix("grad/"))
+        name, at = split_entry_key(parse_key(key).name)
         small = all(
             isinstance(n, int) and entries(node.shape) <= MOST_ENTRIES
             for node in graph.nodes.values()
@@ -43,11 +44,11 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             )
         if name not in graph.parameters or at not in np.ndindex(in_numbers(graph[name].shape)):
             raise refuse(f"{text} is not an entry of a parameter. Entries count from 0.", "entries", position)
-        label = partial(graph.latex(graph.loss), _latex(graph, name, at))
+        label = partial(node_latex(graph, graph.loss), _latex(graph, name, at))
         terms = []
         for row, suffix in enumerate(plan.suffixes(1), 1):
-            loss = f"{{{graph.latex(graph.loss)}}}^{{({row})}}" if plan.rows else graph.latex(graph.loss)
-            paths = _Chains(sheet, graph, suffix, loss).paths(entry_key(f"value/{name}", at), position)
+            loss = f"{{{node_latex(graph, graph.loss)}}}^{{({row})}}" if plan.rows else node_latex(graph, graph.loss)
+            paths = _Chains(sheet, graph, suffix, loss).paths(entry_key(value_key(name), at), position)
             total = combine("add", *(combine("multiply", *path[::-1]) for path in paths))
             in_row = partial(loss, _latex(graph, name, at))
             terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
@@ -57,7 +58,7 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
 
 
 def _latex(graph: Graph, name: str, at: tuple[int, ...]) -> str:
-    return graph.latex(name) + f"[{', '.join(map(str, at))}]" * bool(at)
+    return node_latex(graph, name) + f"[{', '.join(map(str, at))}]" * bool(at)
 
 
 def _index_or_zeros(cell: Cell) -> Value:
@@ -77,7 +78,7 @@ class _Chains:
         textbook = Textbook(Sheet(dict(sheet.cells)), graph)
         for name in graph.between(graph.wrt, graph.output):
             if graph[name].written is not None:
-                key = f"value/{name}{suffix}"
+                key = value_key(name, suffix)
                 line = textbook.line(key)
                 terms: Value = np.asarray(trace(line, {used: _index_or_zeros(sheet[used]) for used in keys_in(line)}))
                 self.formulas |= {entry_key(key, at): terms[at].expr for at in np.ndindex(terms.shape)}
@@ -91,7 +92,7 @@ class _Chains:
         return found
 
     def _onward(self, entry: str, position: int) -> Iterator[list[Ref]]:
-        if entry == f"value/{self.graph.output}{self.suffix}":
+        if entry == value_key(self.graph.output, self.suffix):
             yield []
         for user, formula in self.formulas.items():
             if entry in keys_in(formula):

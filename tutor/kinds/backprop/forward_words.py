@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tutor.algebra.operations import row_of
+from tutor.autodiff.keys import value_key
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display
@@ -15,7 +16,7 @@ def wiring(words: Words, gates: list[str], step: Step) -> Step:
         "each gate" if len(gates) == len(graph.gates) else f"the gates that make {', '.join(map(words.node, named))}"
     )
     equations = [
-        display(notation.label(f"value/{name}{words.scope}"), notation.symbols(words.equation(name))) for name in gates
+        display(notation.label(value_key(name, words.scope)), notation.symbols(words.equation(name))) for name in gates
     ]
     nested = " A line with several operations needs a gate for each, innermost first." * (len(named) < len(gates))
     return replace(
@@ -32,7 +33,7 @@ def wiring(words: Words, gates: list[str], step: Step) -> Step:
 
 
 def value(words: Words, name: str, whole_line: bool, step: Step) -> Step:
-    node, key = words.graph[name], f"value/{name}{words.scope}"
+    node, key = words.graph[name], value_key(name, words.scope)
     assert node.gate is not None
     formula = words.worked.textbook.line(key) if whole_line else words.equation(name)
     edges = words.line_edges(name) if whole_line else [(source, name) for source in node.sources]

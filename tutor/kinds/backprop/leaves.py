@@ -8,8 +8,8 @@ import numpy as np
 
 from tutor.algebra.expressions import Call, keys_in
 from tutor.algebra.shapes import Size, axes_of, in_numbers
-from tutor.engine.graph import Graph, Node, node_of
-from tutor.engine.sheet import Given
+from tutor.autodiff.graph import Graph, Node, node_of
+from tutor.autodiff.sheet import Given
 from tutor.kinds.backprop.schema import Backprop
 from tutor.kinds.spec import Draw, Fault, SpecError
 from tutor.kinds.values import ValueSpec

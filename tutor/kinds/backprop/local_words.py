@@ -6,7 +6,8 @@ from tutor.algebra.derivatives import placeholder_names, slope_rule
 from tutor.algebra.expressions import Call, Expr, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.operations import row_of
-from tutor.engine.backprop import partial
+from tutor.autodiff.keys import local_key, value_key
+from tutor.engine.labels import partial
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
@@ -15,18 +16,18 @@ _WITHIN_A_LINE = "Terms without that name drop out. In the rest, work from the o
 
 
 def formula(words: Words, source: str, name: str, step: Step) -> Step:
-    key, notation = f"local/{name}/{source}{words.scope}", words.notation
+    key, notation = local_key(name, source, words.scope), words.notation
     node, label = words.graph[name], notation.label(key)
     assert node.gate is not None
     gate = inline(
-        notation.label(f"value/{name}{words.scope}"),
+        notation.label(value_key(name, words.scope)),
         notation.symbols(words.equation(name)),
     )
     slope = words.worked.textbook.in_full(key)
     own = _own_formula(words, key)
     still = ", with its other inputs held still" * (len(node.sources) > 1)
     position = next(position for position, each in node.wires if each == source)
-    rule = _WITHIN_A_LINE if node.gate.op == "line" else _general_rule(node.gate, position)
+    rule = _WITHIN_A_LINE if node.is_whole_line else _general_rule(node.gate, position)
     if len(node.sources) < len(node.wires):
         rule += f" {words.node(source)} comes in more than once, so add what each of its edges gives."
     return replace(
@@ -47,7 +48,7 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
 
 
 def number(words: Words, source: str, name: str, step: Step) -> Step:
-    key = f"local/{name}/{source}{words.scope}"
+    key = local_key(name, source, words.scope)
     slope = _own_formula(words, key)
     prompt = f"Put the forward values in. What is ${words.notation.label(key)}$ here?"
     step = words.in_numbers(step, key, slope, prompt, "Every name in the formula already has its value on the graph.")

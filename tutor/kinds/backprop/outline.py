@@ -6,8 +6,8 @@ from functools import cached_property, partial
 
 from tutor.algebra.expressions import Call, keys_in, walk
 from tutor.algebra.operations import options_of, row_of
-from tutor.engine.graph import Graph, Node
-from tutor.engine.working import AFTER, suffix
+from tutor.autodiff.graph import Graph, Node
+from tutor.autodiff.keys import AFTER, gradient_key, local_key, pass_suffix, state_key, update_key, value_key
 from tutor.kinds.backprop import chain_words, forward_words, local_words, update_words
 from tutor.kinds.backprop.chains import chain_key
 from tutor.kinds.backprop.samples import sample_key
@@ -118,7 +118,7 @@ class _Outline:
         for row, scope in enumerate(plan.suffixes(step)):
             in_full, nested = step == 1 and row == 0, []
             for node in self.graph.gates:
-                key = f"value/{node.name}{scope}"
+                key = value_key(node.name, scope)
                 by_gate = in_full and not self.tensors and (not self.spec.ask or key in self.spec.ask)
                 if not node.named and not by_gate:
                     nested.append(key)
@@ -130,14 +130,14 @@ class _Outline:
                 self._number(key, stage, write, (in_full or is_end) and bool(node.wires), tuple(nested))
                 nested = []
         if plan.rows:
-            key = f"value/{self.graph.output}{suffix(step)}"
+            key = value_key(self.graph.output, pass_suffix(step))
             self._number(key, stage, partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key), ends)
 
     def _local(self) -> None:
         words = self._words(self.worked.first_pass)
         for node in reversed(self.graph.gates):
             for source in node.sources:
-                key = f"local/{node.name}/{source}{words.scope}"
+                key = local_key(node.name, source, words.scope)
                 if key not in self.worked.sheet:
                     continue
                 constant = not keys_in(self.worked.textbook.in_full(key))
@@ -173,7 +173,7 @@ class _Outline:
             words, in_full = self._words(scope), step == 1 and row == 0
             if not in_full and not self.tensors:
                 self.script.show(
-                    f"local/{gate.name}/{source}{scope}"
+                    local_key(gate.name, source, scope)
                     for gate in self.graph.gates
                     for source in gate.sources
                     if source in self.graph.active
@@ -189,13 +189,13 @@ class _Outline:
                     repeated=row < ROWS_ASKED and step <= STEPS_ASKED and (step == 1 or not plan.rows),
                 )
         for name in self.graph.wrt if plan.rows else ():
-            if (key := f"grad/{name}{suffix(step)}") in self.worked.sheet:
+            if (key := gradient_key(name, pass_suffix(step))) in self.worked.sheet:
                 write = partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key)
                 self._number(key, stage, write, step <= STEPS_ASKED)
 
     def _gradient(self, words: Words, node: Node, stage: str, in_full: bool, repeated: bool) -> None:
         name, is_leaf = node.name, node.gate is None
-        key = f"grad/{name}{words.scope}"
+        key = gradient_key(name, words.scope)
         taught = (
             name != self.graph.output
             and name in self.graph.active
@@ -223,14 +223,14 @@ class _Outline:
                 usual = taught and (is_leaf or self.tensors or not self.numbers)
                 self.script.offer(f"formula/{name}", stage, FormulaAnswer(key, shown), write, usual=usual)
         write = partial(chain_words.entries if self.tensors else chain_words.number, words, name)
-        last_slope = f"local/{self.graph.output}/{name}{words.scope}"
+        last_slope = local_key(self.graph.output, name, words.scope)
         earned = (last_slope,) * (last_slope in self.worked.sheet)
         self._number(key, stage, write, taught and (in_full or (is_leaf and repeated)), earned)
 
     @cached_property
     def _fused(self) -> set[str]:
         for name in self.graph.wrt:
-            self.worked.textbook.in_full(f"grad/{name}{self.worked.first_pass}")
+            self.worked.textbook.in_full(gradient_key(name, self.worked.first_pass))
         return self.worked.textbook.fused
 
     def _entry_chains(self) -> None:
@@ -251,7 +251,7 @@ class _Outline:
             return
         words = self._words(self.worked.plan.suffixes(step)[0])
         names = [node.name for node in self._backward_order if node.kind == "parameter"]
-        keys = {name: f"update/{name}" + f"@step{step}" * (step < update.steps) for name in names}
+        keys = {name: update_key(name, step if step < update.steps else None) for name in names}
         for name, key in keys.items() if step == 1 and update.plain else ():
             answer = FormulaAnswer(key, self.worked.sheet.formula(key))
             self.script.offer(
@@ -259,6 +259,6 @@ class _Outline:
             )
         for name, key in keys.items():
             for line in update.lines()[0]:
-                state = f"state/{line.name}/{name}@step{step}"
+                state = state_key(line.name, name, step)
                 self._number(state, "update", partial(update_words.state, words, state, line), step <= STEPS_ASKED)
             self._number(key, "update", partial(update_words.weight, words, key), step <= STEPS_ASKED)

@@ -6,8 +6,9 @@ import numpy as np
 
 from tutor.algebra.expressions import Ref, call
 from tutor.algebra.shapes import entries, in_numbers
-from tutor.engine.graph import Graph
-from tutor.engine.sheet import Sheet, Site
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import parse_key
+from tutor.autodiff.sheet import Sheet, Site
 
 MOST_ASKED_ENTRIES = 12
 SAMPLE = 4
@@ -16,8 +17,8 @@ CORNER = 6
 
 
 def sample_key(key: str) -> str:
-    name, at, suffix = key.partition("@")
-    return f"{name}/entries{at}{suffix}"
+    parsed = parse_key(key)
+    return f"{parsed.without_suffix}/entries{parsed.suffix}"
 
 
 def add_samples(sheet: Sheet, graph: Graph) -> None:

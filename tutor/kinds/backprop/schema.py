@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from tutor.engine.updates import DEFAULTS, Update
+from tutor.autodiff.optimizers import DEFAULTS, Update
 from tutor.kinds.spec import Count, Exercise, Strict
 from tutor.kinds.values import Name, Scalar, Value
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import describe, entries
-from tutor.engine.graph import Graph, Node
-from tutor.engine.lines import by_lines
+from tutor.autodiff.graph import Graph, Node, by_lines
+from tutor.autodiff.keys import gradient_key
+from tutor.autodiff.sheet import CellUndefined
 from tutor.engine.model import ModelError, read_model
-from tutor.engine.sheet import CellUndefined
+from tutor.engine.plan import Plan, write_sheet
 from tutor.engine.solution import sheet_work
-from tutor.engine.working import Plan, write_sheet
 from tutor.kinds.backprop.chains import add_entry_chains
 from tutor.kinds.backprop.leaves import check_indexes, givens_of
 from tutor.kinds.backprop.samples import add_samples
@@ -57,7 +57,7 @@ def work(spec: Backprop, draw: Draw) -> Worked:
     add_samples(sheet, graph)
     nicknames = {}
     for nickname, name in spec.gradients.items():
-        nicknames[nickname] = f"grad/{name}{plan.suffixes(1)[0]}"
+        nicknames[nickname] = gradient_key(name, plan.suffixes(1)[0])
         if nicknames[nickname] not in sheet or bare(nickname) in map(bare, graph.nodes):
             raise refuse(
                 f"{nickname} must be a new name, and {name} a node that has a gradient.", "gradients", nickname

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from tutor.engine.updates import Line
+from tutor.autodiff.keys import gradient_key
+from tutor.autodiff.optimizers import Line
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
@@ -14,7 +15,7 @@ def rule(words: Words, key: str, step: Step) -> Step:
     notation, name = words.notation, words.cell(key).node
     label, rate = notation.label(key), words.cell("setting/rate")
     written = notation.symbols(words.worked.sheet.formula(key))
-    gradient = words.cell(f"grad/{name}")
+    gradient = words.cell(gradient_key(name))
     return replace(
         step,
         prompt=f"Write one step of gradient descent for {words.node(name)}, at learning rate "

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from tutor.algebra.expressions import Expr, keys_in
 from tutor.algebra.shapes import entries
-from tutor.engine.graph import Edge, Graph
-from tutor.engine.sheet import Cell
+from tutor.autodiff.graph import Edge, Graph
+from tutor.autodiff.keys import value_key
+from tutor.autodiff.sheet import Cell
 from tutor.kinds.wording import hints_short_of_numbers
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Step
@@ -31,14 +32,14 @@ class Words:
         """A node's symbol, as inline maths."""
         key = next(
             key
-            for key in (f"value/{name}{self.scope}", f"value/{name}{self.worked.first_pass}", f"value/{name}")
+            for key in (value_key(name, self.scope), value_key(name, self.worked.first_pass), value_key(name))
             if key in self.worked.sheet
         )
         return f"${self.notation.label(key)}$"
 
     def equation(self, name: str) -> Expr:
         """What one of the graph's gates computes."""
-        key = f"value/{name}{self.scope}"
+        key = value_key(name, self.scope)
         return self.worked.textbook.line(key) if self.graph.gates_within else self.worked.sheet.formula(key)
 
     def line_edges(self, name: str) -> list[Edge]:

@@ -8,7 +8,7 @@ from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, numbe
 from tutor.algebra.figures import exactly
 from tutor.algebra.names import name_latex
 from tutor.algebra.reading import rule
-from tutor.engine.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 from tutor.kinds.classifier.schema import Classifier, Points, points_of
 from tutor.kinds.spec import Draw, refuse
 from tutor.lesson.worked import Worked

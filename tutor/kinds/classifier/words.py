@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tutor.algebra.figures import rounded
+from tutor.autodiff.keys import parse_key
 from tutor.kinds.classifier.counting import COUNTS, HIGH, LOW
 from tutor.kinds.classifier.schema import Classifier
 from tutor.kinds.wording import calculation, table
@@ -60,7 +61,7 @@ class Words:
         return "\n".join([opening, "", *lines])
 
     def scores(self, step: Step) -> Step:
-        notation, name = self.worked.notation, step.cell.partition("/")[2]
+        notation, name = self.worked.notation, parse_key(step.cell).name
         formula = self.worked.sheet.formula(step.cell)
         rows = [
             (f"${point}$", f"${score}$")

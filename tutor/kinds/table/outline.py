@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from tutor.algebra.expressions import Expr, Ref, call, number
-from tutor.engine.sheet import Cell, Given, Sheet
+from tutor.autodiff.sheet import Cell, Given, Sheet
 from tutor.kinds.classifier.counting import COUNTS, add_ratio
 from tutor.kinds.classifier.words import IDEAS
 from tutor.kinds.spec import Draw

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from tutor.algebra.expressions import ZERO, Expr, Ref, call, combine, number, substitute
 from tutor.algebra.reading import rule
-from tutor.engine.sheet import Sheet, Site
+from tutor.autodiff.keys import parse_key
+from tutor.autodiff.sheet import Sheet, Site
 from tutor.kinds.wording import as_maths, table
 from tutor.lesson.lesson import Step
 from tutor.lesson.marks import literal
@@ -68,7 +69,7 @@ def split_step(
     worked: Worked, prompt: str, name: str, classes: Sequence[str], branches: Mapping[str, Counts], step: Step
 ) -> Step:
     """For the entropy that a split leaves, or for its gain."""
-    notation, (what, _, split) = worked.notation, step.cell.partition("/")
+    notation, (what, split, _) = worked.notation, parse_key(step.cell)
     rows = [
         (literal(branch), *counts, notation.text(f"branch/{split}/{n}"))
         for n, (branch, counts) in enumerate(branches.items(), 1)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from tutor.algebra.expressions import Expr, call
-from tutor.engine.sheet import Sheet
+from tutor.autodiff.sheet import Sheet
 from tutor.kinds.spec import Count, Draw, Exercise, refuse
 from tutor.kinds.tree.entropy import add_entropy, add_gain
 from tutor.lesson.worked import Worked

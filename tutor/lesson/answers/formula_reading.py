@@ -11,7 +11,7 @@ from tutor.algebra.reading import Vocabulary, readings
 from tutor.algebra.reading.choices import Shaped
 from tutor.algebra.reading.spelling import respell
 from tutor.algebra.shapes import Shape, describe, same_but_for_orientation
-from tutor.engine.sheet import Sheet
+from tutor.autodiff.sheet import Sheet
 from tutor.engine.solution import window_work, work_of
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.naming import gradient_spellings, vocabulary_of

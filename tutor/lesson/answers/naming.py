@@ -8,7 +8,9 @@ from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, number, size
 from tutor.algebra.reading import Vocabulary
 from tutor.algebra.reading.spelling import bare, plain_name
-from tutor.engine.updates import SYMBOLS
+from tutor.autodiff.graph import node_of
+from tutor.autodiff.keys import gradient_key, local_key, parse_key, setting_key, value_key
+from tutor.autodiff.optimizers import SYMBOLS
 from tutor.lesson.worked import Worked
 
 
@@ -22,7 +24,7 @@ def _vocabulary(worked: Worked, reduced: bool) -> Vocabulary:
     sheet, graph = worked.sheet, worked.graph
     names: dict[str, Expr] = {}
     for key, cell in sheet.cells.items():
-        first = key.partition("@")[2] in ("", worked.first_pass[1:])
+        first = parse_key(key).suffix in ("", worked.first_pass)
         hidden = graph and cell.role == "value" and cell.node not in graph.nodes
         if cell.name and first and not hidden and cell.role in ("value", "setting"):
             names.setdefault(cell.name, Ref(key))
@@ -56,7 +58,7 @@ def gradient_spellings(worked: Worked, names: Mapping[str, Expr], reduced: bool,
     sheet, graph = worked.sheet, worked.graph
     spellings: dict[str, Expr] = {}
     for name, expr in names.items() if graph else ():
-        is_a_value = isinstance(expr, Ref) and expr.key.startswith("value/")
+        is_a_value = node_of(expr) is not None
         key = _gradient_key(worked, sheet[expr.key].node, reduced) if isinstance(expr, Ref) and is_a_value else None
         if key is None:
             continue
@@ -72,17 +74,17 @@ def gradient_spellings(worked: Worked, names: Mapping[str, Expr], reduced: bool,
 
 
 def _gradient_key(worked: Worked, node: str, reduced: bool) -> str | None:
-    keys = [f"grad/{node}"] * reduced + [f"grad/{node}{worked.first_pass}"]
+    keys = [gradient_key(node)] * reduced + [gradient_key(node, worked.first_pass)]
     return next((key for key in keys if key in worked.sheet), None)
 
 
 def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
     for spellings in (("eps", "epsilon"), ("ell", "l")):
-        declared = [key for key in (f"value/{name}" for name in spellings) if key in worked.sheet]
+        declared = [key for key in (value_key(name) for name in spellings) if key in worked.sheet]
         yield from ((name, Ref(key)) for key in declared for name in spellings)
     for setting, symbols in SYMBOLS.items():
-        if f"setting/{setting}" in worked.sheet:
-            yield from ((symbol, Ref(f"setting/{setting}")) for symbol in symbols)
+        if setting_key(setting) in worked.sheet:
+            yield from ((symbol, Ref(setting_key(setting))) for symbol in symbols)
     if worked.graph and worked.graph.outside_loss:
         yield from ((name, Ref("upstream")) for name in ("upstream", "g", "G"))
         yield worked.graph.outside_loss, Ref("loss")
@@ -114,9 +116,7 @@ def _chain(worked: Worked, top: str, bottom: str) -> Expr | None:
         slopes: dict[str, Expr] = {bottom: ONE}
         for name in names[1:]:
             keys = {
-                source: f"local/{name}/{source}{worked.first_pass}"
-                for source in graph[name].sources
-                if source in slopes
+                source: local_key(name, source, worked.first_pass) for source in graph[name].sources if source in slopes
             }
             if not all(key in worked.sheet for key in keys.values()):
                 return None

@@ -9,6 +9,7 @@ from tutor.algebra.errors import Undefined, Unreadable
 from tutor.algebra.reading import Vocabulary, check_length
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import Shape, Size, describe, same_but_for_orientation
+from tutor.autodiff.keys import parse_key
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.number import InNumbers, read_number
 from tutor.lesson.judging.numbers import Written
@@ -51,7 +52,7 @@ class ShapeAnswer(Answer):
     kind: Literal["shape"] = "shape"
 
     def read(self, text: str, worked: Worked) -> Reading:
-        names = [cell.name for key, cell in worked.sheet.cells.items() if key.startswith("size/")]
+        names = [cell.name for key, cell in worked.sheet.cells.items() if parse_key(key).kind == "size"]
         shape = read_shape(text, names, axes=2)
         return Reading(shape_latex(shape), shape)
 

@@ -9,7 +9,8 @@ from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import check_length
-from tutor.engine.graph import Edge, Graph, node_of
+from tutor.autodiff.graph import Edge, Graph, node_of
+from tutor.engine.labels import node_latex
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark, Work
 from tutor.lesson.worked import Worked
@@ -56,7 +57,9 @@ class WiringAnswer(Answer):
                 graph, name, self._true_wires(graph), sorted
             )
             fault = "has the right inputs, but in the wrong order" if swapped else "is not wired as its equation says"
-            return Mark("wrong", f"${graph.latex(name)}$ {fault}: ${graph.latex(name)} = {line}$.", places=(name,))
+            return Mark(
+                "wrong", f"${node_latex(graph, name)}$ {fault}: ${node_latex(graph, name)} = {line}$.", places=(name,)
+            )
         return Mark("correct")
 
     def model(self, worked: Worked) -> str:
@@ -108,19 +111,20 @@ class PathsAnswer(Answer):
 
     def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
         graph = _graph(worked)
-        start = graph.latex(self.start)
+        start = node_latex(graph, self.start)
         right, chosen = graph.edges_from(self.start), reading.value
         if extra := sorted(chosen - set(right)):
-            source, gate = map(graph.latex, extra[0])
+            source, gate = (node_latex(graph, name) for name in extra[0])
             message = f"A change in ${start}$ never travels from ${source}$ to ${gate}$ on its way to the output."
             return Mark("wrong", message, places=tuple(map(">".join, extra)))
         reached = {self.start}
         for source, gate in right:
             if source in reached and (source, gate) not in chosen:
                 if any(other == source for other, _ in chosen):
-                    message = f"${graph.latex(source)}$ is used more than once. Follow every edge that leaves it."
+                    name = node_latex(graph, source)
+                    message = f"${name}$ is used more than once. Follow every edge that leaves it."
                     return Mark("wrong", message, ("path-missed",), (source,))
-                message = f"Your path stops at ${graph.latex(source)}$. Carry on to ${graph.latex(graph.output)}$."
+                message = f"Your path stops at ${node_latex(graph, source)}$. Carry on to ${node_latex(graph, graph.output)}$."
                 return Mark("wrong", message, places=(source,))
             reached.add(gate)
         return Mark("correct")

@@ -11,7 +11,7 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, Value, floats
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
-from tutor.engine.sheet import Cell, Values, rerun
+from tutor.autodiff.sheet import Cell, Values, rerun
 from tutor.lesson.marks import Work
 from tutor.lesson.worked import Worked
 

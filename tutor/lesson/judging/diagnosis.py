@@ -8,9 +8,10 @@ from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, keys_in, size, substitute
 from tutor.algebra.operations import row_of
-from tutor.engine.sheet import Cell, Sheet, Values, rerun
+from tutor.autodiff.keys import parse_key
+from tutor.autodiff.sheet import Cell, Sheet, Values, rerun
+from tutor.engine.labels import node_latex
 from tutor.engine.textbook import Textbook
-from tutor.engine.working import is_in_a_row
 from tutor.lesson.judging.search import VAGUE, Diagnosis
 from tutor.lesson.marks import Mark
 from tutor.lesson.notation import display
@@ -68,7 +69,7 @@ def _ingredient(worked: Worked, place: Place, name: str) -> str:
     if name == "noun":
         return row_of(place.gate).noun or row_of(place.gate).name
     if name == "node":
-        return f"${worked.graph.latex(place.cell.node)}$" if worked.graph else place.cell.node
+        return f"${node_latex(worked.graph, place.cell.node)}$" if worked.graph else place.cell.node
     expr = place.gate.args[place.site.position] if name == "source" else place.site.parts[name]
     return f"${worked.notation.symbols(_spelled_out(worked, expr))}$"
 
@@ -77,7 +78,7 @@ def _spelled_out(worked: Worked, expr: Expr) -> Expr:
     """y - f says more than t₁ does, unless it is long."""
     if worked.graph is None:
         return expr
-    nested = [key for key in keys_in(expr) if worked.sheet[key].role == "value" or key.startswith("inner/")]
+    nested = [key for key in keys_in(expr) if worked.sheet[key].role == "value" or parse_key(key).kind == "inner"]
     longer = substitute(expr, {key: worked.textbook.in_full(key) for key in nested})
     return longer if size(longer) <= LONGEST_SHOWN or worked.graph.gates_within else expr
 
@@ -108,7 +109,7 @@ def _their_lines(worked: Worked, trial: Trial, cells: list[Cell]) -> dict[str, E
         book = Textbook(sheet, worked.graph, frozenset({*answered, *worked.nicknames.values()} - suspected))
 
         def formula_of(key: str) -> Expr:
-            is_joined = bool(worked.plan.rows) and not is_in_a_row(key)
+            is_joined = bool(worked.plan.rows) and not parse_key(key).row
             return book.line(key) if sheet[key].role in ("value", "update") or is_joined else book.in_full(key)
 
     touched = set(trial.swapped)

@@ -8,7 +8,7 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, QUICK, THOROUGH, Arithmetic, Value
 from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.expressions import Expr, Ref, keys_in, operands, walk
-from tutor.engine.sheet import Cell, Sheet
+from tutor.autodiff.sheet import Cell, Sheet
 from tutor.engine.solution import sheet_work, work_of
 from tutor.lesson.judging.points import Point
 

@@ -11,7 +11,7 @@ from tutor.algebra.evaluation import evaluate, evaluate_constant
 from tutor.algebra.expressions import ONE, Expr, Number, Ref, call, keys_in, walk
 from tutor.algebra.figures import is_whole
 from tutor.algebra.shapes import describe
-from tutor.engine.sheet import Cell, Values, given_value, rerun
+from tutor.autodiff.sheet import Cell, Values, given_value, rerun
 from tutor.lesson.judging.diagnosis import named
 from tutor.lesson.judging.equivalence import close, find_difference, matches
 from tutor.lesson.judging.evidence import evidence

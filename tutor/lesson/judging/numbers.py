@@ -11,7 +11,7 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref
 from tutor.algebra.figures import LARGEST_WHOLE
 from tutor.algebra.shapes import describe
-from tutor.engine.sheet import Cell, Values, rerun
+from tutor.autodiff.sheet import Cell, Values, rerun
 from tutor.lesson.judging.carrying import fair_values, their_values
 from tutor.lesson.judging.diagnosis import named
 from tutor.lesson.judging.rounding import rounding_error

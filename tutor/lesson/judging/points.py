@@ -18,7 +18,7 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, operands, substitute, walk
 from tutor.algebra.operations import row_of
 from tutor.algebra.reading import rule
-from tutor.engine.sheet import Cell, Sheet, fill, given_value
+from tutor.autodiff.sheet import Cell, Sheet, fill, given_value
 
 # "near" stays close to the problem's own numbers, where even a model full of logs and roots is defined.
 STYLES = ("signed", "positive", "signed", "near", "negative", "signed", "unit", "wide", "signed", "wide", "near")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from tutor.engine.sheet import Cell, Sheet
+from tutor.autodiff.sheet import Cell, Sheet
 from tutor.engine.solution import sheet_work
 from tutor.lesson.worked import Worked
 from tutor.mistakes import RULES, Trial, places_in, trials

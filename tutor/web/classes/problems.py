@@ -12,6 +12,7 @@ from tutor.store.assignments import MOST_ITEMS, Pinned
 from tutor.store.authored import PRIVATE
 from tutor.store.grades import GradeStore
 from tutor.store.ownership import delete_item
+from tutor.store.references import parse_ref
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import item_of, staff_assignment
 from tutor.web.classes.assignments import overview_page, to_overview
@@ -54,7 +55,7 @@ def add(assignment_id: str) -> Page:
 
 
 def _how_public(pinned: Pinned) -> str:
-    id = pinned.source.partition("@")[0]
+    id = parse_ref(pinned.source).id
     shelved, authored = services().library.files().get(id), services().authored.get(id)
     if shelved and shelved.is_bundled:
         return "It is public: it is in the course until the assignment opens, and in every copy of the tutor."

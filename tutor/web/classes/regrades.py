@@ -13,6 +13,7 @@ from tutor.course.terms import costs_of
 from tutor.store.accounts import STUDENT
 from tutor.store.assignments import Assignment
 from tutor.store.classes import REMOVED, STAFF, Classroom
+from tutor.store.references import parse_ref
 from tutor.store.regrades import RegradeStore
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import staff_assignment
@@ -51,7 +52,7 @@ def begin(assignment_id: str) -> Page:
         if item.id not in request.form.getlist("item"):
             continue
         try:
-            latest = pin_latest(services().library, services().authored, item.source.partition("@")[0], staff)
+            latest = pin_latest(services().library, services().authored, parse_ref(item.source).id, staff)
         except ProblemError as error:
             return _page(classroom, assignment, f"“{item.title}” now has a fault. {error.messages[0].text}"), 422
         pinned_now = store.pinned(item.id)

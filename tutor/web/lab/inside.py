@@ -8,9 +8,9 @@ import numpy as np
 
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.shapes import dimensions
+from tutor.autodiff.keys import gradient_key, value_key
 from tutor.drawing.pixels import Picture, picture
-from tutor.engine.backprop import partial
-from tutor.engine.graph import value_key
+from tutor.engine.labels import partial
 from tutor.training.data import held_out
 from tutor.training.model import IMAGE, Model, Weights
 from tutor.training.one_image import NUDGE, OneImage, Use
@@ -72,7 +72,9 @@ class Inside:
         if self.entry and at is None:
             last = ", ".join(str(size - 1) for size in self.shape)
             self.faults["entry"] = f"This layer's weights are {dimensions(self.shape)}, so the last is {last}."
-        self.at = at or tuple(map(int, np.unravel_index(np.abs(self.seen[f"grad/{self.name}"]).argmax(), self.shape)))
+        self.at = at or tuple(
+            map(int, np.unravel_index(np.abs(self.seen[gradient_key(self.name)]).argmax(), self.shape))
+        )
         self.followed = self.seen.follow(self.name, self.at)
         self.reading = reading_of(self.seen)
 

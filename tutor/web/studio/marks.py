@@ -11,6 +11,7 @@ from tutor.course.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.course.sharing import DRAFT, open_authored
 from tutor.course.spreadsheets import marks_csv, totals_csv
 from tutor.store.authored import is_authored
+from tutor.store.references import parse_ref
 from tutor.web.accounts.sessions import instructor
 from tutor.web.context import services
 
@@ -69,7 +70,7 @@ def _problem(name: str) -> Problem:
     if not is_authored(name):
         if shelved := services().library.files().get(name):
             return shelved.sound()
-    elif (authored := store.get(name.partition("@")[0])) and authored.owner == instructor().id:
+    elif (authored := store.get(parse_ref(name).id)) and authored.owner == instructor().id:
         names = [name] if "@" in name else [each.name for each in store.revisions(name)] or [f"{name}@{DRAFT}"]
         if len(names) > 1:
             advice = f"Say which, as the foot of the worksheet does: for the latest, {names[0]}."

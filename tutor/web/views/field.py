@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from tutor.algebra.operations import row_of
+from tutor.autodiff.graph import Edge, Graph
 from tutor.drawing.graph import glyph_of
-from tutor.engine.graph import Edge, Graph
 from tutor.lesson.answers import TensorAnswer, WiringAnswer
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.wiring import split_wires

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from tutor.algebra.expressions import ONE, keys_in
 from tutor.algebra.shapes import Shape, dimensions
+from tutor.autodiff.graph import Graph
+from tutor.autodiff.keys import gradient_key, local_key, parse_key, update_key, value_key
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
 from tutor.drawing.plain import plain
-from tutor.engine.graph import Graph
+from tutor.engine.labels import node_latex, scope_title
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
-from tutor.engine.working import is_in_a_row, scope_title
 from tutor.lesson.lesson import Part
 from tutor.lesson.statement import Statement, statement_of
 
@@ -132,7 +133,7 @@ class Figure:
         """Each node's name and its inputs, for a screen reader."""
 
         def spell() -> dict[str, tuple[str, str]]:
-            names = {name: plain(self.graph.latex(name)) for name in self.graph.nodes}
+            names = {name: plain(node_latex(self.graph, name)) for name in self.graph.nodes}
             return {name: (names[name], ", ".join(map(names.__getitem__, self.graph[name].sources))) for name in names}
 
         return self.part.worked.remembered("spoken", spell)
@@ -145,7 +146,7 @@ class Figure:
         """In a later pass, a weight's value is an earlier update."""
         sheet = self.part.worked.sheet
         keys = {
-            name: f"value/{name}{self.scope}" if node.gate else f"value/{name}"
+            name: value_key(name, self.scope) if node.gate else value_key(name)
             for name, node in self.graph.nodes.items()
         }
         for node in self.graph.gates:
@@ -155,8 +156,8 @@ class Figure:
                 if sheet[key].node
             }
         if self.joined:
-            keys = {name: "" if is_in_a_row(key) else key for name, key in keys.items()}
-            keys[self.graph.output] = f"value/{self.graph.output}{self._suffix}"
+            keys = {name: "" if parse_key(key).row else key for name, key in keys.items()}
+            keys[self.graph.output] = value_key(self.graph.output, self._suffix)
         return keys
 
     def _text(self, key: str, at: tuple[int, ...] = ()) -> str:
@@ -181,9 +182,9 @@ class Figure:
         return self._value_keys[name] in self.visible and self.part.worked.solution.has_numbers
 
     def gradient(self, name: str) -> str:
-        key = f"grad/{name}{self._suffix}"
+        key = gradient_key(name, self._suffix)
         if name == self.graph.output and not any(
-            f"grad/{source}{self.scope}" in self.awaited or f"grad/{source}{self.scope}" in self.visible
+            gradient_key(source, self.scope) in self.awaited or gradient_key(source, self.scope) in self.visible
             for source in self.graph[name].sources
         ):
             return ""
@@ -193,7 +194,9 @@ class Figure:
     def local(self, edge: EdgeShape) -> str:
         if not self.with_slopes or self.joined or self.updated(edge.source):
             return ""
-        keys = [f"local/{edge.target}/{edge.source}{end}{self.scope}" for end in (f".{edge.position + 1}", "")]
+        keys = [
+            local_key(edge.target, name, self.scope) for name in (f"{edge.source}.{edge.position + 1}", edge.source)
+        ]
         own = next((key for key in keys if key in self.part.worked.sheet), "")
         if keys[1] not in self.visible or self.graph.has_tensors or not self.part.worked.solution.has_numbers:
             return ""
@@ -201,8 +204,7 @@ class Figure:
         return f"×(−{text[1:]})" if text.startswith("-") else f"×{text}"
 
     def updated(self, name: str) -> str:
-        step = re.match(r"(@step\d+)?", self.scope)
-        keys = (f"update/{name}{step[1] or '@step1' if step else ''}", f"update/{name}")
+        keys = (update_key(name, parse_key(self.scope).step or 1), update_key(name))
         key = next((key for key in keys if key in self.part.worked.sheet), "")
         return (
             self._text(key) if key in self.visible and "after" not in self.scope and not self.graph[name].shape else ""
@@ -219,7 +221,7 @@ class Figure:
         return entry_key(self._value_keys[entry[0]], entry[1])
 
     def is_followed(self, entry: Entry) -> bool:
-        return entry_key(f"grad/{entry[0]}", entry[1]) in self.part.worked.sheet
+        return entry_key(gradient_key(entry[0]), entry[1]) in self.part.worked.sheet
 
     @cached_property
     def layers(self) -> list[LayerRow]:

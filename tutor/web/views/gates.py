@@ -14,7 +14,7 @@ from tutor.algebra.reading import rule
 from tutor.algebra.shapes import Shape
 from tutor.algebra.tidy import tidy
 from tutor.drawing.plots import Axes, span
-from tutor.engine.backprop import partial
+from tutor.engine.labels import partial
 from tutor.lesson.answers.family import heights
 
 # Where a gate has a second input, it is held here for the plot.

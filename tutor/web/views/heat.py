@@ -7,7 +7,7 @@ from tutor.course.attempts import step_numbers
 from tutor.course.grading import FORESEEN
 from tutor.course.insight import Insight, StepRecord
 from tutor.drawing.graph import EdgeShape
-from tutor.engine.working import scope_title
+from tutor.engine.labels import node_latex, scope_title
 from tutor.lesson.answers import ChoiceAnswer, PathsAnswer
 from tutor.lesson.lesson import Lesson, Part, Placed
 from tutor.lesson.marks import literal
@@ -117,7 +117,7 @@ class HeatPage:
         """A step in a few words of Markdown."""
         step, scope = placed.step, scope_title(placed.step.cell)
         if isinstance(step.answer, PathsAnswer) and placed.part.worked.graph:
-            what = f"The paths from ${placed.part.worked.graph.latex(step.answer.start)}$"
+            what = f"The paths from ${node_latex(placed.part.worked.graph, step.answer.start)}$"
         elif step.label and step.answer and step.answer.kind in _FORMS and placed.part.worked.graph:
             what = f"${step.label}$, {_FORMS[step.answer.kind]}"
         else:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from flask import url_for
 
+from tutor.autodiff.keys import parse_key
 from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
-from tutor.engine.working import is_in_a_row, scope_title
+from tutor.engine.labels import scope_title
 from tutor.lesson.answers import NumberAnswer, PathsAnswer, WiringAnswer
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.entries import can_open
@@ -175,7 +176,7 @@ class LessonPage:
             lit |= set(map(">".join, part.worked.graph.edges_from(step.answer.start)))
         awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
         scope = step.scope or part.worked.first_pass
-        joined = bool(part.worked.plan.rows) and bool(step.cell) and not is_in_a_row(step.cell)
+        joined = bool(part.worked.plan.rows) and bool(step.cell) and not parse_key(step.cell).row
         faults = self.mark.places if self.mark else ()
         with_slopes = step.stage != "update"
         return Figure(part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes, self._carried)

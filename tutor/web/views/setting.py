@@ -14,6 +14,7 @@ from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, Item
 from tutor.store.classes import Classroom
 from tutor.store.grades import GradeStore
 from tutor.store.late_answers import LateAnswerStore, LateWork
+from tutor.store.references import parse_ref
 from tutor.store.tables import now
 from tutor.web.context import Services
 from tutor.web.views.contents import unit_of
@@ -76,7 +77,7 @@ class SettingPage:
         """By group, the title of each problem that can be added."""
         owned = self.services.authored.owned_by(self.viewer)
         groups = {"Your problems": {each.id: each.title for each, current in owned if current and not each.archived}}
-        taken = {item.source.partition("@")[0] for item in self.items}
+        taken = {parse_ref(item.source).id for item in self.items}
         for id, shelved in self.services.library.shelves().items():
             if shelved.problem and id not in groups["Your problems"]:
                 groups.setdefault(unit_of(shelved) or "Others on this server", {})[id] = shelved.problem.title

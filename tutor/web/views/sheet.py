@@ -6,7 +6,7 @@ from itertools import groupby
 
 from tutor.course.attempts import Sitting, exam_steps
 from tutor.course.progress import given_cells
-from tutor.engine.working import scope_title
+from tutor.engine.labels import scope_title
 from tutor.lesson.answers import WrittenAnswer
 from tutor.lesson.marks import Mark
 from tutor.web.views.field import Field

@@ -93,6 +93,10 @@ class Sheet:
         """Add a cell whose shape follows from its formula."""
         return self.add(Cell(key, role, label, self.shape_of(formula), formula, None, name, node, site))
 
+    def record(self, key: str, role: Role, formula: Expr, node: str, site: Site) -> Ref:
+        """The same for a cell of a graph, which is given its label afterwards."""
+        return self.derive(key, role, "", formula, node=node, site=site)
+
     def formula(self, key: str) -> Expr:
         """A given cell is its own formula."""
         formula = self.cells[key].formula

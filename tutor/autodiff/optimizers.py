@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from tutor.algebra.expressions import ZERO, Expr, Ref, number, substitute
-from tutor.algebra.names import name_latex
 from tutor.algebra.reading import rule
-from tutor.engine.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.keys import setting_key, state_key, update_key
+from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 
 DEFAULTS: dict[str, dict[str, Fraction]] = {
     "sgd": {},
@@ -79,7 +79,7 @@ def add_settings(sheet: Sheet, update: Update, taken: set[str]) -> dict[str, Exp
     for setting, value in update.settings.items():
         name = next((symbol for symbol in SYMBOLS[setting] if symbol not in taken), f"update_{setting}")
         given = Given((value,), "positive" if setting in ("rate", "eps", "decay") else "probability")
-        settings[setting] = sheet.add(Cell(f"setting/{setting}", "setting", name_latex(name), given=given, name=name))
+        settings[setting] = sheet.add(Cell(setting_key(setting), "setting", "", given=given, name=name))
     return settings
 
 
@@ -94,18 +94,14 @@ class Descent:
     state: dict[str, Expr] = field(default_factory=dict)
 
     def step(self, weight: Ref, gradient: Ref, t: int) -> Ref:
-        latex = self.sheet[f"value/{self.name}"].label
         parts: dict[str, Expr] = {**self.settings, "w": weight, "g": gradient, "t": number(t)}
         lines, direction = self.update.lines()
-        when = f"^{{({t})}}" if self.update.steps > 1 else ""
         for line in lines:
             parts["old"] = self.state.get(line.name, ZERO)
-            key, label = f"state/{line.name}/{self.name}@step{t}", f"{name_latex(line.name)}_{{{latex}}}{when}"
-            site = Site(line.kind, dict(parts))
-            cell = self.sheet.derive(key, "update", label, formula(line.formula, parts), node=self.name, site=site)
+            key, site = state_key(line.name, self.name, t), Site(line.kind, dict(parts))
+            cell = self.sheet.record(key, "update", formula(line.formula, parts), self.name, site)
             parts[line.name] = self.state[line.name] = cell
         parts["d"] = formula(direction, parts)
-        key = f"update/{self.name}" + (f"@step{t}" if t < self.update.steps else "")
-        label = f"{{{latex}}}" + (when or r"^{\text{new}}")
+        key = update_key(self.name, t if t < self.update.steps else None)
         step = substitute(rule("w - rate * d", "w", "rate", "d"), parts)
-        return self.sheet.derive(key, "update", label, step, node=self.name, site=Site("update", parts))
+        return self.sheet.record(key, "update", step, self.name, Site("update", parts))

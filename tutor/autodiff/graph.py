@@ -1,27 +1,25 @@
 """The computation graph: one node for each input, parameter and gate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Gate, Ref, walk
-from tutor.algebra.names import name_latex
-from tutor.algebra.operations import row_of
+from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Gate, Ref, call, keys_in, walk
+from tutor.algebra.operations import LINE, row_of
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
+from tutor.autodiff.keys import parse_key
 
 Edge = tuple[str, str]
 MAX_NEAREST = 60
 
 
-def value_key(name: str, suffix: str = "") -> str:
-    return f"value/{name}{suffix}"
-
-
 def node_of(expr: Expr) -> str | None:
     """The node that a gate's argument comes from. None for a constant."""
-    return expr.key.removeprefix("value/") if isinstance(expr, Ref) and expr.key.startswith("value/") else None
+    if isinstance(expr, Ref) and (key := parse_key(expr.key)).kind == "value":
+        return key.name + key.suffix
+    return None
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,11 @@ class Node:
     @property
     def named(self) -> bool:
         return self.gate is None or self.written is not None
+
+    @property
+    def is_whole_line(self) -> bool:
+        """Whether it stands for all the gates of an equation: see `by_lines`."""
+        return self.gate is not None and row_of(self.gate) is LINE
 
     @cached_property
     def wires(self) -> list[tuple[int, str]]:
@@ -67,9 +70,6 @@ class Graph:
 
     def __getitem__(self, name: str) -> Node:
         return self.nodes.get(name) or self.gates_within[name]
-
-    def latex(self, name: str) -> str:
-        return f"{{{self.display_names[name]}}}" if name in self.display_names else name_latex(name)
 
     @cached_property
     def has_tensors(self) -> bool:
@@ -145,6 +145,9 @@ class Graph:
         """The nodes that a gradient passes through."""
         return set(self.between(self.wrt, self.output))
 
+    def needs_gradient(self, name: str) -> bool:
+        return name in self.active or name in self.wrt
+
     def edges_from(self, start: str) -> list[Edge]:
         """The edges of all paths from a node to the output."""
         on_a_path = self.between((start,), self.output)
@@ -166,3 +169,13 @@ class Graph:
             if name == self.output:
                 yield path
             pending += [(user, [*path, (name, user)]) for user in reversed(self.users[name]) if user in self.active]
+
+
+def by_lines(graph: Graph) -> Graph:
+    """For a large scalar model: one gate for each equation. The single gates stay in `gates_within`, and are run."""
+    nodes = {}
+    for node in (node for node in graph.nodes.values() if node.named):
+        if node.written is not None and not all(graph[source].named for source in node.sources):
+            node = replace(node, gate=call(LINE.name, *filter(node_of, map(Ref, keys_in(node.written)))))
+        nodes[node.name] = node
+    return replace(graph, nodes=nodes, gates_within={node.name: node for node in graph.gates})
