@@ -7,8 +7,8 @@ import pytest
 
 from tests.studio.people import LINE, file_of
 from tests.support import lesson_of, problem_of
-from tutor.course.answers_file import AnswersError, read_answers
-from tutor.course.bulk_marking import BulkMarker, commonest_mistakes, totals
+from tutor.authoring.answers_file import AnswersError, read_answers
+from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.course.spreadsheets import to_csv
 
 HEADER = "student,problem,step,answer\n"

@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tutor.authoring.answers_file import LARGEST_FILE, AnswersError, read_answers
+from tutor.authoring.bulk_marking import BulkMarker, Marked, commonest_mistakes, totals
 from tutor.authoring.library import Library
 from tutor.cli import problems
-from tutor.course.answers_file import LARGEST_FILE, AnswersError, read_answers
-from tutor.course.bulk_marking import BulkMarker, Marked, commonest_mistakes, totals
 from tutor.course.spreadsheets import marks_csv, totals_csv
 
 _COLOURS = {"correct": "green", "follows": "cyan", "wrong": "red", "invalid": "yellow"}

@@ -5,9 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from tutor.authoring.bulk_marking import Marked, Total
 from tutor.authoring.exporting import Sheet
 from tutor.course.attempts import exam_steps
-from tutor.course.bulk_marking import Marked, Total
 
 _FORMULA_SIGNS = "[-=+@－＝＋＠]"
 

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from tutor.authoring.answers_file import Row
 from tutor.authoring.document import ProblemError
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant
-from tutor.course.answers_file import Row
 from tutor.drawing.prose import to_text
 from tutor.lesson.answers import WrittenAnswer
 from tutor.lesson.lesson import Lesson
