@@ -2,9 +2,9 @@
 
 from flask import Flask
 
+from tutor.drawing import classifier, pictures, table
 from tutor.kinds.find_error import can_plant
 from tutor.web.practice import reference, sessions
-from tutor.web.views import classifier, pictures, table
 
 
 def install(app: Flask) -> None:

@@ -12,12 +12,12 @@ from tutor.algebra.shapes import Shape, dimensions
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
+from tutor.drawing.part_view import PartView
 from tutor.drawing.plain import plain
 from tutor.engine.graph import Graph
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
 from tutor.engine.working import is_in_a_row, scope_title
-from tutor.lesson.lesson import Part
 from tutor.lesson.statement import Statement, statement_of
 
 
@@ -58,9 +58,7 @@ class NodeRow(NamedTuple):
 
 
 @dataclass
-class Figure:
-    part: Part
-    visible: Container[str]
+class Figure(PartView):
     scope: str = ""
     lit: Container[str] = ()
     faults: Container[str] = ()

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tutor.drawing.part_view import PartView
 from tutor.drawing.plots import Axes, span
 from tutor.drawing.trees import TreePicture, draw_tree
-from tutor.web.views.figure import Figure
 
 SPACING = 46
 
 
-def tree_of(figure: Figure) -> TreePicture:
+def tree_of(figure: PartView) -> TreePicture:
     return draw_tree(figure.part.data["tree"], figure.visible)
 
 
-def curves_of(figure: Figure) -> tuple[Axes, list[tuple[str, str]]]:
+def curves_of(figure: PartView) -> tuple[Axes, list[tuple[str, str]]]:
     """The axes, and each curve's label and path."""
     plot = figure.part.data["plot"]
     curves = [(curve["label"], [math.nan if y is None else y for y in curve["ys"]]) for curve in plot["curves"]]
@@ -35,7 +35,7 @@ class Connections:
     complete: bool
 
 
-def connections_of(figure: Figure) -> Connections:
+def connections_of(figure: PartView) -> Connections:
     network = figure.part.network
     assert network is not None and network.layers[0].window is not None
     layer, window, complete = network.layers[0], network.layers[0].window, "shape/1" in figure.visible

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tutor.drawing.classifier import ROC_AXES
+from tutor.drawing.part_view import PartView
 from tutor.drawing.plots import Axes, number_text, span
-from tutor.web.views.classifier import ROC_AXES
-from tutor.web.views.figure import Figure
 
 HISTOGRAM = Axes((0, 1), (0, 1), width=150, height=84, left=14, top=4)
 
@@ -24,7 +24,7 @@ class Histogram:
 
 @dataclass
 class TableView:
-    figure: Figure
+    figure: PartView
     # The page's query, which may choose the plane.
     query: Mapping[str, str]
 

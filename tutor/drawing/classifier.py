@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tutor.drawing.part_view import PartView
 from tutor.drawing.plots import Axes, number_text, span
-from tutor.web.views.figure import Figure
 
 ROC_AXES = Axes((0, 1), (0, 1), width=300, height=282, left=36)
 CLASSES = ("positives", "negatives")
@@ -16,7 +16,7 @@ CLASSES = ("positives", "negatives")
 
 @dataclass
 class ClassifierView:
-    figure: Figure
+    figure: PartView
 
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
