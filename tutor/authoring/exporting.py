@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from tutor.authoring.fingerprints import fingerprint
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant, has_same_numbers
 from tutor.drawing.paper.handout import PRINTED_FIGURES, Handout, handout_of
@@ -16,6 +18,10 @@ MOST_VARIANTS = 300
 class Sheet:
     lesson: Lesson
     variant: Variant
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.lesson)
 
 
 def variants_to_print(count: int | None, first: int | None, fresh: bool) -> list[Variant]:
@@ -33,7 +39,7 @@ def sheets_of(problem: Problem, variants: Sequence[Variant], for_pdf: bool) -> l
 
 
 def handouts(sheets: Sequence[Sheet], is_key: bool) -> list[Handout]:
-    return [handout_of(sheet.lesson, str(sheet.variant), is_key) for sheet in sheets]
+    return [handout_of(sheet.lesson, str(sheet.variant), is_key, sheet.fingerprint) for sheet in sheets]
 
 
 def are_all_alike(sheets: Sequence[Sheet]) -> bool:

@@ -83,6 +83,7 @@ class Handout:
     # What `mark` needs to build the same lesson again.
     problem: str
     variant: str
+    fingerprint: str
     is_key: bool
     text: str
     sections: list[Section]
@@ -93,14 +94,15 @@ class Handout:
         return sum(question.points for section in self.sections for question in section.questions)
 
 
-def handout_of(lesson: Lesson, variant: str, is_key: bool) -> Handout:
+def handout_of(lesson: Lesson, variant: str, is_key: bool, fingerprint: str = "") -> Handout:
     """A worksheet's handout holds no answer, so no template can give one away."""
     numbers = count(1)
     sections = [
         _section(part, part.title or f"Part {n}" * (len(lesson.parts) > 1), numbers, is_key)
         for n, part in enumerate(lesson.parts, 1)
     ]
-    return Handout(lesson.title, lesson.id, variant, is_key, lesson.text, sections, lesson.explanation * is_key)
+    explanation = lesson.explanation * is_key
+    return Handout(lesson.title, lesson.id, variant, fingerprint, is_key, lesson.text, sections, explanation)
 
 
 def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:

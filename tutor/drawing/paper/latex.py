@@ -50,7 +50,8 @@ def to_latex(handouts: Sequence[Handout]) -> str:
 def _handout(handout: Handout) -> Iterator[str]:
     yield rf"\section*{{{_text(handout.title)}}}"
     opening = r"\textbf{Worked key}\hfill" if handout.is_key else r"Name \hrulefill\quad"
-    yield rf"{opening} Problem \texttt{{{_text(handout.problem)}}}, variant {handout.variant}"
+    problem = rf"Problem \texttt{{{_text(handout.problem)}}}"
+    yield rf"{opening} {problem}, variant {handout.variant}, fingerprint \texttt{{{handout.fingerprint}}}"
     yield _prose(handout.text)
     for section in handout.sections:
         yield from _section(section)

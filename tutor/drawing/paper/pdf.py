@@ -57,6 +57,7 @@ def _handout(handout: Handout) -> dict[str, Any]:
         "title": handout.title,
         "problem": handout.problem,
         "variant": handout.variant,
+        "fingerprint": handout.fingerprint,
         "is_key": handout.is_key,
         "points": f"{handout.points:g}",
         "text": prose_tree(handout.text),

@@ -70,7 +70,7 @@
 
 #for handout in job.handouts {
   let footer = small[
-    Problem #raw(handout.problem), variant #raw(handout.variant) #h(1fr)
+    Problem #raw(handout.problem), variant #raw(handout.variant), fingerprint #raw(handout.fingerprint) #h(1fr)
     #if handout.is_key [Key, page] else [Page] #context counter(page).display()
   ]
   page(paper: job.paper, margin: (x: 18mm, top: 18mm, bottom: 20mm), footer: footer, {
