@@ -54,6 +54,10 @@ def totals_csv(totals: Iterable[Total]) -> bytes:
 def answer_sheet_csv(sheets: Iterable[Sheet]) -> bytes:
     """A row for each question of each worksheet, to fill in and give to `mark`."""
     return to_csv(
-        ("student", "problem", "seed", "step", "answer"),
-        (("", sheet.lesson.id, sheet.variant, each.key, "") for sheet in sheets for each in exam_steps(sheet.lesson)),
+        ("student", "problem", "seed", "step", "answer", "fingerprint"),
+        (
+            ("", sheet.lesson.id, sheet.variant, each.key, "", sheet.fingerprint)
+            for sheet in sheets
+            for each in exam_steps(sheet.lesson)
+        ),
     )
