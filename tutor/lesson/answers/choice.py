@@ -17,6 +17,13 @@ class Option:
     right: bool = False
     why: str = ""
 
+    def is_called(self, text: str) -> bool:
+        """On paper, people copy an option's words, or the number of a numbered line."""
+        typed = text.strip().removesuffix(".").casefold()
+        if numbered := re.match(r"\*\*(\d+)\.\*\* ", self.text):
+            return typed.removeprefix("line").strip() == numbered[1]
+        return bool(typed) and typed == self.text.strip().removesuffix(".").casefold()
+
 
 @dataclass(frozen=True)
 class ChoiceAnswer(Answer):
@@ -36,6 +43,8 @@ class ChoiceAnswer(Answer):
     def read(self, text: str, worked: Worked) -> Reading:
         letters = sorted(set(re.sub(r"\bAND\b|[\s,;().]", "", text.upper())))
         if not letters or not set(letters) <= set(self.lettered):
+            letters = [letter for letter, option in self.lettered.items() if option.is_called(text)]
+        if not letters:
             raise Unreadable(f"Choose from {', '.join(self.lettered)}.")
         if len(letters) > 1 and not self.several:
             raise Unreadable("Choose just one.")
