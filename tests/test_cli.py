@@ -41,10 +41,10 @@ def test_a_bad_problem_is_reported_and_the_others_are_still_solved(tmp_path):
 
 def test_each_student_and_seed_has_its_own_earlier_work(problems, tmp_path):
     rows = [
-        "a,neuron,value/z,2,",
-        "b,neuron,value/h,0.881,",
+        "a,neuron,value/z,2,0",
+        "b,neuron,value/h,0.881,0",
         "a,neuron,value/h,0.881,7",
-        "a,neuron,value/h,0.881,",
+        "a,neuron,value/h,0.881,0",
         "a,neuron,valu/h,1,",
     ]
     (tmp_path / "answers.csv").write_text("\n".join(["student,problem,step,answer,seed", *rows]))

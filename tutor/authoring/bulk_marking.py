@@ -1,18 +1,23 @@
 """Mark a file of answers that were given elsewhere, and add the marks up."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tutor.authoring.answers_file import Row
-from tutor.authoring.document import ProblemError
+from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.fingerprints import fingerprint
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant
 from tutor.drawing.prose import to_text
-from tutor.lesson.answers import WrittenAnswer
+from tutor.lesson.answers import NumberAnswer, WrittenAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark, literal
+
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d{1,3}),(\d{3})(?![\d.,])")
+_THOUSANDS_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,])")
 
 
 @dataclass(frozen=True)
@@ -48,18 +53,25 @@ class BulkMarker:
     find: Callable[[str], Problem]
     # By name, why a problem could not be used.
     failures: dict[str, ProblemError] = field(default_factory=dict)
+    # The problems that had rows with no fingerprint, and so could have been edited unnoticed.
+    unverified: set[str] = field(default_factory=set)
     _lessons: dict[tuple[str, Variant], Lesson | ProblemError] = field(default_factory=dict)
+    _fingerprints: dict[tuple[str, Variant], str] = field(default_factory=dict)
     _markers: dict[tuple[str, str, Variant], Marker] = field(default_factory=dict)
 
     def mark(self, row: Row) -> Marked:
         """In the light of the same student's earlier rows."""
-        lesson = self._lesson(row.problem, row.variant) if row.problem else None
+        if not row.problem:
+            return Marked(row, Mark("invalid", literal(row.fault)))
+        lesson = self._lesson(row.problem, row.variant)
         if isinstance(lesson, ProblemError):
             return Marked(row, Mark("invalid", literal(f"The problem cannot be used: {lesson.messages[0].text}")))
-        if row.fault or lesson is None:
-            return Marked(row, Mark("invalid", literal(row.fault)), _worth(lesson, row.step) if lesson else None)
-        marker = self._markers.setdefault((row.student, row.problem, row.variant), Marker(lesson))
-        return Marked(row, marker.mark(row.step, row.answer), _worth(lesson, row.step))
+        row = replace(row, step=_step_key(lesson, row.step))
+        if fault := row.fault or self._fingerprint_fault(row, lesson):
+            return Marked(row, Mark("invalid", literal(fault)), _worth(lesson, row.step))
+        marker = self._marker(row, lesson)
+        answer = _without_decimal_commas(row, marker) if row.decimal_commas else row.answer
+        return Marked(row, marker.mark(row.step, answer), _worth(lesson, row.step))
 
     def _lesson(self, name: str, variant: Variant) -> Lesson | ProblemError:
         if (name, variant) not in self._lessons:
@@ -68,6 +80,44 @@ class BulkMarker:
             except ProblemError as error:
                 self._lessons[name, variant] = self.failures.setdefault(name, error)
         return self._lessons[name, variant]
+
+    def _fingerprint_fault(self, row: Row, lesson: Lesson) -> str:
+        if not row.fingerprint:
+            self.unverified.add(row.problem)
+            return ""
+        if (row.problem, row.variant) not in self._fingerprints:
+            self._fingerprints[row.problem, row.variant] = fingerprint(lesson)
+        current = self._fingerprints[row.problem, row.variant]
+        if row.fingerprint == current:
+            return ""
+        fault = (
+            f"The sheet's fingerprint is {row.fingerprint[:20]}, but variant {row.variant} now has {current}. "
+            "Its numbers or answers have changed since it was printed, or the seed or the fingerprint is mistyped. "
+            "Put the problem back as it was, or clear the fingerprints to mark against it as it is now."
+        )
+        self.failures.setdefault(row.problem, ProblemError(Message(1, fault)))
+        return fault
+
+    def _marker(self, row: Row, lesson: Lesson) -> Marker:
+        return self._markers.setdefault((row.student, row.problem, row.variant), Marker(lesson))
+
+
+def _step_key(lesson: Lesson, typed: str) -> str:
+    """Case matters only where it tells two keys apart, as in grad/w and grad/W."""
+    if typed in lesson.answers:
+        return typed
+    alike = [key for key in lesson.answers if key.casefold() == typed.casefold()]
+    return alike[0] if len(alike) == 1 else typed
+
+
+def _without_decimal_commas(row: Row, marker: Marker) -> str:
+    """Alone, 1,042 and 1.042 could each be read two ways. In a file with decimal commas, they cannot."""
+    _, answer = marker.lesson.answers.get(row.step, (None, None))
+    if isinstance(answer, NumberAnswer) and answer.count:
+        return _THOUSANDS_POINTS.sub(lambda match: match[0].replace(".", ""), row.answer)
+    if isinstance(marker.read(row.step, row.answer), Mark):
+        return _DECIMAL_COMMA.sub(r"\1.\2", row.answer)
+    return row.answer
 
 
 def _worth(lesson: Lesson, key: str) -> float | None:

@@ -1,6 +1,6 @@
 """The problems on disk: an instructor's folders first, then the bundled ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -44,6 +44,14 @@ class Shelved:
         if self.problem is None:
             raise ProblemError(*self.error.messages if self.error else ())
         return self.problem
+
+
+def shelved_as(name: str, shelves: Mapping[str, Shelved]) -> Shelved | None:
+    """By its id, in any case that fits just one."""
+    if name in shelves:
+        return shelves[name]
+    alike = [shelved for id, shelved in shelves.items() if id.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""`mark`: verdicts and totals for a CSV of answers."""
+"""`mark`: verdicts and totals for a file of answers."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -20,13 +20,13 @@ _COLOURS = {"correct": "green", "follows": "cyan", "wrong": "red", "invalid": "y
 
 
 @click.command()
-@click.argument("answers", metavar="ANSWERS.csv", type=click.File("rb"))
+@click.argument("answers", metavar="ANSWERS", type=click.File("rb"))
 @click.option("--problems", "folder", type=problems.FOLDER, help="Look here for problems before the bundled ones.")
 @click.option("--output", type=problems.NEW_FILE, help="Write each answer's mark to this CSV file.")
 @click.option("--totals", "totals_file", type=problems.NEW_FILE, help="Write each student's total to this CSV file.")
 @problems.as_json
 def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_file: Path | None, as_json: bool) -> None:
-    """Mark rows of student, problem, step, answer and, if need be, seed."""
+    """Mark a .csv or .xlsx file's rows of student, problem, step, answer and, if need be, seed and fingerprint."""
     paths = [path.resolve() for path in (Path(answers.name), output, totals_file) if path]
     if len(set(paths)) < len(paths):
         raise click.UsageError("The answers, --output and --totals must be three different files.")
@@ -40,6 +40,9 @@ def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_fil
     marked = [marker.mark(row) for row in rows]
     for name, failure in marker.failures.items():
         problems.report(problems.by_id(name, shelves).path, failure.messages)
+    for name in sorted(marker.unverified) if not as_json else ():
+        note = "With no fingerprint, an edit since printing would go unnoticed."
+        click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
     if output:
         problems.write(output, marks_csv(marked))
     if totals_file:

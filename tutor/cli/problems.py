@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tutor.authoring.document import Message, ProblemError
-from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem
+from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem, shelved_as
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -26,8 +26,8 @@ def find(name: str, library: Library) -> Shelved:
 
 
 def by_id(name: str, shelves: dict[str, Shelved]) -> Shelved:
-    if name in shelves:
-        return shelves[name]
+    if shelved := shelved_as(name, shelves):
+        return shelved
     near = difflib.get_close_matches(name[:100], shelves, n=1)
     message = "There is no such problem." + (f" Did you mean {near[0]}?" if near else "")
     return Shelved(Path(name[:100]), None, ProblemError(Message(1, message)))

@@ -7,6 +7,7 @@ from flask import Blueprint, render_template, request
 from tutor.authoring.answers_file import AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.library import shelved_as
 from tutor.authoring.problem import Problem
 from tutor.course.sharing import DRAFT, open_authored
 from tutor.course.spreadsheets import marks_csv, totals_csv
@@ -51,6 +52,8 @@ def mark() -> str | tuple[str, int]:
         totals=summed,
         mistakes=commonest_mistakes(marked),
         failures=marker.failures,
+        # A revision cannot be edited.
+        unverified=sorted(name for name in marker.unverified if not is_authored(name.lower())),
         marks_url=_as_url(marks_csv(marked)),
         totals_url=_as_url(totals_csv(summed)),
     )
@@ -66,10 +69,11 @@ def _as_url(content: bytes) -> str:
 
 def _problem(name: str) -> Problem:
     store = services().authored
-    if not is_authored(name):
-        if shelved := services().library.files().get(name):
+    if not is_authored(name.lower()):
+        if shelved := shelved_as(name, services().library.files()):
             return shelved.sound()
-    elif (authored := store.get(name.partition("@")[0])) and authored.owner == instructor().id:
+    elif (authored := store.get(name.lower().partition("@")[0])) and authored.owner == instructor().id:
+        name = name.lower()
         names = [name] if "@" in name else [each.name for each in store.revisions(name)] or [f"{name}@{DRAFT}"]
         if len(names) > 1:
             advice = f"Say which, as the foot of the worksheet does: for the latest, {names[0]}."
