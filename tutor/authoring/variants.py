@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from tutor.authoring.building import build_lesson
 from tutor.authoring.problem import Problem
+from tutor.kinds.architecture.schema import Architecture
+from tutor.kinds.backprop.schema import Backprop
+from tutor.kinds.classifier.schema import Classifier
+from tutor.kinds.question import Question
+from tutor.kinds.sequence import Sequence
 from tutor.kinds.spec import DEFAULT_SEED
+from tutor.kinds.table.schema import Table
+from tutor.kinds.tree.growing import Tree
 from tutor.lesson.lesson import Lesson
 
 
@@ -34,3 +41,17 @@ def read_variant(text: str) -> Variant:
 def has_same_numbers(one: Lesson, other: Lesson) -> bool:
     pairs = zip(one.parts, other.parts, strict=True)
     return all((a.worked.sheet, a.text, a.data) == (b.worked.sheet, b.text, b.data) for a, b in pairs)
+
+
+def how_to_vary(problem: Problem, redraw: str) -> str:
+    """Advice in Markdown. `redraw` says how to have the fixed numbers redrawn, and is empty if they already are."""
+    advice = []
+    for spec in (entry.spec for entry in problem.entries):
+        if isinstance(spec, Backprop) or (isinstance(spec, Question) and spec.variables):
+            advice += ["give a value a range, as in `{random: [1, 3], step: 0.5}`", redraw]
+        elif isinstance(spec, Architecture) and not spec.vary:
+            advice.append("add `vary: [input, units]`" + f" and {redraw}" * bool(redraw))
+        elif isinstance(spec, Architecture | Classifier | Sequence | Table | Tree):
+            advice.append(redraw)
+    ways = ", or ".join(way for way in dict.fromkeys(advice) if way)
+    return f"To vary them, {ways}." if ways else "There is nothing more to vary in this problem."

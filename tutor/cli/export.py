@@ -9,18 +9,21 @@ from tutor.authoring.document import ProblemError
 from tutor.authoring.exporting import (
     MOST_VARIANTS,
     Sheet,
-    are_all_alike,
+    count_repeats,
+    first_variant,
     handouts,
     sheets_of,
     unprinted_figures,
-    variants_to_print,
 )
 from tutor.authoring.library import Library
+from tutor.authoring.problem import Problem
+from tutor.authoring.variants import how_to_vary
 from tutor.cli import problems
 from tutor.course.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf
+from tutor.drawing.prose import to_text
 
 FORMATS = (".pdf", ".tex", ".svg", ".dot", ".csv")
 
@@ -29,7 +32,7 @@ FORMATS = (".pdf", ".tex", ".svg", ".dot", ".csv")
 @click.argument("names", metavar="PROBLEM...", nargs=-1, required=True)
 @click.option("--output", "-o", type=problems.NEW_FILE, required=True, help=f"Ends in one of {', '.join(FORMATS)}.")
 @click.option("--key", "is_key", is_flag=True, help="The worked key, in place of the worksheet.")
-@click.option("--variants", "count", type=click.IntRange(1, MOST_VARIANTS), help="This many, numbered from 1.")
+@click.option("--variants", "count", type=click.IntRange(1, MOST_VARIANTS), help="This many, skipping repeats.")
 @click.option("--seed", type=int, help="Which variant, or the first of them.")
 @click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too. The variants are then F1, F2 and so on.")
 @click.option("--paper", type=click.Choice(list(PAPERS), case_sensitive=False), default="a4", show_default=True)
@@ -44,14 +47,14 @@ def export(
     for name in names:
         found = problems.find(name, library)
         try:
-            by_problem.append(sheets_of(found.sound(), variants_to_print(count, seed, fresh), ending == ".pdf"))
+            by_problem.append(sheets_of(found.sound(), first_variant(count, seed, fresh), count or 1, ending == ".pdf"))
         except PaperError as error:
             raise click.ClickException(f"{error} --seed gives the first.") from None
         except ProblemError as error:
             problems.report(found.path, error.messages)
             failed = True
             continue
-        _warn(name, by_problem[-1], fresh, on_paper=ending in (".pdf", ".tex"))
+        _warn(name, found.sound(), by_problem[-1], on_paper=ending in (".pdf", ".tex"))
     # Each student's sheets come together.
     sheets = [sheet for bundle in zip(*by_problem, strict=True) for sheet in bundle]
     for path, content in _files(sheets, output, is_key, paper).items() if sheets else ():
@@ -60,16 +63,17 @@ def export(
     raise SystemExit(int(failed))
 
 
-def _warn(name: str, sheets: list[Sheet], fresh: bool, on_paper: bool) -> None:
-    notes = []
-    if are_all_alike(sheets):
-        notes.append(
-            "Every variant has the same numbers. Give some a range with random" + ", or add --fresh" * (not fresh)
-        )
+def _warn(name: str, problem: Problem, sheets: list[Sheet], on_paper: bool) -> None:
+    first, last, notes = sheets[0].variant, sheets[-1].variant, []
+    if last.seed - first.seed >= len(sheets):
+        notes.append(f"Variants with the same numbers as an earlier one are skipped, so the last is {last}.")
+    if repeats := count_repeats(sheets):
+        advice = to_text(how_to_vary(problem, redraw="" if first.fresh else "add --fresh"))
+        notes.append(f"{repeats} of the {len(sheets)} variants had to repeat another's numbers. {advice}")
     if on_paper and (figures := unprinted_figures(sheets[0].lesson)):
-        notes.append(f"These figures are on the screen only: {', '.join(figures)}")
+        notes.append(f"These figures are on the screen only: {', '.join(figures)}.")
     for note in notes:
-        click.echo(problems.printable(f"{name}: warning: {note}."), err=True)
+        click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
 
 
 def _files(sheets: list[Sheet], output: Path, is_key: bool, paper: str) -> dict[Path, bytes]:

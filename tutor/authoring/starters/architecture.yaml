@@ -15,4 +15,5 @@ layers:
 
 # The rest is optional. Take a # away to try a line.
 # stages: [shapes, counts]
+# vary: [input, units]
 # key: {params/1: 224}

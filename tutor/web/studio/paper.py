@@ -5,12 +5,14 @@ from werkzeug.wrappers import Response
 
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import ProblemError
-from tutor.authoring.exporting import Sheet, are_all_alike, handouts, sheets_of, unprinted_figures, variants_to_print
+from tutor.authoring.exporting import Sheet, count_repeats, first_variant, handouts, sheets_of, unprinted_figures
+from tutor.authoring.variants import how_to_vary
 from tutor.course.sharing import problem_named
 from tutor.course.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf
+from tutor.drawing.prose import to_text
 from tutor.store.authored import Authored
 from tutor.web.context import services
 from tutor.web.downloads import download
@@ -41,11 +43,11 @@ def export(id: str) -> Response | tuple[str, int]:
     revision = services().authored.keep_revision(id, authored.text, publish=False)
     problem = problem_named(revision.name, revision.text)
     try:
-        variants = variants_to_print(count if count > 1 else None, form.get("first", type=int), "fresh" in form)
-        sheets = sheets_of(problem, variants, for_pdf=wanted.endswith(".pdf"))
-        if are_all_alike(sheets):
-            advice = "Give some a range with random" + ", or redraw the fixed numbers" * ("fresh" not in form)
-            return _page(authored, f"Every variant would have the same numbers. {advice}."), 422
+        first = first_variant(count if count > 1 else None, form.get("first", type=int), "fresh" in form)
+        sheets = sheets_of(problem, first, count, for_pdf=wanted.endswith(".pdf"))
+        if count > 1 and count_repeats(sheets) == count - 1:
+            advice = to_text(how_to_vary(problem, redraw="" if first.fresh else "tick “Redraw fixed numbers”"))
+            return _page(authored, f"Every variant would have the same numbers. {advice}"), 422
         return download(_content(sheets, wanted, paper), authored.title, f"-{wanted}")
     except ProblemError as error:
         return _page(authored, f"One of the variants cannot be built: {error}"), 422
