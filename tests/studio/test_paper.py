@@ -1,3 +1,4 @@
+import csv
 import io
 import re
 from xml.etree.ElementTree import fromstring
@@ -8,6 +9,8 @@ from pypdf import PdfReader
 
 from tests.studio.people import LINE, pages_of
 from tests.support import NEURON, bundled, lesson_of, shelves
+from tutor.authoring.library import Library
+from tutor.authoring.starters import starter
 from tutor.course.attempts import exam_steps
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import handout_of
@@ -139,3 +142,37 @@ def test_too_long_a_pdf_is_refused_before_its_variants_are_built(run, monkeypatc
     monkeypatch.setattr("tutor.authoring.variants.build_lesson", lambda *args: built.append(args) or lesson_of(NEURON))
     result = run("export", "sigmoid-chain", "--variants", 300, "-o", "class.pdf")
     assert (result.exit_code, len(built)) == (1, 1) and "limit of 2,000" in result.stderr
+
+
+def variants_in(sheet):
+    return list(dict.fromkeys(row["seed"] for row in csv.DictReader(io.StringIO(sheet.decode("utf-8-sig")))))
+
+
+@pytest.mark.parametrize(("count", "printed"), [(2, "13"), (3, "134")])
+def test_a_repeated_variant_is_skipped_and_the_rest_keep_their_numbers(instructor, count, printed):
+    text = starter("backprop", Library())
+    instructor.write(text)
+    sheet = instructor.post(f"{instructor.editor}/paper", file="answers.csv", count=count).data
+    assert variants_in(sheet) == list(printed)
+    weights = {seed: float(lesson_of(text, seed).parts[0].worked.solution.numbers["value/w"]) for seed in range(1, 5)}
+    assert weights[1] == weights[2] and len({weights[int(seed)] for seed in printed}) == count
+
+
+def test_variants_repeat_only_when_the_range_has_run_out(run, tmp_path):
+    text = LINE.replace("[2, 9], step: 0.25", "[4, 8], step: 2")
+    (tmp_path / "line.yaml").write_text(text)
+    assert "3 of the 6 variants had to repeat" in run("export", "line.yaml", "--variants", 6, "-o", "a.csv").stderr
+    lessons = [lesson_of(text, int(seed)) for seed in variants_in((tmp_path / "a.csv").read_bytes())]
+    weights = [float(lesson.parts[0].worked.solution.numbers["value/w"]) for lesson in lessons]
+    assert len(weights) == 6 and set(weights) == {4, 6, 8}
+
+
+def test_the_advice_on_variants_fits_the_kind_and_works(instructor):
+    text = starter("architecture", Library())
+    instructor.write(text)
+    paper = f"{instructor.editor}/paper"
+    for page in (instructor.post(paper, file="answers.csv", count=2), instructor.act("next", seed=0)):
+        assert "add vary: [input, units] and tick" in re.sub("</?code>", "", page.text)
+        assert "random" not in page.text
+    instructor.act("save", text + "vary: [input, units]")
+    assert variants_in(instructor.post(paper, file="answers.csv", count=2, fresh="on").data) == ["F1", "F2"]

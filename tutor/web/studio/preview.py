@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tutor.authoring.checking import Report, check_file
 from tutor.authoring.document import Message, ProblemError
-from tutor.authoring.variants import Variant, has_same_numbers
+from tutor.authoring.variants import Variant, has_same_numbers, how_to_vary
 from tutor.lesson.lesson import Lesson, Part, stage_title
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
@@ -45,6 +45,11 @@ class Preview:
     def repeats_the_first(self) -> bool:
         usual, shown = self.report.lesson, self.lesson
         return usual is not None and shown is not None and shown is not usual and has_same_numbers(usual, shown)
+
+    @property
+    def variation_advice(self) -> str:
+        assert self.report.problem is not None
+        return how_to_vary(self.report.problem, redraw="" if self.variant.fresh else "tick “Redraw fixed numbers”")
 
     def figure(self, part: Part) -> Figure:
         return Figure(part, set(part.worked.sheet.cells), part.worked.first_pass)
