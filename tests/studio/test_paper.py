@@ -8,14 +8,19 @@ import pytest
 from pypdf import PdfReader
 
 from tests.studio.people import LINE, pages_of
-from tests.support import NEURON, bundled, lesson_of, shelves
+from tests.support import NEURON, bundled, lesson_of, problem_of, shelves
+from tutor.authoring.answers_file import Row
+from tutor.authoring.bulk_marking import BulkMarker
 from tutor.authoring.library import Library
 from tutor.authoring.starters import starter
+from tutor.authoring.variants import Variant
 from tutor.course.attempts import exam_steps
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import handout_of
 from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import to_pdf
+from tutor.drawing.plain import plain
+from tutor.lesson.marking import Marker
 
 
 def printed(text, is_key):
@@ -176,3 +181,77 @@ def test_the_advice_on_variants_fits_the_kind_and_works(instructor):
         assert "random" not in page.text
     instructor.act("save", text + "vary: [input, units]")
     assert variants_in(instructor.post(paper, file="answers.csv", count=2, fresh="on").data) == ["F1", "F2"]
+
+
+def sheet_text(lesson, is_key=False):
+    return " ".join(pages_of(to_pdf([handout_of(lesson, "0", is_key)])))
+
+
+def test_the_values_that_a_lesson_starts_from_are_printed():
+    lesson = bundled("vanishing-gradients")
+    worksheet, latex = sheet_text(lesson), to_latex([handout_of(lesson, "0", False)])
+    for value in ("0.7231", "0.7191", "0.2676", "0.3946"):
+        # In the statement, and on the graph.
+        assert worksheet.count(value) == 2 and value in latex
+    assert lesson.parts[0].worked.notation.text("local/h4/h3").lstrip("-") not in worksheet
+    assert "50×8×8" in sheet_text(bundled("mnist-cnn"))
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize(("id", "part"), [("sigmoid-chain", "training"), ("mnist-shapes", "whole")])
+def test_values_that_another_part_asks_for_are_not_printed(id, part, fresh):
+    lesson = Variant(int(fresh), fresh).of(shelves()[id].sound())
+    [section] = [section for section in handout_of(lesson, "0", False).sections if section.part.id == part]
+    assert section.shown == []
+
+
+def test_an_answer_worked_from_the_printed_values_is_right():
+    text = "title: T\nmodel: |\n  h = sigmoid(w)\n  L = h^2\nparameters: {w: 7}\nask: [local/h/w]"
+    assert "0.9991" in printed(text, False)
+    marked = BulkMarker(lambda name: problem_of(text)).mark(Row("s", "p", "local/h/w", "0.9991 * (1 - 0.9991)"))
+    assert marked.mark.verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("id", "on_both", "on_the_key"),
+    [
+        ("vanishing-gradients", "Dashed:", "Answer:"),
+        ("keras-layers", "Inputs above", "Answer:"),
+        ("roc-by-hand", "False positive rate", "the full curve. Dashed"),
+        ("tree-by-hand", "hyperlipidemia", "hyperlipidemia?"),
+        ("diabetes-trees", "Shaded: high", "s5 ≤ 4.8243?"),
+    ],
+)
+def test_figures_are_printed_and_those_with_answers_only_on_the_key(id, on_both, on_the_key):
+    worksheet, key = sheet_text(bundled(id)), sheet_text(bundled(id), is_key=True)
+    assert on_both in worksheet and on_both in key
+    assert on_the_key not in worksheet.replace("by hyperlipidemia", "") and on_the_key in key
+
+
+def test_a_worksheet_draws_one_window_and_its_key_draws_them_all():
+    for is_key, outputs in ((False, 1), (True, 5)):
+        [drawing] = handout_of(bundled("keras-layers"), "0", is_key).sections[0].drawings
+        assert len(drawing.svg.findall("circle")) == 6 + outputs
+
+
+def test_the_key_and_solve_give_a_gradient_that_is_only_shown(run, tmp_path):
+    model = "model: |\n  z = conv1d(x, k)\n  L = sum(z^2)\n"
+    text = "title: T\n" + model + "inputs: {x: {shape: [5]}}\nparameters: {k: {shape: [2]}}"
+    (tmp_path / "conv.yaml").write_text(text)
+    line = plain(lesson_of(text).by_key["shown/k"].step.summary)
+    assert line.startswith("∂L/∂k = ") and line in run("solve", "conv.yaml").stdout
+    question = "How does the gradient get back"
+    assert question in printed(text, True) and question in to_latex([handout_of(lesson_of(text), "0", True)])
+    assert question not in printed(text, False)
+
+
+def test_the_key_and_solve_give_the_gradient_through_a_mean(run, tmp_path):
+    model = "model: |\n  mu = mean(x, axis=0)\n  out = x - mu\n"
+    text = f"title: T\n{model}parameters: {{x: {{shape: [N, D]}}}}\nupstream: {{shape: [N, D]}}"
+    (tmp_path / "centre.yaml").write_text(text)
+    assert "∂L/∂x = ∑_axis 0(−∂L/∂out)/N + ∂L/∂out" in run("solve", "centre.yaml").stdout
+    [question] = [
+        each for each in handout_of(lesson_of(text), "0", True).sections[0].questions if each.key == "formula/x"
+    ]
+    assert question.answer in printed(text, True)
+    assert Marker(lesson_of(text)).mark("formula/x", question.answer).verdict == "correct"

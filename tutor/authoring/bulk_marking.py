@@ -10,6 +10,7 @@ from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.fingerprints import fingerprint
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant
+from tutor.drawing.paper.shown import shown_cells
 from tutor.drawing.prose import to_text
 from tutor.lesson.answers import NumberAnswer, WrittenAnswer
 from tutor.lesson.lesson import Lesson
@@ -99,7 +100,12 @@ class BulkMarker:
         return fault
 
     def _marker(self, row: Row, lesson: Lesson) -> Marker:
-        return self._markers.setdefault((row.student, row.problem, row.variant), Marker(lesson))
+        sheet = row.student, row.problem, row.variant
+        if sheet not in self._markers:
+            self._markers[sheet] = Marker(lesson)
+            for part in lesson.parts:
+                self._markers[sheet].show(part.id, shown_cells(lesson, part))
+        return self._markers[sheet]
 
 
 def _step_key(lesson: Lesson, typed: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from tutor.authoring.fingerprints import fingerprint
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant, has_same_numbers
-from tutor.drawing.paper.handout import PRINTED_FIGURES, Handout, handout_of
+from tutor.drawing.paper.handout import Handout, handout_of
 from tutor.drawing.paper.pdf import check_length
 from tutor.lesson.lesson import Lesson
 
@@ -65,7 +65,3 @@ def count_repeats(sheets: Sequence[Sheet]) -> int:
     """How many have the same numbers as another before them. None do in a problem with no numbers."""
     has_numbers = any(part.worked.solution.has_numbers and part.worked.sheet.cells for part in sheets[0].lesson.parts)
     return sum(sheet.is_repeat for sheet in sheets) if has_numbers else 0
-
-
-def unprinted_figures(lesson: Lesson) -> list[str]:
-    return sorted({name for part in lesson.parts for name in part.figures} - set(PRINTED_FIGURES))

@@ -13,7 +13,6 @@ from tutor.authoring.exporting import (
     first_variant,
     handouts,
     sheets_of,
-    unprinted_figures,
 )
 from tutor.authoring.library import Library
 from tutor.authoring.problem import Problem
@@ -54,7 +53,7 @@ def export(
             problems.report(found.path, error.messages)
             failed = True
             continue
-        _warn(name, found.sound(), by_problem[-1], on_paper=ending in (".pdf", ".tex"))
+        _warn(name, found.sound(), by_problem[-1], in_latex=ending == ".tex")
     # Each student's sheets come together.
     sheets = [sheet for bundle in zip(*by_problem, strict=True) for sheet in bundle]
     for path, content in _files(sheets, output, is_key, paper).items() if sheets else ():
@@ -63,15 +62,15 @@ def export(
     raise SystemExit(int(failed))
 
 
-def _warn(name: str, problem: Problem, sheets: list[Sheet], on_paper: bool) -> None:
+def _warn(name: str, problem: Problem, sheets: list[Sheet], in_latex: bool) -> None:
     first, last, notes = sheets[0].variant, sheets[-1].variant, []
     if last.seed - first.seed >= len(sheets):
         notes.append(f"Variants with the same numbers as an earlier one are skipped, so the last is {last}.")
     if repeats := count_repeats(sheets):
         advice = to_text(how_to_vary(problem, redraw="" if first.fresh else "add --fresh"))
         notes.append(f"{repeats} of the {len(sheets)} variants had to repeat another's numbers. {advice}")
-    if on_paper and (figures := unprinted_figures(sheets[0].lesson)):
-        notes.append(f"These figures are on the screen only: {', '.join(figures)}.")
+    if in_latex and any(section.drawings for section in handouts(sheets[:1], is_key=False)[0].sections):
+        notes.append("Its figures are left out of LaTeX. A PDF has them.")
     for note in notes:
         click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
 

@@ -80,7 +80,8 @@ def _print(lesson: Lesson, console: Console) -> None:
             say(plain(line), "blue", indent=2)
         for key in statement.tensors:
             say(f"{plain(part.worked.notation.label(key))} =\n{_grid(part, key)}", "blue", indent=2)
-        for stage, steps in groupby((step for step in part.steps if step.answer), lambda step: step.stage):
+        printed = [step for step in part.steps if step.answer or step.key.startswith("shown/")]
+        for stage, steps in groupby(printed, lambda step: step.stage):
             console.line()
             say(stage_title(stage), f"bold {_STYLES.get(stage, '')}")
             # A number's line includes the formula that came before it.

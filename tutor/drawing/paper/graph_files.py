@@ -1,22 +1,22 @@
 """A computation graph as a file that stands alone: SVG, with no style sheet, or DOT."""
 
 import unicodedata
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, tostring
 
 import graphviz
 
 from tutor.algebra.shapes import dimensions
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph, glyph_of
+from tutor.drawing.paper.svg import GRADIENT, INK, UPDATE, VALUE, WASH, WIRE, add, add_text, canvas, set_attributes
 from tutor.drawing.plain import plain
 from tutor.engine.graph import Graph
 from tutor.lesson.worked import Worked
 
-INK, WIRE, WASH, VALUE, GRADIENT, UPDATE = "#1c1f24", "#6b717a", "#f6f5f1", "#0b5cad", "#b34700", "#7a3fb0"
 _ACCENTS = {"\u0302": "ˆ", "\u0304": "¯", "\u0303": "˜"}
-_FONTS = "'New Computer Modern Math', 'STIX Two Math', 'Cambria Math', serif"
 
 
 @dataclass
@@ -24,6 +24,8 @@ class GraphFile:
     worked: Worked
     # Whether it shows the values and gradients of the first pass, or only the given values.
     solved: bool
+    # Cells that it shows either way.
+    shown: Container[str] = ()
 
     @property
     def graph(self) -> Graph:
@@ -36,13 +38,10 @@ class GraphFile:
 
     def svg(self, left: float = 0, right: float | None = None) -> str:
         """The whole graph, or the strip of it between `left` and `right`."""
-        width, height = (right or self.picture.width) - left, self.picture.height
-        root = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"{left:.0f} 0 {width:.0f} {height:.0f}")
-        _set(root, width=round(width), height=round(height), font_family=_FONTS, text_anchor="middle", fill=INK)
-        _add(root, "rect", x=left, width=width, height=height, fill="white")
-        arrow = _add(_add(root, "defs"), "marker", id="arrow", refX=8, refY=4, orient="auto")
-        _set(arrow, markerWidth=9, markerHeight=8, markerUnits="userSpaceOnUse")
-        _add(arrow, "path", d="M0,0.5 L9,4 L0,7.5 z", fill=WIRE)
+        root = canvas((right or self.picture.width) - left, self.picture.height, left)
+        arrow = add(add(root, "defs"), "marker", id="arrow", refX=8, refY=4, orient="auto")
+        set_attributes(arrow, markerWidth=9, markerHeight=8, markerUnits="userSpaceOnUse")
+        add(arrow, "path", d="M0,0.5 L9,4 L0,7.5 z", fill=WIRE)
         for edge in self.picture.edges:
             self._edge(root, edge)
         for node in self.picture.nodes.values():
@@ -78,10 +77,11 @@ class GraphFile:
             return f"[{dimensions(node.shape)}]"
         in_pass = f"value/{name}{self.worked.first_pass}"
         key = in_pass if in_pass in self.worked.sheet else f"value/{name}"
-        return self._number(key) if self.solved or node.gate is None else ""
+        return self._number(key) if self.solved or node.gate is None or key in self.shown else ""
 
     def _gradient(self, name: str) -> str:
-        return self._number(f"grad/{name}{self.worked.first_pass}") if self.solved else ""
+        key = f"grad/{name}{self.worked.first_pass}"
+        return self._number(key) if self.solved or key in self.shown else ""
 
     def _number(self, key: str) -> str:
         worked = self.worked
@@ -89,21 +89,24 @@ class GraphFile:
         return worked.notation.text(key).replace("-", "−") if is_a_number else ""
 
     def _edge(self, root: Element, edge: EdgeShape) -> None:
-        _add(root, "path", d=edge.path, fill="none", stroke=WIRE, stroke_width=1.3, marker_end="url(#arrow)")
-        _text(root, edge.port, edge.port_at[0], edge.port_at[1] + 4, 13, fill=WIRE)
+        add(root, "path", d=edge.path, fill="none", stroke=WIRE, stroke_width=1.3, marker_end="url(#arrow)")
+        add_text(root, edge.port, edge.port_at[0], edge.port_at[1] + 4, 13, fill=WIRE)
 
     def _node(self, root: Element, node: NodeShape) -> None:
         x, y = node.name_x, node.y
         if node.glyph:
-            _add(root, "path", d=f"M{node.left + node.gate_width:.1f},{y:.1f} h6", stroke=WIRE, stroke_width=1.3)
-            _add(root, "rect", x=node.left, y=y - 17, width=node.gate_width, height=34, rx=17, fill=WASH, stroke=WIRE)
-            _text(root, node.glyph, node.left + node.gate_width / 2, y + 4.5, 13 if len(node.glyph) > 2 else 17)
+            add(root, "path", d=f"M{node.left + node.gate_width:.1f},{y:.1f} h6", stroke=WIRE, stroke_width=1.3)
+            add(root, "rect", x=node.left, y=y - 17, width=node.gate_width, height=34, rx=17, fill=WASH, stroke=WIRE)
+            add_text(root, node.glyph, node.left + node.gate_width / 2, y + 4.5, 13 if len(node.glyph) > 2 else 17)
         else:
-            box = _add(root, "rect", x=node.left, y=y - 14, width=node.name_width, height=28, rx=6, fill="none")
-            _set(box, stroke=UPDATE) if node.kind == "parameter" else _set(box, stroke=WIRE, stroke_dasharray="3 3")
+            box = add(root, "rect", x=node.left, y=y - 14, width=node.name_width, height=28, rx=6, fill="none")
+            if node.kind == "parameter":
+                set_attributes(box, stroke=UPDATE)
+            else:
+                set_attributes(box, stroke=WIRE, stroke_dasharray="3 3")
         _name(root, node)
-        _text(root, self._value(node.name), x, y - 21, 14, fill=VALUE)
-        _text(root, self._gradient(node.name), x, y + 31, 14, fill=GRADIENT)
+        add_text(root, self._value(node.name), x, y - 21, 14, fill=VALUE)
+        add_text(root, self._gradient(node.name), x, y + 31, 14, fill=GRADIENT)
 
 
 def _name(root: Element, node: NodeShape) -> None:
@@ -113,27 +116,11 @@ def _name(root: Element, node: NodeShape) -> None:
     base = base[:-1] if accent else base
     if longest := max(len(node.subscript), len(node.superscript)):
         corner = x + node.name_width / 2 - 7 - 5.5 * longest
-        _text(root, base, corner, y + 5, 18, text_anchor="end")
-        _text(root, node.superscript, corner, y - 2, 12, text_anchor="start")
-        _text(root, node.subscript, corner, y + 9, 12, text_anchor="start")
+        add_text(root, base, corner, y + 5, 18, text_anchor="end")
+        add_text(root, node.superscript, corner, y - 2, 12, text_anchor="start")
+        add_text(root, node.subscript, corner, y + 9, 12, text_anchor="start")
         x = corner - 5
     else:
-        _text(root, base, x, y + 5, 18)
+        add_text(root, base, x, y + 5, 18)
     is_tall = unicodedata.normalize("NFKC", base) not in "acegmnopqrsuvwxyzαγεημνπρστω"
-    _text(root, accent, x + 1.5, y + 5 - 4.5 * is_tall, 18)
-
-
-def _set(element: Element, **attributes: object) -> None:
-    for name, value in attributes.items():
-        element.set(name.replace("_", "-"), f"{value:.1f}" if isinstance(value, float) else str(value))
-
-
-def _add(parent: Element, tag: str, **attributes: object) -> Element:
-    element = SubElement(parent, tag)
-    _set(element, **attributes)
-    return element
-
-
-def _text(parent: Element, text: str, x: float, y: float, size: int, **attributes: object) -> None:
-    if text:
-        _add(parent, "text", x=x, y=y, font_size=size, **attributes).text = text
+    add_text(root, accent, x + 1.5, y + 5 - 4.5 * is_tall, 18)

@@ -1,6 +1,6 @@
 """What goes on a worksheet or its key, whatever it is then typeset with. Prose is Markdown, and maths is LaTeX."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from math import prod
@@ -9,18 +9,24 @@ import numpy as np
 
 from tutor.algebra.figures import numeral_latex
 from tutor.algebra.shapes import dimensions, in_numbers
+from tutor.drawing.paper.figures import Drawing, drawings_of, roc_grid
+from tutor.drawing.paper.shown import shown_cells
+from tutor.drawing.part_view import PartView
 from tutor.engine.layers import Network, written_shape
 from tutor.engine.working import scope_title
 from tutor.lesson.answers import (
     ChoiceAnswer,
+    ConfusionAnswer,
     FormulaAnswer,
     NumberAnswer,
+    PointsAnswer,
     ShapeAnswer,
     SizesAnswer,
     TensorAnswer,
     WrittenAnswer,
 )
 from tutor.lesson.lesson import Lesson, Part, Step, stage_title
+from tutor.lesson.notation import inline
 from tutor.lesson.statement import statement_of
 from tutor.lesson.worked import Worked
 
@@ -28,8 +34,6 @@ MOST_PRINTED_ENTRIES = 2_500
 MOST_BOXES = 64
 # A vector is a column, unless that would be taller than this.
 LONGEST_COLUMN = 4
-# The figures that paper has a version of. A network of neurons is there as its graph.
-PRINTED_FIGURES = ("graph", "neurons", "volumes")
 # Lines left for working. Any other sort of answer gets USUAL_ROOM.
 _ROOM = {ChoiceAnswer: 0, ShapeAnswer: 0, SizesAnswer: 1, NumberAnswer: 1, TensorAnswer: 2, WrittenAnswer: 7}
 USUAL_ROOM = 3
@@ -47,6 +51,7 @@ class Blank:
 
 @dataclass(frozen=True)
 class Question:
+    # 0 for a step that a key shows, and that nobody is asked.
     number: int
     key: str
     # Set on the first question of each stage.
@@ -59,6 +64,7 @@ class Question:
     # A worksheet has these,
     room: int = 0
     blanks: list[Blank] = field(default_factory=list)
+    grid: Drawing | None = None
     # and a key has these.
     working: str = ""
     answer: str = ""
@@ -73,6 +79,9 @@ class Section:
     facts: dict[str, list[str]]
     notes: str
     has_graph: bool
+    # Worked-out cells that the worksheet gives.
+    shown: list[str]
+    drawings: list[Drawing]
     questions: list[Question]
     explanation: str
 
@@ -98,41 +107,50 @@ def handout_of(lesson: Lesson, variant: str, is_key: bool, fingerprint: str = ""
     """A worksheet's handout holds no answer, so no template can give one away."""
     numbers = count(1)
     sections = [
-        _section(part, part.title or f"Part {n}" * (len(lesson.parts) > 1), numbers, is_key)
+        _section(lesson, part, part.title or f"Part {n}" * (len(lesson.parts) > 1), numbers, is_key)
         for n, part in enumerate(lesson.parts, 1)
     ]
     explanation = lesson.explanation * is_key
     return Handout(lesson.title, lesson.id, variant, fingerprint, is_key, lesson.text, sections, explanation)
 
 
-def _section(part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:
-    statement, worked = statement_of(part.worked), part.worked
-    steps = [step for step in part.steps if step.on_paper]
+def _section(lesson: Lesson, part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:
+    statement, worked, shown = statement_of(part.worked), part.worked, shown_cells(lesson, part)
+    steps = [step for step in part.steps if step.on_paper or (is_key and step.key.startswith("shown/"))]
     has_stages = len({step.stage for step in steps}) > 1
-    questions = [
-        _question(part, step, next(numbers), has_stages and (n == 0 or step.stage != steps[n - 1].stage), is_key)
-        for n, step in enumerate(steps)
-    ]
+    questions = []
+    for n, step in enumerate(steps):
+        heading = stage_title(step.stage) if has_stages and (n == 0 or step.stage != steps[n - 1].stage) else ""
+        if step.answer:
+            questions.append(_question(part, step, next(numbers), heading, is_key))
+        else:
+            questions.append(Question(0, "", heading, "", 0, step.prompt, {}, working=step.working))
     has_graph = "graph" in part.figures and worked.graph is not None
-    if has_graph and not steps:
+    if has_graph and not any(step.on_paper for step in steps):
         # Wiring is done by hand on the page. On paper, the student draws the graph.
         drawing = Question(next(numbers), "", "", "", 0, "Draw the computation graph.", {}, 0 if is_key else 10)
-        questions, has_graph = [replace(drawing, working="It is drawn above." * is_key)], is_key
+        questions, has_graph, shown = [replace(drawing, working="It is drawn above." * is_key), *questions], is_key, []
+    givens = [key for key, cell in worked.sheet.cells.items() if cell.given]
+    view = PartView(part, worked.sheet.cells if is_key else {*givens, *shown})
     facts = {
         "Model": statement.equations,
         "Gates": statement.nested * has_graph,
         "Given": statement.givens + [line for key in statement.tensors for line in _tensor_lines(worked, key)],
+        "Known": [line for key in shown if not part.network for line in _known_lines(worked, key)],
         "Rule": statement.rule,
     }
-    text = f"{part.text}\n\n{_layer_table(part.network, is_key)}" if part.network else part.text
+    text = f"{part.text}\n\n{_layer_table(part.network, view.visible)}" if part.network else part.text
     notes = [*part.conventions, *["This part is done on the screen."] * (not questions)]
     if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in steps) and not part.network:
         notes.append(f"Give numbers to {worked.figures} significant figures, and whole numbers exactly.")
     stated = {name: lines for name, lines in facts.items() if lines}
-    return Section(part, title, text, stated, " ".join(notes), has_graph, questions, part.explanation * is_key)
+    explanation = part.explanation * is_key
+    return Section(
+        part, title, text, stated, " ".join(notes), has_graph, shown, drawings_of(view), questions, explanation
+    )
 
 
-def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bool) -> Question:
+def _question(part: Part, step: Step, number: int, heading: str, is_key: bool) -> Question:
     answer, worked = step.answer, part.worked
     assert answer is not None
     options = answer.lettered if isinstance(answer, ChoiceAnswer) else {}
@@ -149,13 +167,14 @@ def _question(part: Part, step: Step, number: int, opens_stage: bool, is_key: bo
     return Question(
         number,
         part.full_key(step.key),
-        stage_title(step.stage) * opens_stage,
+        heading,
         scope_title(step.cell),
         step.points,
         prompt,
         {letter: (option.text, is_key and option.right) for letter, option in options.items()},
         room=0 if is_key else room,
         blanks=[] if is_key else blanks,
+        grid=roc_grid(answer) if isinstance(answer, PointsAnswer) and not is_key else None,
         working=working * is_key,
         answer=answer.model(worked) if is_key and not options else "",
     )
@@ -165,6 +184,10 @@ def _blanks(step: Step, part: Part) -> list[Blank]:
     worked = part.worked
     if isinstance(step.answer, ChoiceAnswer | WrittenAnswer):
         return []
+    if isinstance(step.answer, ConfusionAnswer):
+        return [Blank(r"\text{TP, FN}", 1, 2), Blank(r"\text{FP, TN}", 1, 2)]
+    if isinstance(step.answer, PointsAnswer):
+        return [Blank(rf"\text{{point at {threshold}}}", 1, 2) for threshold in step.answer.thresholds]
     if not isinstance(step.answer, TensorAnswer):
         return [Blank(step.label)]
     cell = worked.sheet[step.cell]
@@ -181,6 +204,12 @@ def _blanks(step: Step, part: Part) -> list[Blank]:
 
 def _index(at: tuple[object, ...]) -> str:
     return f"[{', '.join(map(str, at))}]" if at else ""
+
+
+def _known_lines(worked: Worked, key: str) -> list[str]:
+    if result := worked.notation.result(key):
+        return [inline(worked.notation.label(key), result)]
+    return _tensor_lines(worked, key)
 
 
 def _tensor_lines(worked: Worked, key: str) -> list[str]:
@@ -201,8 +230,9 @@ def _tensor_lines(worked: Worked, key: str) -> list[str]:
     return [f"{label}{_index(lead)} = {matrix(lead)}" for lead in np.ndindex(shape[:-2])]
 
 
-def _layer_table(network: Network, with_shapes: bool) -> str:
+def _layer_table(network: Network, visible: Container[str]) -> str:
     shapes = [dimensions(written_shape(shape, network.channels_last)) for shape in network.shapes]
     rows = ["| Layer | | Output |", "|-|-|-|", f"| | input | {shapes[0]} |"]
-    rows += [f"| {n} | `{layer}` | {shapes[n] * with_shapes} |" for n, layer in enumerate(network.layers, 1)]
+    for n, layer in enumerate(network.layers, 1):
+        rows.append(f"| {n} | `{layer}` | {shapes[n] if f'shape/{n}' in visible else ''} |")
     return "\n".join(rows)

@@ -72,7 +72,8 @@ def _section(section: Section) -> Iterator[str]:
 def _question(question: Question) -> Iterator[str]:
     yield rf"\subsubsection*{{{_text(question.heading)}}}" * bool(question.heading)
     scope = rf"\emph{{{question.scope}.}} " * bool(question.scope)
-    yield rf"\textbf{{{question.number}.}} {scope}{_prose(question.prompt)}"
+    number = rf"\textbf{{{question.number}.}} " if question.number else ""
+    yield f"{number}{scope}{_prose(question.prompt)}"
     for letter, (text, ticked) in question.choices.items():
         box = r"\mdlgblksquare" if ticked else r"\mdlgwhtsquare"
         yield rf"\quad ${box}$ {letter}. {_prose(text)}"

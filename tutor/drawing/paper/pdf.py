@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 import typst
 
+from tutor.drawing.paper.figures import Drawing
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import Handout, Question, Section
 from tutor.drawing.paper.trees import maths_tree, prose_tree, untagged
@@ -74,7 +76,8 @@ def _section(section: Section, is_key: bool) -> dict[str, Any]:
         "has_short_text": not _is_long(section.text),
         "has_long_facts": _is_long("\n".join(line for lines in section.facts.values() for line in lines)),
         "notes": section.notes,
-        "graph": _graph(GraphFile(section.part.worked, is_key)) if section.has_graph else None,
+        "graph": _graph(GraphFile(section.part.worked, is_key, section.shown)) if section.has_graph else None,
+        "drawings": [_drawing(drawing) for drawing in section.drawings],
         "questions": [_question(question) for question in section.questions],
         "explanation": prose_tree(section.explanation),
     }
@@ -90,6 +93,7 @@ def _question(question: Question) -> dict[str, Any]:
             letter: {"text": prose_tree(text), "ticked": ticked} for letter, (text, ticked) in question.choices.items()
         },
         "blanks": [{**vars(each), "label": maths_tree(each.label) if each.label else None} for each in question.blanks],
+        "grid": _drawing(question.grid) if question.grid else None,
         "working": prose_tree(question.working),
         "is_long": _is_long("\n".join(texts)) or sum(each.rows for each in question.blanks) > 20,
     }
@@ -98,6 +102,15 @@ def _question(question: Question) -> dict[str, Any]:
 def _is_long(source: str) -> bool:
     """Whether this prose or maths might not fit on one page, and so must be allowed to break."""
     return len(untagged(source)) > 1500 or source.count("\n") + source.count("\\\\") > 24
+
+
+def _drawing(drawing: Drawing) -> dict[str, Any]:
+    width = float(drawing.svg.attrib["width"])
+    scale = min(_USUAL_SCALE, _WIDTH / width)
+    if scale < _SMALLEST_SCALE:
+        return {"svg": None, "width": _WIDTH, "caption": prose_tree("A figure here is too wide to print.")}
+    svg = tostring(drawing.svg, encoding="unicode")
+    return {"svg": svg, "width": width * scale, "caption": prose_tree(drawing.caption)}
 
 
 def _graph(file: GraphFile) -> dict[str, Any]:

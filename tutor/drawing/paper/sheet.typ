@@ -36,6 +36,12 @@
   small(drawn.caption)
 })
 
+// Boxes, so that narrow figures share a line.
+#let drawing(drawn) = box(width: calc.max(drawn.width, 230) * 1pt, {
+  if drawn.svg != none { image(bytes(drawn.svg), format: "svg", width: drawn.width * 1pt) }
+  block(above: 4pt, small(prose(drawn.caption)))
+})
+
 #let blank(spot) = {
   let label = if spot.label != none { large(("all", (spot.label, ("symbol", "=")))) }
   if spot.rows == 0 {
@@ -57,12 +63,13 @@
   if asked.heading != "" { heading(level: 3, asked.heading) }
   let margin = align(right, small[#if asked.key != "" [#worth(asked.points) \ #text(size: 6.5pt, raw(asked.key))]])
   // A long working may run over a page, but a question stays with its room to write.
-  block(above: 1.3em, breakable: asked.is_long, grid(columns: (8mm, 1fr, 27mm), strong[#asked.number.], {
+  block(above: 1.3em, breakable: asked.is_long, grid(columns: (8mm, 1fr, 27mm), if asked.number > 0 { strong[#asked.number.] }, {
     if asked.scope != "" { emph[#asked.scope. ] }
     prose(asked.prompt)
     for (letter, option) in asked.choices { choice(letter, option) }
     if asked.room > 0 { block(spacing: 0pt, height: asked.room * line-height) }
     for spot in asked.blanks { blank(spot) }
+    if asked.grid != none { drawing(asked.grid) }
     prose(asked.working)
     if asked.answer != "" { block(small[Answer: #text(fill: black, size: 9.5pt, raw(asked.answer))]) }
   }, margin))
@@ -89,6 +96,9 @@
       }
       if section.notes != "" { block(small(section.notes)) }
       if section.graph != none { graph(section.graph) }
+      if section.drawings.len() > 0 {
+        block(above: 1.2em, below: 1.2em, par(leading: 1.2em, section.drawings.map(drawing).join(h(1em, weak: true))))
+      }
       for asked in section.questions { question(asked) }
       v(0.6em)
       prose(section.explanation)

@@ -5,7 +5,7 @@ from werkzeug.wrappers import Response
 
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import ProblemError
-from tutor.authoring.exporting import Sheet, count_repeats, first_variant, handouts, sheets_of, unprinted_figures
+from tutor.authoring.exporting import Sheet, count_repeats, first_variant, handouts, sheets_of
 from tutor.authoring.variants import how_to_vary
 from tutor.course.sharing import problem_named
 from tutor.course.spreadsheets import answer_sheet_csv
@@ -81,5 +81,4 @@ def _page(authored: Authored, refusal: str = "") -> str:
         report=report,
         refusal=refusal,
         most_variants=MOST_VARIANTS,
-        unprinted=unprinted_figures(report.lesson) if report.lesson else [],
     )
