@@ -5,7 +5,8 @@ import pytest
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
-from tests.support import bundled, lesson_of, messages_of, numbers_of
+from tests.support import bundled, lesson_of, messages_of, numbers_of, shelves
+from tutor.authoring.building import build_lesson
 from tutor.lesson.marking import Marker
 
 
@@ -67,3 +68,11 @@ def test_the_drawing_grows_only_as_splits_are_chosen(student):
     assert "hyperlipidemia?" not in student.get(attempt).text
     after_one = student.get(f"{attempt}/watch?step={steps['split/1'].index + 1}").text
     assert "hyperlipidemia?" in after_one and "gender?" not in after_one
+
+
+def test_a_later_split_is_promised_only_where_there_is_one():
+    xor = lesson_of(tree_file([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]))
+    assert "later split" in xor.by_key["split/1"].step.working
+    # These rows come in pairs that differ only in their class.
+    last = build_lesson(shelves()["tree-by-hand"].sound(), 1, fresh=True).by_key["split/2"].step.working
+    assert "gains nothing" in last and "can only guess" in last and "later split" not in last

@@ -64,6 +64,10 @@ class Growth:
     def counts(self, rows: list[Row]) -> list[int]:
         return [sum(row[-1] == name for row in rows) for name in self.classes]
 
+    def commonest(self, rows: list[Row]) -> list[str]:
+        counts = self.counts(rows)
+        return [name for name, count in zip(self.classes, counts, strict=True) if count == max(counts)]
+
     def _parted(self, node: Node, column: str) -> dict[str, list[Row]]:
         at = self.spec.columns.index(column)
         return {

@@ -61,39 +61,42 @@ def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> N
         f"split/{node.number}",
         "split",
         answer,
-        partial(_choice, worked, node, rows),
+        partial(_choice, worked, growth, node, rows),
         [f"best/{node.number}"],
         len(answer.options) > 1,
     )
 
 
-def _choice(worked: Worked, node: Node, rows: str, step: Step) -> Step:
+def _choice(worked: Worked, growth: Growth, node: Node, rows: str, step: Step) -> Step:
     best, gain = [f"**{literal(column)}**" for column in node.best], worked.notation.text(f"best/{node.number}")
     working = f"The highest gain, {gain} bits, is that of {best[0]}."
     if len(best) > 1:
         working = (
             f"There is a tie at {gain} bits between {listed(best)}, and each is right. The tree goes on with {best[0]}."
         )
+    goes_on = any(child.number for child in node.children)
     if not worked.solution.numbers[f"best/{node.number}"]:
-        working += " It gains nothing yet, but it may let a later split part the classes."
-    if not any(child.number for child in node.children):
+        working += " It gains nothing: each branch is as mixed as before."
+        working += " But it may let a later split part the classes." * goes_on
+    if not goes_on:
         working += " No branch of it is split again: each is a leaf, and predicts its commonest class."
+        if any(len(growth.commonest(child.rows)) > 1 for child in node.children):
+            working += " Where classes tie in a leaf, it can only guess between them."
     return replace(
         step,
         prompt=f"Which column should split {rows}?",
         hints=("The tree is greedy. It takes the highest gain, and never looks further ahead.",),
         working=working,
-        told_later=any(child.number for child in node.children),
+        told_later=goes_on,
         summary=rf"\text{{split by }}{as_maths(node.best[0])}",
     )
 
 
 def _drawn(growth: Growth, node: Node) -> dict[str, Any]:
     counts = growth.counts(node.rows)
-    commonest = [name for name, count in zip(growth.classes, counts, strict=True) if count == max(counts)]
     return {
         "branch": node.path[-1][1] if node.path else "",
-        "title": f"{node.best[0]}?" if node.number else " or ".join(commonest),
+        "title": f"{node.best[0]}?" if node.number else " or ".join(growth.commonest(node.rows)),
         "note": ", ".join(f"{count} {name}" for name, count in zip(growth.classes, counts, strict=True)),
         # The split stays hidden until this cell may be seen.
         "cell": f"best/{node.number}" if node.number else "",
