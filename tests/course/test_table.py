@@ -107,3 +107,21 @@ def test_only_the_columns_that_the_author_names_are_shown(tmp_path):
     (message,) = examine(replace(unnamed, folder=tmp_path)).messages
     assert "Name the columns" in message.text
     assert build_lesson(replace(unnamed, folder={"fruit.csv": CLEAN})).steps  # As an assignment pinned it.
+
+
+@pytest.mark.parametrize(
+    ("origin", "unit", "cut"), [(0, 1, "10.5"), (0, 1e-9, "1.05e-08"), (0, 1e-50, "1.05e-49"), (2e9, 1, "2000000010.5")]
+)
+def test_a_column_is_split_on_whatever_its_units(tmp_path, origin, unit, cut):
+    rows = "".join(f"{origin + (10 + n % 2) * unit!r},{n * 7 % 11},{n % 2}\n" for n in range(40))
+    lesson = build_lesson(problem_with(tmp_path, "Mass,Hue,Ripe\n" + rows))
+    assert f"Mass ≤ {cut}**" in lesson.by_key["gain/root"].step.prompt
+    assert lesson.parts[0].worked.solution.numbers["accuracy/tree"] == 1
+    left_box, right_box = lesson.parts[0].data["cuts"]["0,1"]
+    assert left_box[1] == right_box[0] == pytest.approx(float(cut), rel=1e-6 if unit < 1 else 1e-12, abs=0)
+
+
+def test_a_sheet_does_not_ask_for_the_count_that_its_next_question_states():
+    lesson = bundled("diabetes-trees")
+    assert "148 positives and 148 negatives" in lesson.by_key["fit/entropy/root"].step.prompt
+    assert not lesson.by_key["fit/training"].step.on_paper

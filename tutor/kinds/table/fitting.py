@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from tutor.algebra.figures import magnitude
 from tutor.kinds.spec import refuse
 from tutor.kinds.table.reading import Data
 from tutor.kinds.table.schema import Table
 
 BINS = 14
 MOST_DOTS = 300
+# A column is scaled until its largest value is about 2 to this power.
+SCALED_BITS = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,30 @@ class Report:
     curve: list[list[float]]
 
 
+@dataclass(frozen=True)
+class Scale:
+    """How columns are given to scikit-learn, which works in float32 and takes values within 1e-7 to be equal."""
+
+    origins: np.ndarray
+    factors: np.ndarray
+
+    @classmethod
+    def of(cls, features: np.ndarray) -> "Scale":
+        # Scaling by a power of two is exact, so it changes no other cut. Shifting is not, and is done only at need.
+        lows = features.min(axis=0)
+        merges = [len(np.unique(column.astype(np.float32))) < len(np.unique(column)) for column in features.T]
+        origins = np.where(merges & (np.ptp(features, axis=0) < np.abs(lows)), lows, 0)
+        _, exponents = np.frexp(np.abs(features - origins).max(axis=0))
+        return cls(origins, np.ldexp(1.0, np.minimum(SCALED_BITS - exponents, 1000)))
+
+    def apply(self, features: np.ndarray) -> np.ndarray:
+        scaled: np.ndarray = (features - self.origins) * self.factors
+        return scaled
+
+    def undo(self, value: float, column: int) -> float:
+        return float(value / self.factors[column] + self.origins[column])
+
+
 @dataclass
 class Fit:
     spec: Table
@@ -40,9 +67,11 @@ class Fit:
 
         labels = self.data.is_positive
         held_out = math.ceil(Fraction(repr(self.spec.hold_out)) * len(labels))
-        self.x, self.test_x, self.y, self.test_y = train_test_split(
+        self.rows, test_rows, self.y, self.test_y = train_test_split(
             self.data.features, labels, test_size=held_out, stratify=labels, random_state=self.seed
         )
+        self.scale = Scale.of(self.data.features)
+        self.x, self.test_x = self.scale.apply(self.rows), self.scale.apply(test_rows)
         self.tree = self._tree(self.x)
         if self.tree.tree_.node_count == 1 or len(set(self.test_y)) == 1:
             raise refuse("These rows are too few or too much alike to fit a tree to and test it.", "file")
@@ -78,7 +107,11 @@ class Fit:
         return [round(share * tree.n_node_samples[node]) for share in tree.value[node, 0, ::-1]]
 
     def question(self, node: int) -> str:
-        return f"{self.data.names[self.tree.tree_.feature[node]]} ≤ {self.tree.tree_.threshold[node]:.5g}"
+        column = self.tree.tree_.feature[node]
+        cut = self.scale.undo(self.tree.tree_.threshold[node], column)
+        # Digits that the whole column shares tell nothing apart.
+        shared = max(magnitude(cut) - magnitude(float(np.ptp(self.rows[:, column]))) - 1, 0) if cut else 0
+        return f"{self.data.names[column]} ≤ {cut:.{5 + shared}g}"
 
     def drawn(self, node: int = 0, branch: str = "") -> dict[str, Any]:
         tree, (positives, negatives) = self.tree.tree_, self.counts(node)
@@ -110,22 +143,22 @@ class Fit:
         """For every pair of features, the boxes of a tree that sees just those two."""
         ends = np.array([histogram["range"] for histogram in self.histograms()])
         return {
-            f"{a},{b}": list(_boxes(self._tree(self.x[:, [a, b]]).tree_, 0, ends[[a, b]]))
+            f"{a},{b}": list(self._boxes(self._tree(self.x[:, [a, b]]).tree_, (a, b), 0, ends[[a, b]]))
             for a, b in combinations(range(len(ends)), 2)
         }
 
     def dots(self) -> list[list[float]]:
         """Some of the training rows, each ending in its class."""
-        rows: list[list[float]] = np.column_stack([self.x, self.y])[:MOST_DOTS].tolist()
+        rows: list[list[float]] = np.column_stack([self.rows, self.y])[:MOST_DOTS].tolist()
         return rows
 
-
-def _boxes(tree: Any, node: int, box: np.ndarray) -> Iterator[list[float]]:
-    """Each leaf's lowest and highest values on both axes, and its share of positives."""
-    if tree.feature[node] < 0:
-        yield [float(f"{value:.7g}") for value in (*box.ravel(), tree.value[node, 0, 1])]
-        return
-    below, above = box.copy(), box.copy()
-    below[tree.feature[node], 1] = above[tree.feature[node], 0] = tree.threshold[node]
-    yield from _boxes(tree, tree.children_left[node], below)
-    yield from _boxes(tree, tree.children_right[node], above)
+    def _boxes(self, tree: Any, columns: tuple[int, int], node: int, box: np.ndarray) -> Iterator[list[float]]:
+        """Each leaf's lowest and highest values on both axes, and its share of positives."""
+        axis = tree.feature[node]
+        if axis < 0:
+            yield [float(f"{value:.12g}") for value in (*box.ravel(), tree.value[node, 0, 1])]
+            return
+        below, above = box.copy(), box.copy()
+        below[axis, 1] = above[axis, 0] = self.scale.undo(tree.threshold[node], columns[axis])
+        yield from self._boxes(tree, columns, tree.children_left[node], below)
+        yield from self._boxes(tree, columns, tree.children_right[node], above)

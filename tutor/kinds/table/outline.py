@@ -98,7 +98,8 @@ def _looking(worked: Worked, fit: Fit) -> Iterator[Step]:
         "How many are left to train on?"
     )
     idea = "The held-out rows are drawn at random from each class in proportion, and no model sees them until its test."
-    yield calculation(worked, prompt, idea, _asking("training", "look", count=True))
+    # The next question counts the training rows of each class.
+    yield replace(calculation(worked, prompt, idea, _asking("training", "look", count=True)), told_later=True)
 
 
 def _one_tree(worked: Worked, fit: Fit) -> Iterator[Step]:
