@@ -82,7 +82,10 @@ def test_keras_code_pads_as_keras_does():
         ("conv2d(50, 1); maxpool2d(3)", "correct"),
         ("conv2d(50, 3), maxpool2d(2)", "wrong"),
         ("conv2d(50, 13), maxpool2d(2)", "wrong"),
-        ("conv2d(50, 9)", "invalid"),
+        ("conv2d(50, 9)", "correct"),
+        ("conv2d(50, 3), relu, conv2d(50, 3), maxpool2d(2)", "correct"),
+        ("conv2d(30, 5), conv2d(50, 5)", "correct"),
+        ("flatten, dense(800)", "wrong"),
     ],
 )
 def test_any_design_that_gives_the_shape_is_right(design, verdict):
@@ -104,3 +107,11 @@ def test_any_design_that_gives_the_shape_is_right(design, verdict):
 )
 def test_a_design_that_must_compute_something_is_run(design, verdict):
     assert mark(AVERAGE, "design", design).verdict == verdict
+
+
+def test_a_design_says_which_layers_it_takes():
+    free = "title: T\nkind: design\ninput: [3, 8, 8]\noutput: [4, 3, 3]\n"
+    bound, two = free + "using: [conv, maxpool]", "conv2d(4, 3), conv2d(4, 4)"
+    assert "any layers" in lesson_of(free).steps[0].step.prompt and mark(free, "design", two).verdict == "correct"
+    for words in (lesson_of(bound).steps[0].step.prompt, mark(bound, "design", two).feedback):
+        assert "one convolution, then one max pool" in words

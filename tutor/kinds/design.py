@@ -25,7 +25,7 @@ MOST_TRIES = 3_000
 class Design(Exercise):
     input: InputShape
     output: InputShape
-    using: Annotated[list[Literal["conv", "pool", "maxpool", "avgpool"]], Field(min_length=1, max_length=4)]
+    using: Annotated[list[Literal["conv", "pool", "maxpool", "avgpool"]], Field(max_length=4)] = []
     computes: str | None = None
     example: str | None = None
     channels: Literal["first", "last"] = "first"
@@ -57,16 +57,13 @@ def teach(spec: Design, worked: Worked, draw: Draw) -> Part:
         "design",
         "question",
         replace(answer, example=example),
-        (
-            f"Design {', then '.join(spec.using)}, to turn {dimensions(tuple(spec.input))} into "
-            f"{dimensions(tuple(spec.output))}."
-        ),
+        f"Turn {dimensions(tuple(spec.input))} into {dimensions(tuple(spec.output))}, with {answer.wanted_layers}.",
         hints=tuple(spec.hints)
         or (
             "A convolution sets the number of channels. Every window sets the other sizes.",
             r"Each layer turns a size $n$ into $\lfloor (n + 2p - k)/s \rfloor + 1$. Work back from the output.",
         ),
-        working=f"One design that works is `{example}`. Any other that gives the same result is just as right.",
+        working=f"One design that works is `{example}`. Any other that does what is asked is just as right.",
     )
     return Part(worked, (step,), conventions=(f"Shapes are {order_of(len(start), answer.channels_last)}.",))
 
@@ -83,7 +80,8 @@ def _simple_designs(answer: DesignAnswer) -> Iterator[str]:
             weights = f", weights=1/{answer.input[0] * kernel**axes}" if answer.computes is not None else ""
             yield f"{name}({answer.output[0]}, kernel={kernel}, stride={stride}, padding={padding}{weights})"
 
-    return map(", ".join, product(*map(layers, answer.using)))
+    for using in [answer.using] if answer.using else [("conv",), ("conv", "pool")]:
+        yield from map(", ".join, product(*map(layers, using)))
 
 
 KIND = Kind(Design, lambda spec, draw: Worked(), teach)

@@ -22,6 +22,7 @@ from tutor.lesson.marks import Mark, Work, literal, sentence
 from tutor.lesson.worked import Worked
 
 MOST_LAYERS = 12
+_NOUNS = {"conv": "convolution", "pool": "pool", "maxpool": "max pool", "avgpool": "average pool"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class DesignAnswer(Answer):
     channels_last: bool = False
     kind: Literal["design"] = "design"
 
+    @property
+    def wanted_layers(self) -> str:
+        return ", then ".join(f"one {_NOUNS[kind]}" for kind in self.using) or "any layers"
+
     def read(self, text: str, worked: Worked) -> Reading:
         written = read_layers(text)
         layers = [each.layer for each in written]
@@ -45,7 +50,7 @@ class DesignAnswer(Answer):
             raise Unreadable(f"A design has at most {MOST_LAYERS} layers.")
         kinds = tuple(layer.name for layer in layers if layer.type.family != "activation")
         if self.using and (len(kinds) != len(self.using) or not all(map(str.__contains__, kinds, self.using))):
-            raise Unreadable(f"This design is to be made of {', then '.join(self.using)}.")
+            raise Unreadable(f"This design is to be made of {self.wanted_layers}, with any activations.")
         if self.computes is not None and any(layer.units and layer.weights is None for layer in layers):
             raise Unreadable("Say what the weights are, as in weights=1/2. Biases are 0.")
         if self.computes is not None and any(map(_is_padded_unevenly, written)):
