@@ -1,6 +1,6 @@
 """A list of layers as PyTorch and as Keras code."""
 
-from tutor.engine.layers import Layer, Network, sizes_text, written_shape
+from tutor.engine.layers import Layer, Network, keras_layers, sizes_text, written_shape
 
 
 def as_torch(network: Network) -> str:
@@ -29,7 +29,7 @@ def _torch_layer(layer: Layer, inputs: int) -> str:
 
 def as_keras(network: Network) -> str:
     lines = [f"keras.Input({written_shape(network.input, channels_last=True)})"]
-    lines += [f"layers.{line}" for layer in network.layers for line in _keras_layers(layer)]
+    lines += [f"layers.{line}" for layer in network.layers for line in keras_layers(layer)]
     comment = ["# Keras puts channels last."] * (len(network.input) > 1)
     return "\n".join(
         [
@@ -43,24 +43,3 @@ def as_keras(network: Network) -> str:
             "",
         ]
     )
-
-
-def _keras_layers(layer: Layer) -> list[str]:
-    if layer.type.family == "activation":
-        return [f'Activation("{layer.name}")']
-    before, args = [], [str(layer.units)] if layer.units else []
-    if window := layer.window:
-        args.append(sizes_text(window.size))
-        args += [f"strides={sizes_text(window.stride)}"] * (window.stride != layer.usual_stride)
-        args += [f"dilation_rate={sizes_text(window.dilation)}"] * (max(window.dilation) > 1)
-        keeps_size = max(window.stride) == 1 and all(
-            2 * pad + 1 == reach for pad, reach in zip(window.padding, window.reach, strict=True)
-        )
-        if any(window.padding) and keeps_size:
-            args.append('padding="same"')
-        elif any(window.padding):
-            before = [f"ZeroPadding{layer.type.axes}D({sizes_text(window.padding)})"]
-    args += ["use_bias=False"] * (not layer.bias) + [f"{float(layer.rate):g}"] * (layer.type.family == "dropout")
-    if layer.activation:
-        args.append(f'activation="{layer.activation}"')
-    return [*before, f"{layer.type.keras}({', '.join(args)})"]

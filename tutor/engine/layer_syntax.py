@@ -78,6 +78,7 @@ class WrittenLayer:
     inputs: int | None = None
     input_shape: Sizes | None = None
     same_padding: bool = False
+    in_keras: bool = False
 
     def on(self, shape: Sizes) -> Layer:
         """Raises `ShapeError` if the text disagrees with this input."""
@@ -162,7 +163,8 @@ def read_layer(text: str) -> WrittenLayer:
             raise Unreadable(f"{name} takes {', '.join(known) or 'no settings'}, not “{key[:40]}”.")
         if settings.pop(key) not in _DEFAULTS_ONLY[key]:
             raise Unreadable(f"{name} is supported only with {key} at its default.")
-    return _layer(name, {key: value for key, value in settings.items() if value != "none"})
+    written = _layer(name, {key: value for key, value in settings.items() if value != "none"})
+    return replace(written, in_keras=orders is _KERAS_ORDER)
 
 
 def _layer_name(written: str) -> str:

@@ -117,6 +117,13 @@ class Network:
     layers: tuple[Layer, ...]
     # Whether shapes are written with their channels last, as Keras does.
     channels_last: bool = False
+    # Whether its author wrote the layers as Keras does.
+    in_keras: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """Each layer as students are shown it."""
+        return [", ".join(keras_layers(layer)) if self.in_keras else str(layer) for layer in self.layers]
 
     @property
     def shapes(self) -> list[Sizes]:
@@ -137,3 +144,25 @@ def shapes_through(layers: Iterable[Layer], shape: Sizes) -> list[Sizes]:
     for layer in layers:
         shapes.append(layer.output(shapes[-1]))
     return shapes
+
+
+def keras_layers(layer: Layer) -> list[str]:
+    """Keras's calls for it. Most paddings need a layer of their own."""
+    if layer.type.family == "activation":
+        return [f'Activation("{layer.name}")']
+    before, args = [], [str(layer.units)] if layer.units else []
+    if window := layer.window:
+        args.append(sizes_text(window.size))
+        args += [f"strides={sizes_text(window.stride)}"] * (window.stride != layer.usual_stride)
+        args += [f"dilation_rate={sizes_text(window.dilation)}"] * (max(window.dilation) > 1)
+        keeps_size = max(window.stride) == 1 and all(
+            2 * pad + 1 == reach for pad, reach in zip(window.padding, window.reach, strict=True)
+        )
+        if any(window.padding) and keeps_size:
+            args.append('padding="same"')
+        elif any(window.padding):
+            before = [f"ZeroPadding{layer.type.axes}D({sizes_text(window.padding)})"]
+    args += ["use_bias=False"] * (not layer.bias) + [f"{float(layer.rate):g}"] * (layer.type.family == "dropout")
+    if layer.activation:
+        args.append(f'activation="{layer.activation}"')
+    return [*before, f"{layer.type.keras}({', '.join(args)})"]

@@ -233,6 +233,6 @@ def _tensor_lines(worked: Worked, key: str) -> list[str]:
 def _layer_table(network: Network, visible: Container[str]) -> str:
     shapes = [dimensions(written_shape(shape, network.channels_last)) for shape in network.shapes]
     rows = ["| Layer | | Output |", "|-|-|-|", f"| | input | {shapes[0]} |"]
-    for n, layer in enumerate(network.layers, 1):
-        rows.append(f"| {n} | `{layer}` | {shapes[n] if f'shape/{n}' in visible else ''} |")
+    for n, name in enumerate(network.names, 1):
+        rows.append(f"| {n} | `{name}` | {shapes[n] if f'shape/{n}' in visible else ''} |")
     return "\n".join(rows)
