@@ -5,11 +5,14 @@ import math
 
 import pytest
 
-from tests.support import lesson_of, mark, messages_of, numbers_of
+from tests.support import lesson_of, mark, messages_of, numbers_of, shelves
 from tutor.algebra.errors import FormulaError
+from tutor.authoring.building import build_lesson
 from tutor.drawing.network_code import as_keras, as_torch
+from tutor.drawing.paper.handout import handout_of
 from tutor.engine.layer_syntax import fit_layers, read_layers
 from tutor.training.recipe import RecipeError, read_recipe
+from tutor.web.views.figure import Figure
 
 LENET = """
 title: LeNet
@@ -138,3 +141,11 @@ def test_the_lab_reads_both_libraries():
     assert read_recipe({"layers": "Flatten(), Dense(32, 'relu'), Dense(10, activation='softmax')"}) == ours
     with pytest.raises(RecipeError, match="784"):
         read_recipe({"layers": "nn.Flatten(), nn.Linear(128, 10)"})
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_layers_written_in_keras_are_shown_in_keras(fresh):
+    lesson = build_lesson(shelves()["keras-layers"].sound(), 2, fresh)
+    assert f"`Conv1D({11 if fresh else 5}, 2)`" in lesson.by_key["conv/shape/1"].step.prompt
+    assert "`AveragePooling1D(3)`" in handout_of(lesson, "2", is_key=False).sections[1].text
+    assert [row.name for row in Figure(lesson.parts[1], ()).layers] == ["input", "AveragePooling1D(3)"]

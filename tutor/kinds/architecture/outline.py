@@ -1,5 +1,6 @@
 """The order of an architecture lesson's steps."""
 
+from dataclasses import replace
 from functools import partial
 
 from tutor.algebra.shapes import dimensions
@@ -16,9 +17,9 @@ MOST_DRAWN_INPUTS = 16
 
 
 def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
-    figures = _figures(spec)
+    figures, in_keras = _figures(spec), network_of(spec).in_keras
     spec = resized(spec, draw)
-    network = network_of(spec)
+    network = replace(network_of(spec), in_keras=in_keras)
     script, words, shapes = Script(spec.stages, spec.ask), Words(worked, network), network.shapes
     numbered = list(enumerate(network.layers, 1))
 

@@ -50,8 +50,8 @@ def _read_layers(texts: list[str]) -> list[WrittenLayer]:
 
 def network_of(spec: Architecture) -> Network:
     start = shape = channels_first(spec.input, spec.channels)
-    layers, total = [], 0
-    for position, written in enumerate(_read_layers(spec.layers)):
+    layers, total, as_written = [], 0, _read_layers(spec.layers)
+    for position, written in enumerate(as_written):
         with formula_at("layers", position):
             layer = written.on(shape)
         layers.append(layer)
@@ -62,4 +62,4 @@ def network_of(spec: Architecture) -> Network:
                 f"The network is past the limit of {MOST_PARAMETERS:.0e} parameters or outputs.", "layers", position
             )
         shape = made
-    return Network(start, tuple(layers), spec.channels == "last")
+    return Network(start, tuple(layers), spec.channels == "last", any(each.in_keras for each in as_written))

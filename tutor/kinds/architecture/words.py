@@ -33,7 +33,7 @@ class Words:
         return replace(step, focus=(f"layer{n}",), graded_hints=len(words["hints"]) - 1, **words)  # type: ignore[arg-type]
 
     def name(self, n: int) -> str:
-        return f"layer {n}, `{self.network.layers[n - 1]}`"
+        return f"layer {n}, `{self.network.names[n - 1]}`"
 
     def shape(self, n: int, step: Step) -> Step:
         layer, before, after = self.network.layers[n - 1], *self.network.shapes[n - 1 : n + 1]

@@ -224,7 +224,7 @@ class Figure(PartView):
         network = self.part.network
         assert network is not None
         rows = []
-        for n, (name, shape) in enumerate(zip(("input", *map(str, network.layers)), network.shapes, strict=True)):
+        for n, (name, shape) in enumerate(zip(("input", *network.names), network.shapes, strict=True)):
             known = f"shape/{n}" in self.visible
             counts = [self._count(f"{what}/{n}") for what in ("weights", "biases", "field")]
             written = dimensions(written_shape(shape, network.channels_last)) if known else "?"
