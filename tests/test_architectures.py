@@ -62,7 +62,7 @@ def test_layers_read_back_as_they_are_printed():
     layers = read_layers(
         "Conv2D(filters=8, kernel_size=(3, 1), strides=2) -> nn.ReLU(), dropout(0.25)\navgpool2d(2, 1)"
     )
-    assert [read_layer(str(each.layer)) for each in layers] == layers
+    assert [read_layer(str(each.layer)).layer for each in layers] == [each.layer for each in layers]
     assert str(layers[0].layer) == "conv2d(8, kernel=(3, 1), stride=2)"
 
 
