@@ -18,6 +18,10 @@ from tutor.lesson.worked import Worked
 
 MOST_ENTRIES = 2_000
 _TAKEN = {"torch", "F", "optimiser", "forward", "rows", "row", "step", "print", "range", "sum", "len"}
+_WHERE_NOTE = [
+    "# torch.where works out both branches. If the one not taken has no value, PyTorch may give a gradient of nan.",
+    "# It passes no gradient to its condition, so each gradient starts at 0 here, and not at None.",
+]
 
 
 def identifier(name: str) -> str:
@@ -28,7 +32,9 @@ def identifier(name: str) -> str:
 @dataclass
 class _Speller:
     worked: Worked
+    # By their names in the script.
     gates: dict[str, Gate] = field(default_factory=dict)
+    definitions: list[str] = field(default_factory=list)
 
     def spell(self, expr: Expr) -> str:
         return to_source(expr, lambda key: identifier(key.removeprefix("value/")), self._function, power=" ** ")
@@ -40,8 +46,7 @@ class _Speller:
             for arg, text in zip(part.args, args, strict=True)
         ]
         if part.gate:
-            self.gates.setdefault(part.gate.name, part.gate)
-            return f"{identifier(part.gate.name)}({', '.join(args)})"
+            return f"{self._define(part.gate)}({', '.join(args)})"
         row, options = row_of(part), options_of(part)
         if "flip" in options:
             return self._convolution(part, args)
@@ -55,6 +60,17 @@ class _Speller:
         return re.sub(
             r"(?<![\w)\]])\(([^\W\d]\w*)\)|dim=None(, )?|(, )?keepdim=False", lambda found: found[1] or "", text
         )
+
+    def _define(self, gate: Gate) -> str:
+        """The name of its function. Two gates may share a name, as heaviside(x) and heaviside(x, y) do."""
+        name = identifier(gate.name)
+        while self.gates.get(name, gate) != gate:
+            name += "_"
+        if name not in self.gates:
+            self.gates[name] = gate
+            parameters, body = ", ".join(map(identifier, gate.parameters)), self.spell(gate.body)
+            self.definitions.append(f"def {name}({parameters}):\n    return {body}\n")
+        return name
 
     def _shape(self, expr: Expr) -> tuple[int | str, ...]:
         return self.worked.sheet.shape_of(self.worked.in_first_pass(expr))
@@ -95,15 +111,11 @@ def torch_script(worked: Worked) -> str | None:
     model = [
         f"{identifier(node.name)} = {speller.spell(node.written)}" for node in graph.gates if node.written is not None
     ]
-    definitions = [
-        f"def {identifier(name)}({', '.join(map(identifier, gate.parameters))}):\n    return "
-        f"{speller.spell(gate.body)}\n"
-        for name, gate in list(speller.gates.items())
-    ]
+    has_where = any("torch.where" in line for line in (*model, *speller.definitions))
     leaves = [name for name, node in graph.nodes.items() if not node.gate]
     in_rows = [name for name in leaves if f"value/{name}" not in worked.sheet]
     lines = ["import torch", *["import torch.nn.functional as F"] * any("F." in line for line in model), ""]
-    lines += ["torch.set_default_dtype(torch.float64)", "", *definitions]
+    lines += ["torch.set_default_dtype(torch.float64)", "", *speller.definitions]
     lines += [
         f"{identifier(name)} = {_tensor(worked, f'value/{name}', name in graph.wrt)}"
         for name in leaves
@@ -118,9 +130,10 @@ def torch_script(worked: Worked) -> str | None:
         output = identifier(graph.output)
         lines += ["", f"def forward({', '.join(map(identifier, in_rows))}):", *_indented([*model, f"return {output}"])]
         model = [f"{output} = sum(forward(*row) for row in rows)" + " / len(rows)" * (plan.reduce == "mean")]
-    return (
-        "\n".join([*lines, "", *_run(worked, graph, model, [name for name in graph.wrt if name not in in_rows])]) + "\n"
-    )
+    wrt = [name for name in graph.wrt if name not in in_rows]
+    if has_where and wrt:
+        model = [*model, *_WHERE_NOTE, *(f"{name}.grad = torch.zeros_like({name})" for name in map(identifier, wrt))]
+    return "\n".join([*lines, "", *_run(worked, graph, model, wrt)]) + "\n"
 
 
 def _run(worked: Worked, graph: Graph, model: list[str], wrt: list[str]) -> list[str]:
