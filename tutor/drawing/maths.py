@@ -13,8 +13,17 @@ LONGEST = 60_000
 DEEPEST = 150
 _CONVERTER = LatexToMathML(fancy_error=False)
 CELL_TAG = re.compile(r"\\cell\{(value|gradient|update)\}\{([^{}]*)\}")
-# The content security policy forbids inline styles, so the few that matter become classes.
-_CLASSES = {"text-align: right": "right", "text-align: left": "left"}
+# The content security policy forbids inline styles, so those that mean something become classes.
+_CLASSES = {
+    "text-align:right": "right",
+    "text-align:left": "left",
+    "padding-left:1em": "condition",
+    **{f"border-{side}:0.05emsolidcurrentcolor": f"rule-{side}" for side in ("top", "left", "right")},
+    **{f"border-{side}:0.05emdashedcurrentcolor": f"rule-{side} dashed-{side}" for side in ("top", "left", "right")},
+}
+_COSMETIC = ("padding", "margin", "width", "justify-items", "font")
+# Chromium does not draw menclose, so the style sheet does.
+_ENCLOSURES = {"box": "boxed", "updiagonalstrike": "cancel", "downdiagonalstrike": "bcancel"}
 
 
 class MathsError(Exception):
@@ -33,18 +42,38 @@ def convert(latex: str, block: bool = False) -> str:
         n = tags.setdefault((match[1], match[2]), len(tags))
         return rf"\color[RGB]{{1,{n // 256 % 256},{n % 256}}}"
 
-    def as_class(match: re.Match[str]) -> str:
-        colour = re.match(r"color:#01([0-9A-Fa-f]{4})", match[1])
-        if colour and int(colour[1], 16) < len(tags):
-            role, place = list(tags)[int(colour[1], 16)]
+    def as_attributes(match: re.Match[str]) -> str:
+        colour = re.match(r"color:#([0-9A-Fa-f]{2})([0-9A-Fa-f]{4})", match[1])
+        if colour is None:
+            return _classes(match[1])
+        if colour[1] == "01" and int(colour[2], 16) < len(tags):
+            role, place = list(tags)[int(colour[2], 16)]
             return f' class="{role}"' + f' data-place="{escape(place)}"' * bool(place)
-        return next((f' class="{name}"' for style, name in _CLASSES.items() if style in match[1]), "")
+        return f' mathcolor="#{colour[1]}{colour[2]}"'
 
     try:
         mathml = _CONVERTER.convert_with_local_state(CELL_TAG.sub(as_colour, latex), displaystyle=block)
     except LatexError as error:
         raise MathsError(re.sub(r"^\d+: ", "", str(error))) from None
-    return re.sub(r"<[^<>]*>", lambda tag: re.sub(r' style="([^"]*)"', as_class, tag[0]), mathml)
+    mathml = re.sub(r'<menclose notation="([^"]*)">', _enclosure, mathml).replace("</menclose>", "</mrow>")
+    return re.sub(r"<[^<>]*>", lambda tag: re.sub(r' style="([^"]*)"', as_attributes, tag[0]), mathml)
+
+
+def _classes(style: str) -> str:
+    names = []
+    for declaration in filter(None, style.replace(" ", "").split(";")):
+        if declaration in _CLASSES:
+            names.append(_CLASSES[declaration])
+        elif not declaration.startswith(_COSMETIC):
+            raise MathsError(f"the style “{declaration[:40]}” cannot be drawn")
+    return f' class="{" ".join(names)}"' if names else ""
+
+
+def _enclosure(match: re.Match[str]) -> str:
+    notations = match[1].split()
+    if not set(notations) <= set(_ENCLOSURES):
+        raise MathsError("a symbol can be boxed or cancelled, and not enclosed in any other way")
+    return f'<mrow class="{" ".join(_ENCLOSURES[each] for each in notations)}">'
 
 
 def _depth(latex: str) -> int:

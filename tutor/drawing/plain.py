@@ -55,6 +55,10 @@ def _cleaned(text: str) -> str:
 def _text(element: Element) -> str:
     parts = [_text(child) for child in element]
     match element.tag, parts:
+        case "mrow", _ if element.get("class") == "boxed":
+            return f"[{''.join(parts)}]"
+        case "mrow", _ if "cancel" in element.get("class", ""):
+            return "".join(f"{character}\u0336" for character in "".join(parts).strip())
         case "mfrac", [top, bottom]:
             return f"{_held(top)}/{_held(bottom)}"
         case "msqrt", _:

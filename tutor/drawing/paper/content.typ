@@ -13,7 +13,9 @@
 #let wrappers = (
   fenced: math.lr, overline: math.overline, underline: math.underline, overbrace: math.overbrace,
   underbrace: math.underbrace, cancel: math.cancel, hidden: hide, full-size: math.display,
-  boxed: body => box(stroke: 0.5pt, inset: 2pt, baseline: 2pt, math.equation(body)),
+  bcancel: math.cancel.with(inverted: true), bold: math.bold, italic: body => skew(ax: -12deg, math.equation(body)),
+  boxed: body => box(stroke: 0.5pt, outset: (y: 2.5pt), inset: (x: 2.5pt),
+    text(top-edge: "bounds", bottom-edge: "bounds", math.equation(body))),
 )
 
 #let maths(node) = {
@@ -22,6 +24,7 @@
   else if tag == "upright" { math.upright([#first]) }
   else if tag == "all" { []; for child in first { maths(child) } }
   else if tag == "role" { text(fill: roles.at(first), maths(rest.at(0))) }
+  else if tag == "colour" { text(fill: rgb(first), maths(rest.at(0))) }
   else if tag == "operator" { math.op(first) }
   else if tag == "space" { h(first * 1em) }
   else if tag == "code" { raw(first) }
@@ -36,7 +39,12 @@
   } else if tag in ("matrix", "aligned") {
     let rows = for row in first { (for cell in row { (maths(cell),) },) }
     if tag == "aligned" { rows.map(row => row.join($&$.body)).join(linebreak()) }
-    else { math.mat(delim: none, column-gap: 0.7em, row-gap: 0.3em, align: if rest.at(0) { left } else { center }, ..rows) }
+    else {
+      let (is-left, rules, is-dashed) = rest
+      let pen = (thickness: 0.4pt, dash: if is-dashed { "dashed" })
+      math.mat(delim: none, column-gap: 0.7em, row-gap: 0.3em, align: if is-left { left } else { center },
+        augment: (..rules, stroke: pen), ..rows)
+    }
   } else { wrappers.at(tag)(maths(first)) }
 }
 

@@ -20,8 +20,13 @@ PREAMBLE = r"""% !TeX program = lualatex
 \usepackage{amsmath,unicode-math}
 \setcounter{MaxMatrixCols}{2500}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.6em}
-\begin{document}"""
+\setlength{\parskip}{0.6em}"""
+# By the commands that need them. A small TeX installation lacks these, so they are loaded only at need.
+_PACKAGES = {
+    r"\\[bx]?cancel\b": r"\usepackage{cancel}",
+    r"\\(?:text)?color\b": r"\usepackage[dvipsnames]{xcolor}",
+    r"\\hdashline\b|\\begin\{array\}\{[^}]*:": r"\usepackage{arydshln}",
+}
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "{}$&#_%"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "[": "{[}", "]": "{]}"}
@@ -44,7 +49,8 @@ _WRAPPERS = {
 
 def to_latex(handouts: Sequence[Handout]) -> str:
     pages = "\n\n\\clearpage\n\n".join("\n\n".join(filter(None, _handout(each))) for each in handouts)
-    return f"{PREAMBLE}\n\n{pages}\n\n\\end{{document}}\n"
+    packages = "".join(f"{line}\n" for command, line in _PACKAGES.items() if re.search(command, pages))
+    return f"{PREAMBLE}\n{packages}\\begin{{document}}\n\n{pages}\n\n\\end{{document}}\n"
 
 
 def _handout(handout: Handout) -> Iterator[str]:

@@ -23,6 +23,7 @@ _ACCENTS = dict(
 )
 _INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
+_TEXT_STYLES = {"b": "bold", "i": "italic", "em": "italic", "u": "underline"}
 _WRAPPERS = {"paragraph": "par", "strong": "strong", "em": "emph", "blockquote": "quote"}
 
 
@@ -90,8 +91,20 @@ def _maths(element: Element, depth: int) -> Tree:
         tree = ["full-size", tree] if element.get("displaystyle") == "true" else tree
     else:
         tree = _token(element)
-    role = element.get("class")
-    return ["role", role, tree] if role in ("value", "gradient", "update") else tree
+    for name in _classes(element):
+        if name in ("value", "gradient", "update"):
+            tree = ["role", name, tree]
+        elif name in ("boxed", "cancel", "bcancel"):
+            tree = [name, tree]
+    if element.tag in _TEXT_STYLES:
+        tree = [_TEXT_STYLES[element.tag], tree]
+    if colour := element.get("mathcolor"):
+        tree = ["colour", colour, tree]
+    return tree
+
+
+def _classes(element: Element) -> list[str]:
+    return element.get("class", "").split()
 
 
 def _token(element: Element) -> Tree:
@@ -101,6 +114,8 @@ def _token(element: Element) -> Tree:
         return ["space", min(float(width[1]), 4)] if width else ["all", []]
     if not text:
         return ["all", []]
+    if element.tag == "mtext" and re.fullmatch(r"\(\d+\)", text):  # An equation's number.
+        return ["all", [["space", 2], ["upright", text]]]
     if text.isalpha() and (element.tag == "mo" or (element.tag == "mi" and len(text) > 1)):
         return ["operator", text]
     if element.tag in ("mi", "mo") and len(text) == 1 and element.get("mathvariant") != "normal":
@@ -123,8 +138,6 @@ def _layout(element: Element, parts: list[Tree]) -> Tree:
             return [element.tag[1:] + ("brace" if mark in "⏞⏟" else "line"), parts[0]]
         case tag if tag in _SCRIPTS:
             return ["scripts", parts[0], dict(zip(_SCRIPTS[tag], parts[1:], strict=True)), not tag.startswith("ms")]
-        case "menclose":
-            return ["boxed" if element.get("notation") == "box" else "cancel", ["all", parts]]
         case "mphantom":
             return ["hidden", ["all", parts]]
         case "mmultiscripts":
@@ -142,6 +155,16 @@ def _table(element: Element, depth: int) -> Tree:
     rows = [[["all", [_maths(child, depth + 2) for child in cell]] for cell in row] for row in element if len(row)]
     if not rows:
         return ["all", []]
-    if element.get("displaystyle") == "true":
+    cells = [(y, x, _classes(cell)) for y, row in enumerate(element) for x, cell in enumerate(row)]
+    # Rules are counted from the top and from the left. The outer ones there belong to the table itself.
+    cells.append((0, 0, _classes(element)))
+    across = {y for y, _, names in cells if "rule-top" in names}
+    down = {x + (side == "right") for _, x, names in cells for side in ("left", "right") if f"rule-{side}" in names}
+    every_name = {name for _, _, names in cells for name in names}
+    if element.get("displaystyle") == "true" and not (across or down or "condition" in every_name):
         return ["aligned", rows]
-    return ["matrix", rows, element[0][:1] != [] and element[0][0].get("class") == "left"]
+    if len(rows) - 1 in across and rows[1:] and rows[-1] == [["all", []]]:
+        rows.pop()  # It is there only to carry the last rule.
+    is_dashed = any(name.startswith("dashed") for name in every_name)
+    rules = {"hline": sorted(across), "vline": sorted(down)}
+    return ["matrix", rows, "left" in cells[0][2], rules, is_dashed]
