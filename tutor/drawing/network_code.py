@@ -1,11 +1,18 @@
 """A list of layers as PyTorch and as Keras code."""
 
-from tutor.engine.layers import Layer, Network, sizes_text, written_shape
+from dataclasses import replace
+
+from tutor.engine.layers import Layer, Network, keras_layers, sizes_text, written_shape
 
 
 def as_torch(network: Network) -> str:
     layers = []
     for layer, shape in zip(network.layers, network.shapes, strict=False):
+        if (window := layer.window) and _is_padded_past_half(layer):
+            # From the last axis to the first, each side in turn.
+            sides = tuple(pad for pad in reversed(window.padding) for _ in range(2))
+            layers.append(f"nn.ZeroPad{layer.type.axes}d({sizes_text(sides)})")
+            layer = replace(layer, window=replace(window, padding=(0,) * layer.type.axes))
         layers.append(_torch_layer(layer, shape[0]))
         if layer.activation:
             layers.append(_torch_layer(Layer(layer.activation), layer.units))
@@ -13,6 +20,13 @@ def as_torch(network: Network) -> str:
     return "\n".join(
         ["from torch import nn", "", comment, "model = nn.Sequential(", *(f"    {layer}," for layer in layers), ")", ""]
     )
+
+
+def _is_padded_past_half(layer: Layer) -> bool:
+    """PyTorch's pools refuse padding of more than half their window."""
+    if layer.window is None or layer.type.family != "pool":
+        return False
+    return any(2 * pad > size for pad, size in zip(layer.window.padding, layer.window.size, strict=True))
 
 
 def _torch_layer(layer: Layer, inputs: int) -> str:
@@ -29,7 +43,7 @@ def _torch_layer(layer: Layer, inputs: int) -> str:
 
 def as_keras(network: Network) -> str:
     lines = [f"keras.Input({written_shape(network.input, channels_last=True)})"]
-    lines += [f"layers.{line}" for layer in network.layers for line in _keras_layers(layer)]
+    lines += [f"layers.{line}" for layer in network.layers for line in keras_layers(layer)]
     comment = ["# Keras puts channels last."] * (len(network.input) > 1)
     return "\n".join(
         [
@@ -43,24 +57,3 @@ def as_keras(network: Network) -> str:
             "",
         ]
     )
-
-
-def _keras_layers(layer: Layer) -> list[str]:
-    if layer.type.family == "activation":
-        return [f'Activation("{layer.name}")']
-    before, args = [], [str(layer.units)] if layer.units else []
-    if window := layer.window:
-        args.append(sizes_text(window.size))
-        args += [f"strides={sizes_text(window.stride)}"] * (window.stride != layer.usual_stride)
-        args += [f"dilation_rate={sizes_text(window.dilation)}"] * (max(window.dilation) > 1)
-        keeps_size = max(window.stride) == 1 and all(
-            2 * pad + 1 == reach for pad, reach in zip(window.padding, window.reach, strict=True)
-        )
-        if any(window.padding) and keeps_size:
-            args.append('padding="same"')
-        elif any(window.padding):
-            before = [f"ZeroPadding{layer.type.axes}D({sizes_text(window.padding)})"]
-    args += ["use_bias=False"] * (not layer.bias) + [f"{float(layer.rate):g}"] * (layer.type.family == "dropout")
-    if layer.activation:
-        args.append(f'activation="{layer.activation}"')
-    return [*before, f"{layer.type.keras}({', '.join(args)})"]

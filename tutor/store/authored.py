@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
 
 from tutor.store.accounts import Account
 from tutor.store.database import Database
-from tutor.store.references import parse_ref
+from tutor.store.references import ProblemRef, parse_ref
 from tutor.store.tables import Base, now
 
 PRIVATE, BY_LINK, LISTED = "private", "link", "listed"
@@ -51,7 +51,7 @@ class Revision(Base):
 
     @property
     def name(self) -> str:
-        return f"{self.problem}@{self.number}"
+        return str(ProblemRef(self.problem, str(self.number)))
 
 
 class SpareDraft(Base):

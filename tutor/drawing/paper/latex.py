@@ -20,8 +20,13 @@ PREAMBLE = r"""% !TeX program = lualatex
 \usepackage{amsmath,unicode-math}
 \setcounter{MaxMatrixCols}{2500}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.6em}
-\begin{document}"""
+\setlength{\parskip}{0.6em}"""
+# By the commands that need them. A small TeX installation lacks these, so they are loaded only at need.
+_PACKAGES = {
+    r"\\[bx]?cancel\b": r"\usepackage{cancel}",
+    r"\\(?:text)?color\b": r"\usepackage[dvipsnames]{xcolor}",
+    r"\\hdashline\b|\\begin\{array\}\{[^}]*:": r"\usepackage{arydshln}",
+}
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "{}$&#_%"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "[": "{[}", "]": "{]}"}
@@ -44,13 +49,15 @@ _WRAPPERS = {
 
 def to_latex(handouts: Sequence[Handout]) -> str:
     pages = "\n\n\\clearpage\n\n".join("\n\n".join(filter(None, _handout(each))) for each in handouts)
-    return f"{PREAMBLE}\n\n{pages}\n\n\\end{{document}}\n"
+    packages = "".join(f"{line}\n" for command, line in _PACKAGES.items() if re.search(command, pages))
+    return f"{PREAMBLE}\n{packages}\\begin{{document}}\n\n{pages}\n\n\\end{{document}}\n"
 
 
 def _handout(handout: Handout) -> Iterator[str]:
     yield rf"\section*{{{_text(handout.title)}}}"
     opening = r"\textbf{Worked key}\hfill" if handout.is_key else r"Name \hrulefill\quad"
-    yield rf"{opening} Problem \texttt{{{_text(handout.problem)}}}, variant {handout.variant}"
+    problem = rf"Problem \texttt{{{_text(handout.problem)}}}"
+    yield rf"{opening} {problem}, variant {handout.variant}, fingerprint \texttt{{{handout.fingerprint}}}"
     yield _prose(handout.text)
     for section in handout.sections:
         yield from _section(section)
@@ -71,7 +78,8 @@ def _section(section: Section) -> Iterator[str]:
 def _question(question: Question) -> Iterator[str]:
     yield rf"\subsubsection*{{{_text(question.heading)}}}" * bool(question.heading)
     scope = rf"\emph{{{question.scope}.}} " * bool(question.scope)
-    yield rf"\textbf{{{question.number}.}} {scope}{_prose(question.prompt)}"
+    number = rf"\textbf{{{question.number}.}} " if question.number else ""
+    yield f"{number}{scope}{_prose(question.prompt)}"
     for letter, (text, ticked) in question.choices.items():
         box = r"\mdlgblksquare" if ticked else r"\mdlgwhtsquare"
         yield rf"\quad ${box}$ {letter}. {_prose(text)}"

@@ -124,7 +124,8 @@ class PathsAnswer(Answer):
                     name = node_latex(graph, source)
                     message = f"${name}$ is used more than once. Follow every edge that leaves it."
                     return Mark("wrong", message, ("path-missed",), (source,))
-                message = f"Your path stops at ${node_latex(graph, source)}$. Carry on to ${node_latex(graph, graph.output)}$."
+                end, output = node_latex(graph, source), node_latex(graph, graph.output)
+                message = f"Your path stops at ${end}$. Carry on to ${output}$."
                 return Mark("wrong", message, places=(source,))
             reached.add(gate)
         return Mark("correct")

@@ -9,6 +9,7 @@ from tutor.authoring.variants import Variant
 from tutor.course.attempts import start_attempt
 from tutor.course.sharing import DRAFT
 from tutor.store.authored import Authored
+from tutor.store.references import ProblemRef
 from tutor.web.context import services, student
 from tutor.web.studio.preview import Preview
 from tutor.web.studio.texts import own_or_404, posted_text, title_of
@@ -41,7 +42,7 @@ def act(id: str) -> Response | tuple[str, int]:
         lesson = Preview.of(text, variant).lesson
         if lesson is None:
             return _page(authored, text, "Mend the errors, and then try it."), 422
-        attempt = start_attempt(services().store, student(), f"{id}@{DRAFT}", lesson)
+        attempt = start_attempt(services().store, student(), str(ProblemRef(id, DRAFT)), lesson)
         return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
     seed = variant.seed + {"next": 1, "previous": -1}.get(action or "", 0)
     return redirect(url_for(".page", id=id, seed=seed or None, fresh=variant.fresh or None), 303)

@@ -4,14 +4,15 @@ from base64 import b64encode
 
 from flask import Blueprint, render_template, request
 
+from tutor.authoring.answers_file import AnswersError, read_answers
+from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.authoring.document import Message, ProblemError
+from tutor.authoring.library import shelved_as
 from tutor.authoring.problem import Problem
-from tutor.course.answers_file import AnswersError, read_answers
-from tutor.course.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.course.sharing import DRAFT, open_authored
 from tutor.course.spreadsheets import marks_csv, totals_csv
 from tutor.store.authored import is_authored
-from tutor.store.references import parse_ref
+from tutor.store.references import ProblemRef, parse_ref
 from tutor.web.accounts.sessions import instructor
 from tutor.web.context import services
 
@@ -52,6 +53,8 @@ def mark() -> str | tuple[str, int]:
         totals=summed,
         mistakes=commonest_mistakes(marked),
         failures=marker.failures,
+        # A revision cannot be edited.
+        unverified=sorted(name for name in marker.unverified if not is_authored(name.lower())),
         marks_url=_as_url(marks_csv(marked)),
         totals_url=_as_url(totals_csv(summed)),
     )
@@ -67,11 +70,16 @@ def _as_url(content: bytes) -> str:
 
 def _problem(name: str) -> Problem:
     store = services().authored
-    if not is_authored(name):
-        if shelved := services().library.files().get(name):
+    if not is_authored(name.lower()):
+        if shelved := shelved_as(name, services().library.files()):
             return shelved.sound()
-    elif (authored := store.get(parse_ref(name).id)) and authored.owner == instructor().id:
-        names = [name] if "@" in name else [each.name for each in store.revisions(name)] or [f"{name}@{DRAFT}"]
+    elif (authored := store.get(parse_ref(name.lower()).id)) and authored.owner == instructor().id:
+        name = name.lower()
+        names = (
+            [name]
+            if parse_ref(name).revision
+            else [each.name for each in store.revisions(name)] or [str(ProblemRef(name, DRAFT))]
+        )
         if len(names) > 1:
             advice = f"Say which, as the foot of the worksheet does: for the latest, {names[0]}."
             raise ProblemError(Message(1, f"It has {len(names)} revisions. {advice}"))

@@ -14,11 +14,11 @@ from tutor.autodiff.keys import gradient_key, local_key, parse_key, update_key, 
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
+from tutor.drawing.part_view import PartView
 from tutor.drawing.plain import plain
 from tutor.engine.labels import node_latex, scope_title
 from tutor.engine.layers import written_shape
 from tutor.engine.tracing import entry_key
-from tutor.lesson.lesson import Part
 from tutor.lesson.statement import Statement, statement_of
 
 
@@ -59,9 +59,7 @@ class NodeRow(NamedTuple):
 
 
 @dataclass
-class Figure:
-    part: Part
-    visible: Container[str]
+class Figure(PartView):
     scope: str = ""
     lit: Container[str] = ()
     faults: Container[str] = ()
@@ -228,7 +226,7 @@ class Figure:
         network = self.part.network
         assert network is not None
         rows = []
-        for n, (name, shape) in enumerate(zip(("input", *map(str, network.layers)), network.shapes, strict=True)):
+        for n, (name, shape) in enumerate(zip(("input", *network.names), network.shapes, strict=True)):
             known = f"shape/{n}" in self.visible
             counts = [self._count(f"{what}/{n}") for what in ("weights", "biases", "field")]
             written = dimensions(written_shape(shape, network.channels_last)) if known else "?"
