@@ -16,7 +16,7 @@ const inputsOf = (field) => all("[name^=answer-]", field);
 const isTick = (input) => input.type === "checkbox" || input.type === "radio";
 export const stateOf = (field) => JSON.stringify(inputsOf(field).map((input) => input[isTick(input) ? "checked" : "value"]));
 // It holds the digest of the saved answer that this page's text started from.
-export const baseOf = (field) => field.closest("form").elements[`served-${inputsOf(field)[0].name}`];
+export const baseOf = (field) => field.closest(".step").querySelector("[name^=served-]");
 const filledIn = (field) => inputsOf(field).filter((input) => !isTick(input) || input.checked);
 export const entriesOf = (field) => [...filledIn(field), baseOf(field)].map((input) => [input.name, input.value]);
 const textOf = (field) => filledIn(field).map((input) => input.value).join(" ").trim();
@@ -96,7 +96,7 @@ async function sendAfterClosing(place, copy) {
   if (!token || !copy.entries) return false;
   const response = await send(url, new URLSearchParams([["csrf_token", token], ...copy.entries])).catch(() => null);
   if (response?.ok) keep(url, null);
-  else if (response?.status === 409) line.append(" ", reasonIn(await response.text()) ?? "");
+  else if (response?.status === 409) line.append(document.createElement("br"), reasonIn(await response.text()) ?? "");
   return response?.ok;
 }
 
