@@ -20,8 +20,8 @@ from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
-# In each process. This holds about 170 of the largest bundled lesson, which takes 0.6 MB.
-MAX_CACHED_BYTES = 110_000_000
+# In each process. This holds about 140 of the largest bundled lesson, which takes 0.6 MB.
+MAX_CACHED_BYTES = 90_000_000
 LARGE_LESSON_BYTES = 1_500_000
 _BYTES_PER_JSON_BYTE = 4
 

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from datetime import datetime
@@ -15,6 +16,7 @@ from wsgiref.types import WSGIEnvironment
 
 from flask import Flask, Response, request
 from werkzeug.test import run_wsgi_app
+from werkzeug.wsgi import wrap_file
 
 from tutor.course.processes import end_with_parent
 
@@ -23,6 +25,7 @@ CAN_OFFLOAD = "tutor.can_offload"
 MAX_SECONDS = 300
 # The child ends when it has been idle for this long, which gives its memory back.
 IDLE_SECONDS = 120
+_CHUNK_BYTES = 65_536
 _FAILED = "This needed more time or memory than the server allows. Try something smaller.\n"
 
 
@@ -68,8 +71,13 @@ class Offloader:
         connection.send((plain, body.read()))
         if not connection.poll(MAX_SECONDS):
             raise TimeoutError
-        content, status, headers = connection.recv()
-        return Response([content], status, headers)
+        status, headers = connection.recv()
+        # A large page or PDF passes through a file, and is never whole in this process's memory.
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        while chunk := connection.recv_bytes():
+            file.write(chunk)
+        file.seek(0)
+        return Response(wrap_file(environ, file), status, headers, direct_passthrough=True)
 
     def _start(self) -> tuple[BaseProcess, Connection]:
         context = multiprocessing.get_context("spawn")
@@ -102,4 +110,8 @@ def _answer_requests(create_app: Callable[[], Flask], connection: Connection) ->
         environ, body = connection.recv()
         environ |= {"wsgi.input": io.BytesIO(body), "wsgi.errors": sys.stderr}
         chunks, status, headers = run_wsgi_app(app, environ, buffered=True)
-        connection.send((b"".join(chunks), status, list(headers)))
+        connection.send((status, list(headers)))
+        content = io.BytesIO(b"".join(chunks))
+        while chunk := content.read(_CHUNK_BYTES):
+            connection.send_bytes(chunk)
+        connection.send_bytes(b"")
