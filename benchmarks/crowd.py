@@ -19,9 +19,9 @@ from urllib.parse import urlencode
 
 from werkzeug.security import generate_password_hash
 
+from tutor.attempts.session import Sitting
 from tutor.authoring.library import Library
-from tutor.course.attempts import Sitting
-from tutor.course.pinning import pin_latest
+from tutor.classes.pinning import pin_latest
 from tutor.lesson.answers import PathsAnswer, WiringAnswer
 from tutor.lesson.answers.wiring import split_wires
 from tutor.lesson.lesson import Lesson, Placed

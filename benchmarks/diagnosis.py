@@ -19,13 +19,13 @@ import scalar_mistakes
 import tensor_mistakes
 from mistaken import Mistaken, Problem, typed
 
+from tutor.attempts.grading import Markbook
+from tutor.attempts.progress import Progress
+from tutor.attempts.rules import Terms
+from tutor.attempts.session import asked_steps, details_of, mark_in_turn
 from tutor.authoring.building import build_lesson
 from tutor.authoring.library import Library
 from tutor.authoring.problem import read_problem
-from tutor.course.attempts import asked_steps, details_of, mark_in_turn
-from tutor.course.grading import Markbook
-from tutor.course.progress import Progress
-from tutor.course.terms import Terms
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark

@@ -17,8 +17,8 @@ import click
 from crowd import TEACHER, Browser, Server, make_class, right_answer, set_work, wrong_answer
 from sqlalchemy import func, insert, select
 
-from tutor.course.allowance import Allowance
-from tutor.course.assigned import assigned_sitting, start_assigned
+from tutor.classes.access import Allowance
+from tutor.classes.assigned import assigned_sitting, start_assigned
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Assignment, AssignmentStore, Item
 from tutor.store.installation import open_database

@@ -18,7 +18,7 @@ from werkzeug.test import TestResponse
 
 from tutor.authoring.library import Library
 from tutor.cli.main import main as command
-from tutor.course.jobs import TrainingWorker
+from tutor.jobs.worker import TrainingWorker
 from tutor.kinds import KINDS
 from tutor.lesson.answers import AnyAnswer, GoalAnswer, WiringAnswer
 from tutor.lesson.answers.wiring import split_wires

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import bundled, lesson_of, mark, messages_of, numbers_of
 from tutor.drawing.network_code import as_keras
-from tutor.engine.layer_syntax import read_layer, read_layers
+from tutor.layers.syntax import read_layer, read_layers
 from tutor.lesson.marking import Marker
 
 BLOCKS = [(64, 2), (128, 2), (256, 3), (512, 3), (512, 3)]

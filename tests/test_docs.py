@@ -12,8 +12,8 @@ from tutor import settings
 from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.cli.main import main
-from tutor.engine.layers import LAYER_TYPES
 from tutor.kinds import KINDS
+from tutor.layers.layer import LAYER_TYPES
 from tutor.mistakes import MISTAKE_IDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

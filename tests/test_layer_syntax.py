@@ -10,7 +10,7 @@ from tutor.algebra.errors import FormulaError
 from tutor.authoring.building import build_lesson
 from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.paper.handout import handout_of
-from tutor.engine.layer_syntax import fit_layers, read_layers
+from tutor.layers.syntax import fit_layers, read_layers
 from tutor.training.recipe import RecipeError, read_recipe
 from tutor.web.views.figure import Figure
 

@@ -13,7 +13,8 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Number, Ref, call
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.names import name_latex
-from tutor.algebra.reading import Vocabulary, read
+from tutor.algebra.reading.formulas import read
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.source import to_source
 from tutor.algebra.tidy import tidy
 

@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
 from tests.support import NEURON, lesson_of
-from tutor.course.attempts import Sitting, start_attempt
+from tutor.attempts.session import Sitting, start_attempt
 from tutor.store.database import TooLargeToStore
 from tutor.store.installation import Secret, open_database
 from tutor.store.runs import Run, RunStore

@@ -5,7 +5,7 @@ import pytest
 from tests.classes.people import Pupil, Teacher
 from tests.studio.conftest import quick_hashes  # noqa: F401
 from tutor.authoring.checking import check_file
-from tutor.course.pinning import pin
+from tutor.classes.pinning import pin
 from tutor.resources import PROBLEMS
 
 pin_once = cache(pin)
@@ -23,7 +23,7 @@ def problems_examined_once(monkeypatch):
     def pinned(source, text, folder=None):
         return (pin_once if folder and folder.is_relative_to(PROBLEMS) else pin)(source, text, folder)
 
-    monkeypatch.setattr("tutor.course.pinning.pin", pinned)
+    monkeypatch.setattr("tutor.classes.pinning.pin", pinned)
     monkeypatch.setattr("tutor.web.studio.editor.check_file", lambda raw, id: check_once(raw))
 
 

@@ -7,7 +7,7 @@ import re
 
 from tests.studio.people import PASSWORD, Instructor
 from tests.support import Student
-from tutor.store.assignments import GRACE
+from tutor.store.deadlines import GRACE
 from tutor.store.tables import now
 
 # Three steps: z, f and L. No draw makes one of them 0, or equal to another.

@@ -7,7 +7,7 @@ import pytest
 from tests.classes.people import CHAIN, Pupil, link_in, rows_of, words
 from tests.classes.test_grades import SLIP
 from tests.studio.people import Instructor
-from tutor.course.spreadsheets import to_csv
+from tutor.classes.spreadsheets import to_csv
 
 
 def test_an_assignment_has_one_total_in_both_gradebooks_and_for_the_student(teacher, ada):

@@ -11,8 +11,9 @@ import pytest
 from benchmarks.crowd import Dropped, lost_and_doubled, make_class, seat, set_work
 from tests.forked import ForkedServer
 from tests.server import wait_for
-from tutor.course.assigned import assigned_sitting
-from tutor.store.assignments import GRACE, AssignmentStore
+from tutor.classes.assigned import assigned_sitting
+from tutor.store.assignments import AssignmentStore
+from tutor.store.deadlines import GRACE
 from tutor.store.installation import open_database
 from tutor.store.tables import now
 from tutor.store.work import WorkStore

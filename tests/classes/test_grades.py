@@ -3,9 +3,8 @@ import re
 import pytest
 
 from tests.classes.people import CHAIN, CHOICE, Pupil, rows_of, words
-from tutor.course.assigned import assigned_sitting
-from tutor.mistakes import MISTAKE_IDS
-from tutor.mistakes.titles import TITLES
+from tutor.classes.assigned import assigned_sitting
+from tutor.mistakes import MISTAKE_IDS, TITLES
 from tutor.store.work import Overtaken
 
 pytestmark = pytest.mark.usefixtures("either_database")

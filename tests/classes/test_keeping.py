@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import update
 
 from tests.classes.people import CHAIN, Pupil, rows_of, words
-from tutor.course import attempts
-from tutor.course.assigned import assigned_sitting
-from tutor.course.clerk import hand_in_overdue
+from tutor.attempts import session
+from tutor.classes.assigned import assigned_sitting
+from tutor.classes.auto_submit import hand_in_overdue
 from tutor.store.accounts import SignIn
 from tutor.store.tables import now
 from tutor.store.work import Edit
@@ -88,7 +88,7 @@ def test_the_gradebook_does_not_wait_for_the_clerk(teacher, ada):
 def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, ada, monkeypatch):
     teacher.set(CHAIN, mode="exam")
     ada.start()
-    store, usual = teacher.services.store, attempts.mark_sheet
+    store, usual = teacher.services.store, session.mark_sheet
     in_time = assigned_sitting(store, ada.attempt_id)
     teacher.let_time_run_out()
 
@@ -96,7 +96,7 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
         in_time.keep_drafts({"value/z": Edit(ada.right(1))})
         return usual(lesson, texts)
 
-    monkeypatch.setattr(attempts, "mark_sheet", mark_sheet)
+    monkeypatch.setattr(session, "mark_sheet", mark_sheet)
     assert teacher.grades() == {"ada": 3.33}
 
 

@@ -5,7 +5,7 @@ import pytest
 from tests.classes.people import CHAIN, CHOICE, Pupil, Teacher, link_in
 from tests.lab.support import trained
 from tests.support import Student
-from tutor.engine.tracing import entry_key
+from tutor.solver.tracing import entry_key
 
 pytestmark = pytest.mark.usefixtures("either_database")
 

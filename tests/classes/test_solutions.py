@@ -6,8 +6,8 @@ import pytest
 
 from tests.classes.people import CHAIN, CHOICE, WRITTEN, Teacher, words
 from tests.support import Student, bundled
-from tutor.course.attempts import asked_steps, mark_sheet
-from tutor.course.skills import SKILLS
+from tutor.attempts.session import asked_steps, mark_sheet
+from tutor.practice.skills import SKILLS
 
 RETYPED = {"title": "", "model": "a = p * q\nc = r + a\nJ = c^2", "inputs": "q = 2", "parameters": "p = 3, r = 1"}
 
@@ -191,7 +191,7 @@ def numbers_on(page):
     ],
 )
 def test_skipping_every_step_shows_no_answer(teacher, ada, id, monkeypatch):
-    monkeypatch.setattr("tutor.course.assigned.secrets.randbelow", lambda limit: 7)
+    monkeypatch.setattr("tutor.classes.assigned.secrets.randbelow", lambda limit: 7)
     teacher.set(id)
     ada.start()
     for placed in ada.lesson.steps:

@@ -7,9 +7,9 @@ import pytest
 from diagnosis import DEFAULT_TERMS, guessing_score
 
 from tests.support import NEURON, bundled, lesson_of, shelves
-from tutor.course.attempts import asked_steps, details_of, mark_in_turn
-from tutor.course.grading import Markbook
-from tutor.course.progress import Progress
+from tutor.attempts.grading import Markbook
+from tutor.attempts.progress import Progress
+from tutor.attempts.session import asked_steps, details_of, mark_in_turn
 from tutor.store.tables import Attempt
 from tutor.store.work import Move
 

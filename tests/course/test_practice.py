@@ -4,12 +4,12 @@ import pytest
 
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
 from tests.support import NEURON, bundled, lesson_of
-from tutor.course.attempts import Sitting, start_attempt
-from tutor.course.mastery import Evidence, Level, mastery, mastery_of, weakest
-from tutor.course.practice import start_practice
-from tutor.course.progress import visible_cells
-from tutor.course.skills import SKILLS, step_skills
+from tutor.attempts.progress import visible_cells
+from tutor.attempts.session import Sitting, start_attempt
 from tutor.mistakes import MISTAKE_IDS
+from tutor.practice.exercises import start_practice
+from tutor.practice.mastery import Evidence, Level, mastery, mastery_of, weakest
+from tutor.practice.skills import SKILLS, step_skills
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 
-from tutor.course.jobs import TrainingWorker
-from tutor.engine.layer_syntax import fit_layers, read_layers
-from tutor.engine.layers import Network
+from tutor.jobs.worker import TrainingWorker
+from tutor.layers.network import Network
+from tutor.layers.syntax import fit_layers, read_layers
 from tutor.training import idx
 from tutor.training.data import INPUT, held_out
 from tutor.web.lab.form import USUAL

@@ -10,7 +10,7 @@ import pytest
 
 from tests.lab.support import LINEAR
 from tests.server import wait_for
-from tutor.course.jobs import worker_running
+from tutor.jobs.worker import worker_running
 from tutor.store.installation import open_database
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run, RunStore
 from tutor.store.tables import now

@@ -9,8 +9,8 @@ import pytest
 
 from tests.classes.people import CHAIN, CHOICE, words
 from tests.live.client import Client, answers, inputs_of
-from tutor.course.clerk import hand_in_overdue
-from tutor.store.assignments import GRACE
+from tutor.classes.auto_submit import hand_in_overdue
+from tutor.store.deadlines import GRACE
 from tutor.store.tables import now
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from tests.live.client import Client
 from tests.server import wait_for
-from tutor.course.clerk import EMPTY_ATTEMPT_LIFETIME, clean_up
+from tutor.classes.auto_submit import EMPTY_ATTEMPT_LIFETIME, clean_up
 from tutor.store.tables import Attempt, Snapshot, now
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from tests.classes.people import Pupil
 from tests.live.client import Client
-from tutor.course.attempts import exam_steps
-from tutor.course.clerk import hand_in_overdue
-from tutor.store.assignments import GRACE
+from tutor.attempts.session import exam_steps
+from tutor.classes.auto_submit import hand_in_overdue
+from tutor.store.deadlines import GRACE
 from tutor.store.late_answers import LateAnswerStore
 from tutor.store.tables import now
 

@@ -16,9 +16,9 @@ from click.testing import CliRunner
 from sqlalchemy import MetaData, create_engine, select
 
 from tests.classes.people import words
+from tutor.classes.holds import held_from
+from tutor.classes.pinning import usual_lesson
 from tutor.cli.main import main
-from tutor.course.holds import held_from
-from tutor.course.pinning import usual_lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import freeze
 from tutor.store.installation import SQLITE_FILE

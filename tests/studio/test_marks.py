@@ -11,7 +11,7 @@ from tests.support import bundled, lesson_of, problem_of
 from tutor.authoring.answers_file import AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.authoring.fingerprints import fingerprint
-from tutor.course.spreadsheets import to_csv
+from tutor.classes.spreadsheets import to_csv
 from tutor.lesson.marking import Marker
 
 HEADER = "student,problem,step,answer\n"

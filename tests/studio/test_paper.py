@@ -9,12 +9,12 @@ from pypdf import PdfReader
 
 from tests.studio.people import LINE, pages_of
 from tests.support import NEURON, bundled, lesson_of, problem_of, shelves
+from tutor.attempts.session import exam_steps
 from tutor.authoring.answers_file import Row
 from tutor.authoring.bulk_marking import BulkMarker
 from tutor.authoring.library import Library
 from tutor.authoring.starters import starter
 from tutor.authoring.variants import Variant
-from tutor.course.attempts import exam_steps
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import handout_of
 from tutor.drawing.paper.latex import to_latex

@@ -4,7 +4,7 @@ from functools import cache
 
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, combine, substitute
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.algebra.symbolic import differentiate
 
 ARGUMENTS = ("a", "b", "c")

@@ -11,10 +11,11 @@ import sympy
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, size, substitute, unfolded, walk
 from tutor.algebra.operations import OPERATIONS
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.algebra.tidy import factorise, tidy
 
-_NATIVE = {"copy", "add", "subtract", "multiply", "divide", "negate", "power", "exp", "log", "sqrt", "sin", "cos", "pi"}
+# SymPy looks into these, and into any operation that states no derivative, by running the kernel on symbols.
+_NATIVE = {"copy", "add", "subtract", "multiply", "divide", "negate", "power", "exp", "sqrt"}
 
 
 class Symbolic(Arithmetic):
@@ -66,7 +67,7 @@ def to_sympy(expr: Expr, atom: Callable[[Expr], Any] | None = None) -> Any:
     if expr.gate:
         return to_sympy(unfolded(expr), atom)
     args = [to_sympy(arg, atom) for arg in expr.args]
-    if expr.op in _NATIVE:
+    if expr.op in _NATIVE or (OPERATIONS[expr.op].elementwise and not OPERATIONS[expr.op].slopes):
         return np.asarray(OPERATIONS[expr.op].kernel(SYMBOLIC, *args), dtype=object).item()
     return _function(expr.op)(*args)
 

@@ -12,7 +12,7 @@ from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant
 from tutor.drawing.paper.shown import shown_cells
 from tutor.drawing.prose import to_text
-from tutor.lesson.answers import NumberAnswer, WrittenAnswer
+from tutor.lesson.answers import NumberAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark, literal
@@ -127,7 +127,7 @@ def _without_decimal_commas(row: Row, marker: Marker) -> str:
 
 
 def _worth(lesson: Lesson, key: str) -> float | None:
-    if key not in lesson.answers or isinstance(lesson.answers[key][1], WrittenAnswer):
+    if key not in lesson.answers or lesson.answers[key][1].needs_review:
         return None
     return lesson.by_key[key].step.points if key in lesson.by_key else 1
 

@@ -10,8 +10,8 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import Ref
 from tutor.autodiff.keys import gradient_key, value_key
 from tutor.autodiff.sheet import Cell, Sheet, fill, given_value, rerun
-from tutor.engine.solution import sheet_work
 from tutor.lesson.worked import Worked
+from tutor.solver.solution import sheet_work
 
 # Past this many operations, 30 digits would be slow.
 MOST_PRECISE_WORK = 5_000

@@ -14,12 +14,12 @@ from tutor.algebra.operations import options_of, row_of
 from tutor.algebra.operations.pooling import tied_windows
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.sheet import Cell, Values, fill
-from tutor.engine.solution import sheet_work
 from tutor.kinds.spec import Fault
 from tutor.lesson.judging.numbers import figures_needed, tolerance
 from tutor.lesson.judging.points import switches
 from tutor.lesson.worked import Worked
 from tutor.mistakes import DRAW_RULES, Trial, places_in, trials
+from tutor.solver.solution import sheet_work
 
 # Larger models are not worked by hand, so their numbers are not examined.
 MOST_WORK = 3_000

@@ -1,6 +1,5 @@
 """A problem file, checked against the schemas of its kinds."""
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
@@ -8,6 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.authoring.document import Document, Message, ProblemError, read_document
 from tutor.kinds import KINDS
 from tutor.kinds.spec import Exercise, Folder, Id, Kind, Path, Prose, SpecError, Strict
@@ -171,6 +171,6 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def _unknown(document: Document, path: Path, name: str, known: list[str], noun: str) -> Message:
-    near = [_MEANT[name]] if _MEANT.get(name) in known else difflib.get_close_matches(name[:40].lower(), known, n=1)
-    advice = f"Did you mean {near[0]}?" if near else f"The {noun}s here are {', '.join(known)}."
-    return document.message(path, f"“{name[:40]}” is not a {noun}. {advice}", meant="".join(near))
+    meant = _MEANT[name] if _MEANT.get(name) in known else closest(name.lower(), known)
+    text = with_suggestion(f"“{name[:40]}” is not a {noun}.", meant, f"The {noun}s here are {', '.join(known)}.")
+    return document.message(path, text, meant=meant)

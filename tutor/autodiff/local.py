@@ -7,7 +7,8 @@ from functools import cached_property
 from tutor.algebra.derivatives import ARGUMENTS, bindings, slope_rule
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, number, rebuild, substitute
 from tutor.algebra.operations import options_of, row_of
-from tutor.algebra.reading import rule, settle
+from tutor.algebra.reading.formulas import settle
+from tutor.algebra.reading.functions import rule
 from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import Shape, axes_of
 from tutor.algebra.tidy import tidy

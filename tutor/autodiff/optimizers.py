@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from tutor.algebra.expressions import ZERO, Expr, Ref, number, substitute
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.keys import setting_key, state_key, update_key
 from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 

@@ -17,8 +17,8 @@ from tutor.authoring.exporting import (
 from tutor.authoring.library import Library
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import how_to_vary
+from tutor.classes.spreadsheets import answer_sheet_csv
 from tutor.cli import problems
-from tutor.course.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf

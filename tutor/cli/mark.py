@@ -13,8 +13,8 @@ from rich.text import Text
 from tutor.authoring.answers_file import LARGEST_FILE, AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, Marked, commonest_mistakes, totals
 from tutor.authoring.library import Library
+from tutor.classes.spreadsheets import marks_csv, totals_csv
 from tutor.cli import problems
-from tutor.course.spreadsheets import marks_csv, totals_csv
 
 _COLOURS = {"correct": "green", "follows": "cyan", "wrong": "red", "invalid": "yellow"}
 

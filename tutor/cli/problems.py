@@ -1,11 +1,11 @@
 """Find the problems that a command names."""
 
-import difflib
 import re
 from pathlib import Path
 
 import click
 
+from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem, shelved_as
 
@@ -28,8 +28,7 @@ def find(name: str, library: Library) -> Shelved:
 def by_id(name: str, shelves: dict[str, Shelved]) -> Shelved:
     if shelved := shelved_as(name, shelves):
         return shelved
-    near = difflib.get_close_matches(name[:100], shelves, n=1)
-    message = "There is no such problem." + (f" Did you mean {near[0]}?" if near else "")
+    message = with_suggestion("There is no such problem.", closest(name, shelves))
     return Shelved(Path(name[:100]), None, ProblemError(Message(1, message)))
 
 

@@ -39,8 +39,8 @@ def serve(
 ) -> None:
     """Start the web app, and a worker that trains the lab's networks."""
     # The other commands start faster without the web stack.
-    from tutor.course.jobs import worker_running
-    from tutor.course.processes import supervised
+    from tutor.jobs.processes import supervised
+    from tutor.jobs.worker import worker_running
     from tutor.web.accounts import first_run_notice
     from tutor.web.server import run_web_process
 
@@ -67,7 +67,7 @@ def serve(
 @_mnist_option
 def worker(mnist: Path | None) -> None:
     """Train the lab's networks, one at a time, and serve no pages."""
-    from tutor.course.jobs import worker_running
+    from tutor.jobs.worker import worker_running
 
     _pass_on(settings.MNIST_VARIABLE, mnist)
     with opened_database() as database:

@@ -16,10 +16,10 @@ from tutor.authoring.library import Library
 from tutor.cli import problems
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_text
-from tutor.engine.labels import scope_title
 from tutor.kinds.spec import DEFAULT_SEED
 from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.statement import statement_of
+from tutor.solver.labels import scope_title
 
 _STYLES = {"forward": "blue", "local": "dark_orange3", "chain": "dark_orange3", "update": "medium_purple"}
 

@@ -45,7 +45,7 @@ def connections_of(figure: PartView) -> Connections:
         places = [n * window.stride[0] - window.padding[0] + k * window.dilation[0] for k in range(window.size[0])]
         outputs.append(SPACING * ((places[0] + places[-1]) / 2 + 0.5))
         lines += [
-            (SPACING * (place + 0.5), outputs[-1], k if layer.units else None)
+            (SPACING * (place + 0.5), outputs[-1], k if layer.type.has_weights else None)
             for k, place in enumerate(places[: 2 * length])
             if 0 <= place < length
         ]

@@ -9,11 +9,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tutor.algebra.expressions import Ref
-from tutor.algebra.reading import Vocabulary, read
+from tutor.algebra.reading.formulas import read
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import dimensions, entries, within_limits
-from tutor.engine.layers import LAYER_TYPES
 from tutor.kinds.architecture.schema import InputShape, channels_first, order_of
 from tutor.kinds.spec import Draw, Exercise, Kind, Prose, formula_at, refuse
+from tutor.layers.layer import LAYER_TYPES
 from tutor.lesson.answers import DesignAnswer
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.marks import Work

@@ -10,11 +10,10 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import Expr, Ref, call, combine, keys_in, number
 from tutor.algebra.names import name_latex
 from tutor.algebra.operations import OPERATIONS
-from tutor.algebra.reading import read
+from tutor.algebra.reading.formulas import read
 from tutor.algebra.reading.vocabulary import ALIASES
 from tutor.autodiff.keys import value_key
 from tutor.autodiff.sheet import Cell, Given, Sheet
-from tutor.engine.plan import add_sizes
 from tutor.kinds.spec import Draw, Exercise, Kind, Prose, Strict, formula_at, refuse
 from tutor.kinds.values import Name, Value, read_value
 from tutor.lesson.answers import AnyAnswer, ChoiceAnswer, FormulaAnswer, NumberAnswer, TensorAnswer, WrittenAnswer
@@ -24,6 +23,7 @@ from tutor.lesson.judging.points import ASSUMED, STYLES
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.notation import display, inline
 from tutor.lesson.worked import Worked
+from tutor.solver.plan import add_sizes
 
 KEY = "answer"
 

@@ -10,12 +10,13 @@ from pydantic import PlainValidator
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.figures import magnitude
-from tutor.algebra.reading import Vocabulary, read_tree
+from tutor.algebra.reading.formulas import read_tree
 from tutor.algebra.reading.spelling import plain_name
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import Shape, entries, in_numbers, within_limits
 from tutor.autodiff.sheet import Domain, Given
-from tutor.engine.solution import constant
 from tutor.kinds.spec import DEFAULT_SEED, Draw
+from tutor.solver.solution import constant
 
 DOMAINS = ("real", "positive", "probability", "onehot", "binary", "integer")
 _KEYS = ("random", "step", "default", "shape", "domain")

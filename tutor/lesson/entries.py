@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tutor.algebra.expressions import Expr, keys_in, walk
-from tutor.engine.solution import work_of
-from tutor.engine.tracing import MOST_TRACED_WORK, entry_key, split_entry_key, trace
 from tutor.lesson.notation import display
 from tutor.lesson.worked import Worked
+from tutor.solver.solution import work_of
+from tutor.solver.tracing import MOST_TRACED_WORK, entry_key, split_entry_key, trace
 
 LONGEST_IN_SYMBOLS = 14
 LONGEST_IN_NUMBERS = 130

@@ -14,9 +14,9 @@ from tutor.algebra.figures import magnitude
 from tutor.autodiff.keys import AFTER, gradient_key, pass_suffix, setting_key, value_key
 from tutor.autodiff.optimizers import formula
 from tutor.autodiff.sheet import rerun
-from tutor.engine.solution import sheet_work
-from tutor.engine.tracing import entry_key
 from tutor.lesson.worked import Worked
+from tutor.solver.solution import sheet_work
+from tutor.solver.tracing import entry_key
 
 # A what-if is left out where its many reruns would keep the page waiting.
 MOST_CELLS = 1_500

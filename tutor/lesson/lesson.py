@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tutor.engine.layers import Network
+from tutor.layers.network import Network
 from tutor.lesson.answers import AnyAnswer
 from tutor.lesson.worked import Worked
 
@@ -62,6 +62,14 @@ class Step:
     def on_paper(self) -> bool:
         """Whether a single sheet asks it."""
         return self.answer is not None and self.answer.on_paper and not self.told_later
+
+    @property
+    def from_training(self) -> bool:
+        return self.answer is not None and self.answer.from_training
+
+    @property
+    def needs_review(self) -> bool:
+        return self.answer is not None and self.answer.needs_review
 
     @property
     def cell(self) -> str:

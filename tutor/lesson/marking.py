@@ -1,13 +1,13 @@
 """Mark one student's answers to a lesson, each in the light of those before it."""
 
-import difflib
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
-from tutor.algebra.reading import LONGEST
+from tutor.algebra.reading.formulas import LONGEST
+from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marks import Mark, Verdict, Work, literal, sentence
@@ -22,10 +22,8 @@ class Marker:
     def read(self, key: str, text: str) -> Reading | Mark:
         """The answer as it is understood, or an `invalid` mark that says why it is not."""
         if key not in self.lesson.answers:
-            near = difflib.get_close_matches(key[:100], self.lesson.answers, n=1)
-            return Mark(
-                "invalid", literal(f"There is no step “{key[:100]}”." + (f" Did you mean {near[0]}?" if near else ""))
-            )
+            message = with_suggestion(f"There is no step “{key[:100]}”.", closest(key, self.lesson.answers))
+            return Mark("invalid", literal(message))
         part, answer = self.lesson.answers[key]
         # One text is read for its preview, its mark, its page and each later answer, so the last at each step is kept.
         readings: dict[str, tuple[str, Reading]] = part.worked.remembered("readings", dict)

@@ -18,8 +18,8 @@ from tutor.algebra.names import name_latex
 from tutor.algebra.shapes import dimensions, entries, in_numbers
 from tutor.algebra.source import to_source
 from tutor.autodiff.sheet import Cell, Values
-from tutor.engine.solution import Solution
-from tutor.engine.tracing import entry_key, split_entry_key
+from tutor.solver.solution import Solution
+from tutor.solver.tracing import entry_key, split_entry_key
 
 # Larger tensors are left to the grids beside the lesson.
 MOST_TYPESET_ENTRIES = 16

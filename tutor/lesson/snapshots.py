@@ -16,4 +16,5 @@ def freeze(lesson: Lesson) -> bytes:
 def thaw(snapshot: bytes, version: int) -> Lesson:
     if version != FORMAT:
         raise ValueError(f"This lesson was stored in format {version}, by a newer release.")
-    return _LESSONS.validate_json(snapshot)
+    # Otherwise a field that has been renamed would load without an error, and lose its values.
+    return _LESSONS.validate_json(snapshot, extra="forbid")

@@ -9,9 +9,9 @@ from tutor.autodiff.graph import Graph
 from tutor.autodiff.keys import setting_key, value_key
 from tutor.autodiff.optimizers import Update, formula
 from tutor.autodiff.sheet import Cell
-from tutor.engine.labels import partial
 from tutor.lesson.notation import inline, shape_latex
 from tutor.lesson.worked import Worked
+from tutor.solver.labels import partial
 
 _DOMAINS = {
     "positive": "positive",

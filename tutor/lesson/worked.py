@@ -12,11 +12,11 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, substitute
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.sheet import Sheet
-from tutor.engine.plan import Plan
-from tutor.engine.solution import Solution
-from tutor.engine.textbook import Textbook
 from tutor.lesson.judging.points import Probes
 from tutor.lesson.notation import Notation
+from tutor.solver.plan import Plan
+from tutor.solver.solution import Solution
+from tutor.solver.textbook import Textbook
 
 Made = TypeVar("Made")
 

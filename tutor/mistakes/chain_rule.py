@@ -7,7 +7,7 @@ from tutor.mistakes.mistake import Place, mistake
 _MISSED = "<node> is used more than once, and it moves the result along every one of those paths. One is missing here."
 
 
-@mistake("path-missed", "paths both-edges", _MISSED)
+@mistake("path-missed", "paths both-edges", _MISSED, title="Left out a path", skills="adding-paths")
 def one_path_left_out(place: Place) -> list[Expr]:
     flows = operands(place.formula, "add")
     # First and last lead the list, so that the same slip lines up across nodes with different numbers of uses.
@@ -28,6 +28,8 @@ def one_path_kept(place: Place) -> list[Expr]:
         "This has the gate's own derivative alone. The chain rule also needs <g>, "
         "the gradient that arrives from the right."
     ),
+    title="Gave the local derivative alone",
+    skills="chain-rule",
 )
 def upstream_dropped(place: Place) -> list[Expr]:
     out = place.site.parts["out"]
@@ -38,6 +40,8 @@ def upstream_dropped(place: Place) -> list[Expr]:
     "added-not-multiplied",
     "flow",
     "This adds <g> and <local>. Along a path, each rate of change scales the next; only separate paths add.",
+    title="Added along a path, not multiplied",
+    skills="chain-rule",
 )
 def added(place: Place) -> list[Expr]:
     def as_sum(part: Expr) -> Expr:
@@ -50,6 +54,8 @@ def added(place: Place) -> list[Expr]:
     "value-as-gradient",
     "flow",
     "This sends back <out>, a forward value. What travels backwards is a gradient: here, <g>.",
+    title="Sent a value back as its gradient",
+    skills="chain-rule",
 )
 def value_as_gradient(place: Place) -> list[Expr]:
     return [place.instead_of("g", place.site.parts["out"])]
@@ -60,6 +66,8 @@ def value_as_gradient(place: Place) -> list[Expr]:
     "slope",
     "This takes the derivative of the product <gate> by <a> to be <a> itself. "
     "Nudge <a>: what is that nudge multiplied by?",
+    title="Took the wrong factor of a product",
+    skills="product-rule",
 )
 def own_operand(place: Place) -> list[Expr]:
     return place.write("a") if place.gate.op == "multiply" else []
@@ -70,6 +78,8 @@ def own_operand(place: Place) -> list[Expr]:
     "slope flow",
     "This goes back through a weight that has already been updated. "
     "Every gradient is taken at the old weights, and only then do they all move.",
+    title="Went back through an updated weight",
+    skills="chain-rule",
 )
 def updated_weight(place: Place) -> list[Expr]:
     if "@step" in place.cell.key:
@@ -88,6 +98,8 @@ def updated_weight(place: Place) -> list[Expr]:
     "paths both-edges",
     "This multiplies the paths from <node> together. Each path moves the result by itself, so their effects add.",
     in_draws=False,
+    title="Multiplied the paths from a reused node",
+    skills="adding-paths",
 )
 def paths_multiplied(place: Place) -> list[Expr]:
     flows = operands(place.formula, "add")

@@ -10,6 +10,8 @@ from tutor.mistakes.mistake import Place, mistake, written_mistake
     "kernel-flipped",
     "forward flow",
     "This has the kernel the wrong way round. Check which weight meets which entry, by the convention on this page.",
+    title="Had the kernel the wrong way round",
+    skills="convolution",
 )
 def flipped(place: Place) -> list[Expr]:
     formula = place.formula
@@ -18,7 +20,13 @@ def flipped(place: Place) -> list[Expr]:
     return [formula.having(flip=not options_of(formula)["flip"])]
 
 
-@mistake("stride-ignored", "forward flow", "This moves the window one place at a time. Check the stride.")
+@mistake(
+    "stride-ignored",
+    "forward flow",
+    "This moves the window one place at a time. Check the stride.",
+    title="Ignored the stride",
+    skills="convolution pooling output-size",
+)
 def stride_ignored(place: Place) -> list[Expr]:
     formula, gate = place.formula, place.gate
     if not isinstance(formula, Call) or "stride" not in options_of(formula):
@@ -38,6 +46,8 @@ def stride_ignored(place: Place) -> list[Expr]:
     "flow",
     "Some entries of <source> are used more than once in <gate>. This keeps one of those uses, where they all add up.",
     in_draws=False,
+    title="Kept one of several uses of an entry",
+    skills="convolution pooling",
 )
 def overwritten(place: Place) -> list[Expr]:
     formula = place.formula
@@ -52,18 +62,24 @@ written_mistake(
     "output-size",
     ["floor((n + 2 * p - k) / s)"],
     "This counts the moves of the window. It also has a first position, before it has moved at all.",
+    title="Dropped the + 1 of an output size",
+    skills="output-size",
 )
 written_mistake(
     "size-rounded-up",
     "output-size",
     ["1 - floor(-(n + 2 * p - k) / s)"],
     "This rounds up, which counts a last window that hangs over the edge. A window that does not fit is dropped.",
+    title="Rounded an output size up",
+    skills="output-size",
 )
 written_mistake(
     "padding-once",
     "output-size",
     ["floor((n + p - k) / s) + 1"],
     "This pads one side only. The padding goes on both.",
+    title="Padded one side only",
+    skills="output-size",
 )
 written_mistake(
     "stride-ignored",
@@ -76,12 +92,16 @@ written_mistake(
     "kernel-weights",
     ["made * area"],
     "This counts each kernel as flat. A kernel reaches through every channel of its input.",
+    title="Counted a kernel without its input channels",
+    skills="parameter-counts",
 )
 written_mistake(
     "biases-missed",
     "layer-parameters",
     ["weights"],
     "This counts the weights alone. Each output channel or unit also has a bias.",
+    title="Counted no biases",
+    skills="parameter-counts",
 )
 
 
@@ -89,6 +109,8 @@ written_mistake(
     "weights-not-shared",
     "layer-parameters",
     "This counts the kernel again at every position. The same weights slide over the whole input.",
+    title="Counted a kernel once for every position",
+    skills="parameter-counts",
 )
 def not_shared(place: Place) -> list[Expr]:
     if "positions" not in place.site.parts:

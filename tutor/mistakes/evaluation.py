@@ -1,7 +1,7 @@
 """Mistakes in scoring a classifier, and in growing a tree."""
 
 from tutor.algebra.expressions import Call, Expr, call, rebuild, substitute
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 written_mistake(
@@ -9,6 +9,8 @@ written_mistake(
     "precision",
     ["tp / (tp + fn)"],
     "This is the recall, a share of the real positives. Precision is a share of the points that were called positive.",
+    title="Confused precision with recall",
+    skills="metrics",
 )
 written_mistake(
     "precision-recall-swapped",
@@ -32,16 +34,26 @@ written_mistake(
     "f1",
     ["(p + r) / 2"],
     "This is the ordinary mean of precision and recall. F1 is their harmonic mean, which stays near the lower one.",
+    title="Took the ordinary mean for F1",
+    skills="metrics",
 )
 written_mistake(
     "branches-unweighted",
     "remainder",
     ["total / n"],
     "This gives every branch the same weight. A branch counts by the share of the rows that go down it.",
+    title="Averaged branches without their sizes",
+    skills="entropy",
 )
 
 
-@mistake("log-base", "entropy", "This uses a natural or a base-10 logarithm. Entropy in bits uses base 2.")
+@mistake(
+    "log-base",
+    "entropy",
+    "This uses a natural or a base-10 logarithm. Entropy in bits uses base 2.",
+    title="Took a logarithm to the wrong base",
+    skills="exp-and-log entropy",
+)
 def not_in_bits(place: Place) -> list[Expr]:
     def with_logarithm(text: str) -> Expr:
         def swap(part: Expr) -> Expr:

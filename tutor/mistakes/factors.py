@@ -15,7 +15,15 @@ _LEFT_OUT = (
 )
 
 
-@mistake("factor-dropped", "slope both-edges factor", _LEFT_OUT, Breadth.ANY_FACTOR, in_draws=False)
+@mistake(
+    "factor-dropped",
+    "slope both-edges factor",
+    _LEFT_OUT,
+    Breadth.ANY_FACTOR,
+    in_draws=False,
+    title="Left a factor out of a chain",
+    skills="chain-rule",
+)
 def slope_left_out(place: Place) -> list[Expr | Form]:
     if not place.cell.inputs and place.formula in (ONE, Number(Fraction(-1))):
         return []
@@ -47,7 +55,15 @@ def matrix_left_out(place: Place) -> list[Expr | Form]:
 _TWICE = "This has the factor <factor> once too often. Each gate on a path gives its derivative just once."
 
 
-@mistake("factor-repeated", "slope both-edges factor", _TWICE, Breadth.ANY_FACTOR, in_draws=False)
+@mistake(
+    "factor-repeated",
+    "slope both-edges factor",
+    _TWICE,
+    Breadth.ANY_FACTOR,
+    in_draws=False,
+    title="Used a factor twice",
+    skills="chain-rule",
+)
 def slope_repeated(place: Place) -> list[Expr | Form]:
     if not place.cell.inputs and place.formula in (ONE, Number(Fraction(-1))):
         return []
@@ -70,6 +86,8 @@ def matrix_repeated(place: Place) -> list[Expr | Form]:
     "This uses <other> where <used> belongs. Look at what goes into <gate>, and at what comes out of it.",
     Breadth.ANY_VALUE,
     in_draws=False,
+    title="Put in a neighbour's value",
+    skills="product-rule",
 )
 def neighbours_value(place: Place) -> list[Expr | Form]:
     if place.graph is None or "local" in place.site.parts:

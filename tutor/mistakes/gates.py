@@ -29,6 +29,8 @@ def _input(place: Place) -> Expr:
     "activation-skipped",
     "slope",
     "This passes straight through the <noun> between <source> and <out>, as if its slope were 1.",
+    title="Skipped an activation's slope",
+    skills="switches sigmoid-slope tanh-slope",
 )
 def skipped(place: Place) -> list[Expr]:
     return [ONE] if row_of(place.gate).activation or _is_relu(place.gate) else []
@@ -38,6 +40,8 @@ def skipped(place: Place) -> list[Expr]:
     "slope-at-output",
     "slope",
     "This takes the slope of the <noun> at <out>, which is what comes out. A slope is taken at what goes in: <a>.",
+    title="Took a slope at the gate's output",
+    skills="sigmoid-slope exp-and-log tanh-slope",
 )
 def at_output(place: Place) -> list[Expr]:
     if len(place.gate.args) != 1 or not keys_in(place.formula) or _is_relu(place.gate):
@@ -50,13 +54,21 @@ def at_output(place: Place) -> list[Expr]:
     "slope-from-input",
     "slope",
     "<a> is what goes into the <noun>. This form of its slope uses what comes out.",
+    title="Put the input into a slope's output form",
+    skills="sigmoid-slope exp-and-log tanh-slope",
 )
 def from_input(place: Place) -> list[Expr]:
     slope = slope_rule(place.gate, 0) if len(place.gate.args) == 1 else ONE
     return [substitute(slope, dict.fromkeys(("a", "out"), _input(place)))] if "out" in keys_in(slope) else []
 
 
-@mistake("slope-of-another", "slope", "<out> comes from a <noun>, and this is not the slope of a <noun>.")
+@mistake(
+    "slope-of-another",
+    "slope",
+    "<out> comes from a <noun>, and this is not the slope of a <noun>.",
+    title="Used another activation's slope",
+    skills="switches sigmoid-slope tanh-slope",
+)
 def of_another(place: Place) -> list[Expr]:
     return place.write(*_OTHER_SLOPES.get(place.gate.op, ()))
 
@@ -66,6 +78,8 @@ def of_another(place: Place) -> list[Expr]:
     "slope",
     "This lets the gradient through the ReLU whatever the sign of <source>. Where that is negative, "
     "does a small nudge change <out>?",
+    title="Went through a shut ReLU",
+    skills="switches",
 )
 def relu_open(place: Place) -> list[Expr]:
     return [ONE] if _is_relu(place.gate) else []
@@ -75,6 +89,8 @@ def relu_open(place: Place) -> list[Expr]:
     "relu-gated-by-gradient",
     "flow",
     "This opens the ReLU by the sign of the gradient <g>. It was the forward value <source> that opened or shut it.",
+    title="Opened a ReLU by the gradient's sign",
+    skills="switches",
 )
 def gated_by_gradient(place: Place) -> list[Expr]:
     return [place.instead_of("local", *place.write("step(g)"))] if _is_relu(place.gate) else []
@@ -84,6 +100,8 @@ def gated_by_gradient(place: Place) -> list[Expr]:
     "max-to-both",
     "slope",
     "This sends the gradient to both inputs of the <noun>. Only one of them reached <out>.",
+    title="Sent the gradient to every input of a max",
+    skills="switches pooling",
 )
 def to_both(place: Place) -> list[Expr]:
     return [ONE] if place.gate.op in ("max", "min") else []
@@ -107,6 +125,8 @@ def to_whole_window(place: Place) -> list[Expr]:
     "forward flow",
     "This never divides by the size of the window. An average pool takes each window's mean, and not its sum.",
     in_draws=False,
+    title="Did not divide by an average pool's window",
+    skills="pooling",
 )
 def not_averaged(place: Place) -> list[Expr]:
     if not place.gate.op.startswith("avgpool"):
@@ -148,6 +168,8 @@ def written_out_activation_skipped(place: Place) -> list[Expr]:
     # The cosine of a few degrees is 1, so this often gives the same number as leaving the factor out.
     Breadth.ANY_FACTOR,
     in_draws=False,
+    title="Worked in degrees",
+    skills="chain-rule",
 )
 def in_degrees(place: Place) -> list[Expr]:
     def convert(part: Expr) -> Expr:

@@ -11,7 +11,13 @@ def _is_square(place: Place) -> bool:
     return operands(place.gate, "power")[1:] == (number(2),)
 
 
-@mistake("factor-two", "slope", "A factor of 2 is missing. Look again at the derivative of the square <gate>.")
+@mistake(
+    "factor-two",
+    "slope",
+    "A factor of 2 is missing. Look again at the derivative of the square <gate>.",
+    title="Lost or invented the 2 of a square",
+    skills="power-rule",
+)
 def two_lost(place: Place) -> list[Expr]:
     return place.write("a") if _is_square(place) else []
 
@@ -25,7 +31,13 @@ def two_invented(place: Place) -> list[Expr]:
     return place.write("2 * 2 * a") if _is_square(place) else []
 
 
-@mistake("minus-lost", "slope", "A minus sign went missing in <gate>. Which way does that move as <source> rises?")
+@mistake(
+    "minus-lost",
+    "slope",
+    "A minus sign went missing in <gate>. Which way does that move as <source> rises?",
+    title="Lost a minus",
+    skills="sum-rule power-rule",
+)
 def minus_lost(place: Place) -> list[Expr]:
     constant, above, below = factorise(place.formula)
     return [assemble(-constant, above, below)] if constant < 0 else []
@@ -69,8 +81,8 @@ def two_lost_from_square(place: Place) -> list[Expr]:
 
 _NO_MEAN = "This adds up, but never divides by how many there are. The model takes a mean."
 _NO_SUM = "This divides by how many there are. The model takes a sum, not a mean."
-written_mistake("mean-as-sum", "rows-mean", ["total"], _NO_MEAN)
-written_mistake("sum-as-mean", "rows-sum", ["total / n"], _NO_SUM)
+written_mistake("mean-as-sum", "rows-mean", ["total"], _NO_MEAN, title="Left out the 1/n of a mean", skills="batches")
+written_mistake("sum-as-mean", "rows-sum", ["total / n"], _NO_SUM, title="Divided a sum by n", skills="batches")
 
 
 @mistake("mean-as-sum", "forward slope flow", _NO_MEAN)
@@ -164,6 +176,8 @@ def natural_base(place: Place) -> list[Expr]:
     "flow",
     "This treats the softmax as a row of separate sigmoids. Every entry of <a> moves every entry of <out>, "
     "because they share one denominator.",
+    title="Kept only the diagonal of the softmax's Jacobian",
+    skills="softmax",
 )
 def softmax_diagonal(place: Place) -> list[Expr]:
     return place.write("g * out * (1 - out)") if place.gate.op == "softmax" else []

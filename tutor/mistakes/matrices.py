@@ -18,6 +18,8 @@ def _renamed(formula: Expr, old: str, new: str, where: Callable[[Call], bool] = 
     "transpose-missed",
     "flow",
     "This goes back through <gate> with the matrix as it stands. Going back, its rows and columns trade jobs.",
+    title="Missed a transpose",
+    skills="transposes",
 )
 def transpose_missed(place: Place) -> list[Expr]:
     if place.gate.op != "matmul":
@@ -32,7 +34,13 @@ def transpose_missed(place: Place) -> list[Expr]:
     return wrong
 
 
-@mistake("transposed", "answer", "This is the transpose of the answer: its rows and columns are swapped.")
+@mistake(
+    "transposed",
+    "answer",
+    "This is the transpose of the answer: its rows and columns are swapped.",
+    title="Gave the transpose of the answer",
+    skills="transposes",
+)
 def transposed(place: Place) -> list[Expr]:
     return [call("transpose", place.formula)] if len(place.cell.shape) in (1, 2) else []
 
@@ -41,6 +49,8 @@ def transposed(place: Place) -> list[Expr]:
     "product-confused",
     "forward flow",
     "This multiplies entry by entry, where <gate> calls for a matrix product: rows times columns.",
+    title="Confused the two products of matrices",
+    skills="matrix-products transposes",
 )
 def entrywise_for_matrix(place: Place) -> list[Expr]:
     return [_renamed(place.formula, op, "multiply") for op in ("matmul", "outer")]
@@ -62,6 +72,8 @@ def matrix_for_entrywise(place: Place) -> list[Expr]:
     "bias-averaged",
     "flow",
     "This averages over the copies of <source>. Each copy is a path of its own to the result, and paths add.",
+    title="Undid a broadcast with a mean",
+    skills="batches",
 )
 def bias_averaged(place: Place) -> list[Expr]:
     broadcast = "local" in place.site.parts or place.site.position == 2
@@ -83,7 +95,11 @@ def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
 
 
 @mistake(
-    "dropout-scale", "forward slope", "This leaves out the mask. A unit that was dropped passes nothing, either way."
+    "dropout-scale",
+    "forward slope",
+    "This leaves out the mask. A unit that was dropped passes nothing, either way.",
+    title="Got dropout's mask or scale wrong",
+    skills="product-rule",
 )
 def mask_left_out(place: Place) -> list[Expr]:
     if not _is_dropout_product(place, place.gate):

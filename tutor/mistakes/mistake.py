@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from tutor.algebra.expressions import Call, Expr, Ref, substitute
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.sheet import Cell, Sheet, Site
 
@@ -78,21 +78,33 @@ class Rule:
     breadth: Breadth = Breadth.SPECIFIC
     # Whether it helps to decide what a variant draws. Printed sheets depend on that, so a new rule sets it to False.
     in_draws: bool = True
+    # The mistake in a few words, and the ids of the skills that it counts against. One rule of each id has them.
+    title: str = ""
+    skills: tuple[str, ...] = ()
 
 
 RULES: list[Rule] = []
 
 
 def mistake(
-    id: str, kinds: str, message: str, breadth: Breadth = Breadth.SPECIFIC, in_draws: bool = True
+    id: str,
+    kinds: str,
+    message: str,
+    breadth: Breadth = Breadth.SPECIFIC,
+    *,
+    title: str = "",
+    skills: str = "",
+    in_draws: bool = True,
 ) -> Callable[[Wrong], Rule]:
     def register(wrong: Wrong) -> Rule:
-        RULES.append(Rule(id, tuple(kinds.split()), wrong, message, breadth, in_draws))
+        RULES.append(Rule(id, tuple(kinds.split()), wrong, message, breadth, in_draws, title, tuple(skills.split())))
         return RULES[-1]
 
     return register
 
 
-def written_mistake(id: str, kinds: str, formulas: Sequence[str], message: str) -> Rule:
+def written_mistake(
+    id: str, kinds: str, formulas: Sequence[str], message: str, title: str = "", skills: str = ""
+) -> Rule:
     """A mistake that is the same wrong formula at every site of its kinds."""
-    return mistake(id, kinds, message)(lambda place: place.write(*formulas))
+    return mistake(id, kinds, message, title=title, skills=skills)(lambda place: place.write(*formulas))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import JSON, ColumnElement, Double, ForeignKey, and_, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Mapped, mapped_column
@@ -10,14 +10,13 @@ from sqlalchemy.orm import Mapped, mapped_column
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.classes import Classroom, Member
 from tutor.store.database import Database
+from tutor.store.deadlines import has_passed
 from tutor.store.references import parse_ref
 from tutor.store.tables import Base, new_id, now
 
 # When solutions open.
 AFTER_DUE, WHEN_RELEASED, WHEN_FINISHED, STEP_BY_STEP = "due", "released", "finished", "steps"
 MOST_ITEMS = 30
-# Work is still taken for this long after a due time, since what was sent in time can be slow to arrive.
-GRACE = timedelta(seconds=30)
 
 
 class Assignment(Base):
@@ -188,8 +187,9 @@ class AssignmentStore:
 
     def holds(self, account: int | None) -> list[Hold]:
         moment = now()
-        cutoff = moment - GRACE
-        extended = exists().where(Extension.assignment == Assignment.id, Extension.due_at > cutoff, _EXTENDED)
+        extended = exists().where(
+            Extension.assignment == Assignment.id, ~has_passed(Extension.due_at, moment), _EXTENDED
+        )
         unreleased = and_(Assignment.solutions == WHEN_RELEASED, ~Assignment.released)
         role = select(Member.role).where(Member.classroom == Assignment.classroom, Member.account == account)
         has_opened = and_(Assignment.published, Assignment.opens_at <= moment)
@@ -197,7 +197,7 @@ class AssignmentStore:
             select(Item.assignment, Item.id, Item.source, Item.likenesses, role.scalar_subquery(), has_opened)
             .select_from(Item)
             .join(Assignment)
-            .where(or_(~Assignment.published, Assignment.due_at > cutoff, unreleased, extended))
+            .where(or_(~Assignment.published, ~has_passed(Assignment.due_at, moment), unreleased, extended))
         )
         with self.database.reading() as session:
             return [Hold(*row) for row in session.execute(query)]

@@ -9,9 +9,10 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, UniqueConstraint, and_, 
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from tutor.store.accounts import STUDENT, Account
-from tutor.store.assignments import GRACE, Assignment, Extension, Item
+from tutor.store.assignments import Assignment, Extension, Item
 from tutor.store.classes import STAFF, Member
 from tutor.store.database import Database
+from tutor.store.deadlines import has_passed
 from tutor.store.plain_rows import PlainRows
 from tutor.store.tables import Attempt, Base, now
 from tutor.store.work import Move, Overtaken, moves_in
@@ -146,7 +147,7 @@ class SubmissionStore:
 
     def overdue(self, classroom: str | None = None) -> Sequence[Attempt]:
         """Exam sheets whose time is up, and which are not yet handed in."""
-        cutoff = now() - GRACE
+        moment = now()
         query = (
             select(Attempt)
             .select_from(Assignment)
@@ -155,8 +156,15 @@ class SubmissionStore:
             .join(Attempt)
             .join(Member, BY_A_MEMBER)
             .outerjoin(Extension, _ITS_EXTENSION)
-            .where(Assignment.mode == "exam", Assignment.due_at <= cutoff, ~Submission.finished, Member.role != STAFF)
-            .where(or_(Extension.due_at.is_(None), Extension.due_at <= cutoff), Attempt.handed_in_at.is_(None))
+            .where(
+                Assignment.mode == "exam",
+                has_passed(Assignment.due_at, moment),
+                ~Submission.finished,
+                Member.role != STAFF,
+            )
+            .where(
+                or_(Extension.due_at.is_(None), has_passed(Extension.due_at, moment)), Attempt.handed_in_at.is_(None)
+            )
         )
         with self.database.reading() as session:
             return session.scalars(query.where(Assignment.classroom == classroom) if classroom else query).all()

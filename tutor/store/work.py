@@ -15,9 +15,9 @@ from sqlalchemy.orm import Session
 
 from tutor.algebra.shapes import entries
 from tutor.autodiff.sheet import Sheet
-from tutor.engine.solution import MOST_PRECISE_WORK
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
+from tutor.solver.solution import MOST_PRECISE_WORK
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 

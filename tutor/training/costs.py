@@ -2,7 +2,8 @@
 
 from math import ceil, prod
 
-from tutor.engine.layers import Layer, Network
+from tutor.layers.layer import Layer
+from tutor.layers.network import Network
 from tutor.training.data import Source
 from tutor.training.model import parameter_count
 

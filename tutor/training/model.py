@@ -13,7 +13,8 @@ from tutor.autodiff.forward import forward
 from tutor.autodiff.graph import Graph, Node
 from tutor.autodiff.keys import value_key
 from tutor.autodiff.sheet import Cell, Given, Sheet
-from tutor.engine.layers import Layer, Network
+from tutor.layers.layer import Layer
+from tutor.layers.network import Network
 
 # By name: W3 and b3 belong to the third layer. They have PyTorch's shapes.
 Weights = dict[str, np.ndarray]
@@ -117,7 +118,7 @@ def _graph(network: Network, dropout: bool, pool_first: bool) -> Graph:
     chain.leaf(Node("x", "input", shape))
     for n, layer, is_bias in _stages(network, dropout, pool_first):
         if is_bias:
-            bias = chain.leaf(Node(f"b{n}", "parameter", (layer.units, *(1 for _ in shape[1:]))))
+            bias = chain.leaf(Node(f"b{n}", "parameter", (shape[0], *(1 for _ in shape[1:]))))
             chain.extend(f"a{n}", call("add", chain.end, bias), shape)
         elif layer.type.family == "dropout":
             chain.extend(f"a{n}", call("multiply", chain.end, chain.leaf(Node(f"m{n}", "input", shape))), shape)
@@ -138,6 +139,6 @@ def _stages(network: Network, dropout: bool, pool_first: bool) -> list[tuple[int
                 place -= 1
         if dropout or layer.type.family != "dropout":
             stages.insert(place, (n, layer, False))
-        if layer.units and layer.bias:
+        if layer.type.has_weights and layer.bias:
             stages.append((n, layer, True))
     return stages

@@ -11,8 +11,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
 from tutor.algebra.shapes import describe
 from tutor.autodiff.optimizers import DEFAULTS, Update
-from tutor.engine.layer_syntax import read_layers
-from tutor.engine.layers import Layer, Network
+from tutor.layers.layer import Layer
+from tutor.layers.network import Network
+from tutor.layers.syntax import read_layers
 from tutor.lesson.marks import sentence
 from tutor.training import costs
 from tutor.training.data import CLASSES, INPUT, SOURCES, Source
@@ -159,7 +160,7 @@ def fitting_layers(text: str, dropout: float = 0) -> tuple[tuple[Layer, ...], st
         except ShapeError as error:
             return tuple(fitting), sentence(f"Layer {n}: {error}")
         fitting.append(layer)
-    if dropout and (weighted := [place for place, layer in enumerate(fitting) if layer.units]):
+    if dropout and (weighted := [place for place, layer in enumerate(fitting) if layer.type.has_weights]):
         fitting.insert(weighted[-1], Layer("dropout", rate=Fraction(str(dropout))))
     return tuple(fitting), _fault_of_whole(Network(INPUT, tuple(fitting)))
 
@@ -171,7 +172,7 @@ def _checked_output(layer: Layer, shape: tuple[int, ...]) -> tuple[int, ...]:
         raise ShapeError("starting weights are past the limit of 1,000")
     made = layer.output(shape)
     if window := layer.window:
-        if any(window.padding) and not layer.units:
+        if any(window.padding) and layer.type.family == "pool":
             raise ShapeError("a padded pool cannot be trained. Pad the convolution before it")
         if max(*window.padded(shape[1:]), *window.stride, *window.dilation) > WIDEST_WINDOW:
             raise ShapeError(f"its padded input, its stride and its dilation can each be at most {WIDEST_WINDOW}")

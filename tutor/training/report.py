@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tutor.engine.layers import Network
+from tutor.layers.network import Network
 from tutor.training.data import CLASSES
 from tutor.training.loop import Training
 from tutor.training.model import Weights, parameter_shapes

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tutor.autodiff.optimizers import Update
-from tutor.engine.layers import Network
+from tutor.layers.network import Network
 from tutor.training.batched import Batched
 from tutor.training.costs import MOST_THREADS, SCORED_AT_ONCE, multiply_adds
 from tutor.training.descent import Descender

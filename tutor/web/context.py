@@ -7,14 +7,14 @@ from pathlib import Path
 from flask import abort, current_app, redirect, request, session, url_for
 from flask_login import current_user
 
+from tutor.attempts.session import Sitting
+from tutor.attempts.sharing import may_open, open_authored
 from tutor.authoring.library import Library
 from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
-from tutor.course.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
-from tutor.course.attempts import Sitting
-from tutor.course.holds import held_from, lesson_shows_answers
-from tutor.course.likeness import Held
-from tutor.course.sharing import may_open, open_authored
+from tutor.classes.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
+from tutor.classes.holds import held_from, lesson_shows_answers
+from tutor.classes.signatures import Held
 from tutor.lesson.lesson import Lesson
 from tutor.store.accounts import Account, AccountStore
 from tutor.store.assignments import AssignmentStore

@@ -5,7 +5,7 @@ from contextlib import suppress
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.course.attempts import Sitting, exam_steps
+from tutor.attempts.session import Sitting, exam_steps
 from tutor.store.work import Closed
 from tutor.web.context import sitting_or_404
 from tutor.web.forms import posted_edits

@@ -7,11 +7,11 @@ from pathlib import Path
 from flask import Blueprint, abort, redirect, render_template, request, send_file, session, url_for
 from werkzeug.wrappers import Response
 
+from tutor.attempts.session import exam_steps, start_attempt
 from tutor.authoring.building import build_lesson
 from tutor.authoring.document import ProblemError
-from tutor.course.attempts import exam_steps, start_attempt
-from tutor.course.practice import MODE as PRACTICE
-from tutor.course.practice import with_new_numbers
+from tutor.practice.exercises import MODE as PRACTICE
+from tutor.practice.exercises import with_new_numbers
 from tutor.web.context import (
     account,
     held,

@@ -4,12 +4,12 @@ import numpy as np
 from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.course.attempts import Sitting
-from tutor.course.progress import visible_cells
+from tutor.attempts.progress import visible_cells
+from tutor.attempts.session import Sitting
 from tutor.drawing.prose import to_html
-from tutor.engine.tracing import entry_key
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Placed
+from tutor.solver.tracing import entry_key
 from tutor.store.work import Edit
 from tutor.web.brief import brief
 from tutor.web.context import sitting_or_404

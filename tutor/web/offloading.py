@@ -18,7 +18,7 @@ from flask import Flask, Response, request
 from werkzeug.test import run_wsgi_app
 from werkzeug.wsgi import wrap_file
 
-from tutor.course.processes import end_with_parent
+from tutor.jobs.processes import end_with_parent
 
 # A key of the WSGI environment. Where it is missing, as in the child itself, a costly request is answered in place.
 CAN_OFFLOAD = "tutor.can_offload"

@@ -8,8 +8,8 @@ import sys
 
 from waitress.server import create_server
 
-from tutor.course.clerk import start_clerk
-from tutor.course.processes import end_with_parent
+from tutor.classes.auto_submit import start_clerk
+from tutor.jobs.processes import end_with_parent
 from tutor.web import create_app
 from tutor.web.offloading import Offloader
 from tutor.web.request_queue import MAX_REQUESTS, RequestQueue

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from tutor.drawing.maths import mathml
 from tutor.drawing.plain import plain
 from tutor.drawing.prose import to_html, to_inline_html, to_text
-from tutor.engine.labels import node_latex, scope_title
+from tutor.solver.labels import node_latex, scope_title
 
 
 class Templates(Environment):

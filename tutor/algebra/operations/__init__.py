@@ -2,7 +2,7 @@
 
 from tutor.algebra.expressions import Call, Option
 from tutor.algebra.operations import convolution, elementwise, indexing, pooling, tensors
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 
 _ROWS = [*elementwise.ROWS, *tensors.ROWS, *indexing.ROWS, *convolution.ROWS, *pooling.ROWS]
 OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}

@@ -10,7 +10,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Option
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 from tutor.algebra.operations.windows import Sizes, Window, collect, correlate, scatter
 from tutor.algebra.shapes import MOST_ENTRIES, Shape, describe, dimensions, in_numbers
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 
 from tutor.algebra.arithmetic import Arithmetic, Value
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 
 
 def _named(name: str) -> Callable[[Arithmetic, Value], Value]:
@@ -130,6 +130,7 @@ SMOOTH = [
         slopes=("1 - out^2",),
         in_detail="2 / (1 + exp(-2 * a)) - 1",
         activation=True,
+        torch_module="Tanh",
         latex=r"\tanh(#1)",
         forward_idea="tanh squashes any number into the range from −1 to 1.",
         backward_idea="tanh is steepest where its output is 0, and flat where its output nears −1 or 1. "
@@ -141,6 +142,7 @@ SMOOTH = [
         slopes=("out * (1 - out)",),
         in_detail="1 / (1 + exp(-a))",
         activation=True,
+        torch_module="Sigmoid",
         latex=r"\sigma(#1)",
         glyph="σ",
         forward_idea="The sigmoid squashes any number into the range from 0 to 1: $\\sigma(u) = 1/(1 + e^{-u})$.",
@@ -157,6 +159,7 @@ PIECEWISE = [
         slopes=("step(a)",),
         switch="a",
         activation=True,
+        torch_module="ReLU",
         noun="ReLU",
         forward_idea="A ReLU keeps a positive number and turns a negative one into 0.",
         backward_idea="A ReLU is a switch: open where its input is positive, shut elsewhere. "

@@ -4,7 +4,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Arithmetic, Value, floats
 from tutor.algebra.errors import ShapeError, Undefined
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 from tutor.algebra.shapes import Shape, axes_of, broadcast, describe
 
 # Indexing by values

@@ -10,7 +10,7 @@ from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Option
 from tutor.algebra.operations.convolution import check_fit, per_axis
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 from tutor.algebra.operations.windows import Window, members, unpool, winners
 from tutor.algebra.shapes import Shape, describe, in_numbers
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import ShapeError
-from tutor.algebra.operations.row import Operation
+from tutor.algebra.operations.operation import Operation
 from tutor.algebra.shapes import Axes, Shape, axes_of, broadcast, describe, in_numbers
 
 # Products

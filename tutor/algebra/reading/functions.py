@@ -1,5 +1,6 @@
 """Turn a function's name and arguments, as written, into a call."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from tutor.algebra.errors import Unreadable
@@ -16,10 +17,17 @@ _REQUIRED_OPTIONS = ("at", "shape")
 _TRUE_OR_FALSE = ("keepdims", "flip")
 # NumPy's second argument is the value at 0.
 _HEAVISIDE_OF_TWO = "where(a, step(a), b)"
+# What σ' means. It is passed in, since derivatives are themselves read by this module. They have no primes.
+Differentiate = Callable[[Call], Gate]
 
 
 def apply(
-    vocabulary: Vocabulary, name: str, primes: int, arguments: list[Argument], options: dict[str, Argument]
+    vocabulary: Vocabulary,
+    differentiate: Differentiate | None,
+    name: str,
+    primes: int,
+    arguments: list[Argument],
+    options: dict[str, Argument],
 ) -> Expr:
     if name not in vocabulary.gates and name in (*REWRITTEN, "eye", "onehot"):
         if primes or options:
@@ -36,10 +44,10 @@ def apply(
     if name in ("max", "min") and len(arguments) > 2 and not options:
         if len(arguments) > 50:
             raise Unreadable(f"{name} takes at most 50 arguments.")
-        arguments = [apply(vocabulary, name, 0, arguments[:-1], {}), arguments[-1]]
+        arguments = [apply(vocabulary, None, name, 0, arguments[:-1], {}), arguments[-1]]
     args, chosen = _bind(row, arguments, options)
-    if primes:
-        return _primed(template, primes).on(*args)
+    if primes and differentiate:
+        return _primed(template, primes, differentiate).on(*args)
     return template.on(*args).having(**chosen)
 
 
@@ -102,22 +110,25 @@ def _option(key: str, value: Argument) -> Option:
     return value
 
 
-def _primed(template: Call, primes: int) -> Call:
-    # Slopes are formulas in this very language, so this import has to wait until the reader exists.
-    from tutor.algebra.derivatives import slope_gate
-
+def _primed(template: Call, primes: int, differentiate: Differentiate) -> Call:
     row = row_of(template)
     if template.gate and row.arity == (1, 1):
         of_a_number = Resolver(Vocabulary()).resolve(template.on(ONE))[0]
         template = of_a_number.on() if isinstance(of_a_number, Call) and of_a_number.gate else call("sum")
     if not row_of(template).elementwise or row.arity != (1, 1) or primes > 1:
         raise Unreadable("One prime can go on a function of one number, as in σ'(z).")
-    return Call("gate", (), gate=slope_gate(template))
+    return Call("gate", (), gate=differentiate(template))
 
 
 @cache
 def _shorthand(name: str, formula: str, *parameters: str) -> Gate:
     return Gate(name, parameters, parse_rule(formula, *parameters))
+
+
+@cache
+def rule(text: str, *names: str) -> Expr:
+    """One of the product's own rules, over placeholders."""
+    return parse_rule(text, "a", "b", "c", "g", "out", *names)
 
 
 def parse_rule(text: str, *placeholders: str) -> Expr:
@@ -130,9 +141,11 @@ def _as_in_numpy(part: Expr) -> Expr:
     return Call(plain[part.op], part.args, part.options) if isinstance(part, Call) and part.op in plain else part
 
 
-def parse(text: str, vocabulary: Vocabulary, left_to_right: bool = False) -> Expr:
+def parse(
+    text: str, vocabulary: Vocabulary, differentiate: Differentiate | None = None, left_to_right: bool = False
+) -> Expr:
     """The tree as written, before shapes are considered."""
     tokens = tokenise(text, vocabulary)
     if len(tokens) == 1:
         raise Unreadable("There is nothing here yet.")
-    return Parser(tokens, partial(apply, vocabulary), left_to_right).formula()
+    return Parser(tokens, partial(apply, vocabulary, differentiate), left_to_right).formula()

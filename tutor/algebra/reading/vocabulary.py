@@ -1,6 +1,5 @@
 """The names that a text may use. They decide how a run of letters such as w1x1 splits."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ from tutor.algebra.operations import OPERATIONS
 from tutor.algebra.operations.indexing import INDEX_NOTATION
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import Shape
+from tutor.algebra.suggestions import closest, with_suggestion
 
 EULER = call("exp", ONE)
 IDENTITY = call("identity")
@@ -149,10 +149,10 @@ class Vocabulary:
         known = [*self.names, *self.gates, *_SUGGESTED]
         near = [name for name in known if sorted(bare(name).lower()) == sorted(bare(word).lower())]
         likely = known if before_bracket else list(self.names)
-        near = near or difflib.get_close_matches(word[:40], likely, n=1, cutoff=0.5 if len(word) < 4 else 0.6)
+        meant = near[0] if near else closest(word, likely, cutoff=0.5 if len(word) < 4 else 0.6)
         message = f"“{word[:40]}” is not a {'known function or ' if before_bracket else ''}name in this problem."
-        if near:
-            return f"{message} Did you mean {near[0]}?"
+        if meant:
+            return with_suggestion(message, meant)
         listed = list(self.names)
         if not listed:
             return f"“{word[:40]}” is not a number or a known function."

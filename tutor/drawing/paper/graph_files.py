@@ -15,8 +15,8 @@ from tutor.autodiff.keys import gradient_key, value_key
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph, glyph_of
 from tutor.drawing.paper.svg import GRADIENT, INK, UPDATE, VALUE, WASH, WIRE, add, add_text, canvas, set_attributes
 from tutor.drawing.plain import plain
-from tutor.engine.labels import node_latex
 from tutor.lesson.worked import Worked
+from tutor.solver.labels import node_latex
 
 _ACCENTS = {"\u0302": "ˆ", "\u0304": "¯", "\u0303": "˜"}
 

@@ -12,8 +12,7 @@ from tutor.algebra.shapes import dimensions, in_numbers
 from tutor.drawing.paper.figures import Drawing, drawings_of, roc_grid
 from tutor.drawing.paper.shown import shown_cells
 from tutor.drawing.part_view import PartView
-from tutor.engine.labels import scope_title
-from tutor.engine.layers import Network, written_shape
+from tutor.layers.network import Network, written_shape
 from tutor.lesson.answers import (
     ChoiceAnswer,
     ConfusionAnswer,
@@ -29,6 +28,7 @@ from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.notation import inline
 from tutor.lesson.statement import statement_of
 from tutor.lesson.worked import Worked
+from tutor.solver.labels import scope_title
 
 MOST_PRINTED_ENTRIES = 2_500
 MOST_BOXES = 64

@@ -13,7 +13,7 @@ from tutor.drawing.paper.figures import Drawing
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.handout import Handout, Question, Section
 from tutor.drawing.paper.trees import maths_tree, prose_tree, untagged
-from tutor.engine.labels import scope_title
+from tutor.solver.labels import scope_title
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 # In points: the room that a graph has on either paper.

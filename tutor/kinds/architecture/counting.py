@@ -5,12 +5,13 @@ from fractions import Fraction
 from typing import Literal
 
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, substitute
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.sheet import Cell, Given, Sheet, Site
-from tutor.engine.layers import Layer, Network, written_shape
 from tutor.kinds.architecture.resizing import resized
 from tutor.kinds.architecture.schema import AXES, Architecture, network_of
 from tutor.kinds.spec import Draw
+from tutor.layers.layer import Layer
+from tutor.layers.network import Network, written_shape
 from tutor.lesson.worked import Worked
 
 
@@ -29,7 +30,7 @@ class _Counting:
             Cell("shape/0", "value", r"\text{input}", (len(start),), given=Given(tuple(map(Fraction, start))))
         )
         counts = [self._layer(n, layer) for n, layer in enumerate(self.network.layers, 1)]
-        counted = [count for count, layer in zip(counts, self.network.layers, strict=True) if layer.units]
+        counted = [count for count, layer in zip(counts, self.network.layers, strict=True) if layer.type.has_weights]
         self.sheet.derive("params/total", "update", r"\text{total}", combine("add", *counted))
         return self.sheet
 
@@ -46,13 +47,14 @@ class _Counting:
         self._cell(f"shape/{n}", r"\text{shape}", call("join", *written), n)
         if layer.window:
             self._field(n, layer)
-        if not layer.units:
+        if not layer.type.has_weights:
             return self._cell(f"params/{n}", rf"\text{{parameters}}_{{{n}}}", ZERO, n)
-        area = combine("multiply", *(Ref(f"kernel/{n}@{axis}") for axis in AXES.get(len(space), [])))
-        factors = [made, taken, area] if space else [made, taken]
-        site = Site("kernel-weights", {"made": made, "area": area}) if space else None
+        factors, site = [made, taken] if layer.units else [made], None
+        if layer.window:
+            area = combine("multiply", *(Ref(f"kernel/{n}@{axis}") for axis in AXES[len(space)]))
+            factors, site = [*factors, area], Site("kernel-weights", {"made": made, "area": area})
         parts: dict[str, Expr] = {
-            "weights": self._cell(f"weights/{n}", r"\text{weights}", call("multiply", *factors), n, site),
+            "weights": self._cell(f"weights/{n}", r"\text{weights}", combine("multiply", *factors), n, site),
             "biases": self._cell(f"biases/{n}", r"\text{biases}", made if layer.bias else ZERO, n),
         }
         total = call("add", *parts.values())

@@ -32,7 +32,7 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
             answer.cell, "shapes", answer, partial(words.shape, n), [answer.cell], shapes[n] != shapes[n - 1] or n == 1
         )
     for n, layer in numbered:
-        if layer.units:
+        if layer.type.has_weights:
             answer_key = f"weights/{n}"
             script.offer(
                 answer_key, "counts", NumberAnswer(answer_key, count=True), partial(words.count, n), usual=False
@@ -40,7 +40,7 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
             count(f"params/{n}", "counts", partial(words.count, n), True, (answer_key, f"biases/{n}"))
         else:
             script.unasked[f"params/{n}"] = NumberAnswer(f"params/{n}", count=True)
-    count("params/total", "counts", partial(words.total), sum(bool(layer.units) for layer in network.layers) > 1)
+    count("params/total", "counts", partial(words.total), sum(layer.type.has_weights for layer in network.layers) > 1)
     windows = [n for n, layer in numbered if layer.window]
     for n in windows:
         count(f"field/{n}", "field", partial(words.field, n), usual=n == windows[-1] and len(windows) > 1)

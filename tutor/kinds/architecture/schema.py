@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tutor.engine.layer_syntax import WrittenLayer, read_layer
-from tutor.engine.layers import LARGEST_SIZE, MOST_LAYERS, Network
 from tutor.kinds.spec import Count, Exercise, Fault, SpecError, formula_at, refuse
+from tutor.layers.layer import LARGEST_SIZE, MOST_LAYERS
+from tutor.layers.network import Network
+from tutor.layers.syntax import WrittenLayer, read_layer
 
 InputShape = Annotated[list[Annotated[Count, Field(le=LARGEST_SIZE)]], Field(min_length=1, max_length=3)]
 Stage = Literal["shapes", "counts", "field"]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from tutor.engine.layers import Network, written_shape
 from tutor.kinds.architecture.schema import AXES
+from tutor.layers.network import Network, written_shape
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline, shape_latex
 from tutor.lesson.worked import Worked
@@ -39,12 +39,7 @@ class Words:
         layer, before, after = self.network.layers[n - 1], *self.network.shapes[n - 1 : n + 1]
         given, shape = (shape_latex(written_shape(sizes, self.network.channels_last)) for sizes in (before, after))
         extents = [f"extent/{n}@{axis}" for axis in AXES.get(layer.type.axes, [])]
-        idea = {
-            "conv": "Each kernel makes one channel. Along each axis, count the places where the kernel fits.",
-            "pool": "A pool keeps the channels. Along each axis, count the places where its window fits.",
-            "dense": "A dense layer gives one number for each of its units.",
-            "flatten": "Flattening keeps every number, and lines them all up.",
-        }.get(layer.type.family, "This layer acts on each number alone.")
+        idea = layer.type.shape_hint
         if len(set(before[1:])) == len(set(after[1:])) == 1:
             extents = extents[:1]
         return self.about(
@@ -58,9 +53,7 @@ class Words:
         )
 
     def count(self, n: int, step: Step) -> Step:
-        idea = "Every unit has a weight for each input."
-        if self.network.layers[n - 1].window:
-            idea = "A kernel reaches through all the input's channels, and the same kernel is used at every position."
+        idea = self.network.layers[n - 1].type.count_hint
         weights_only, notation = step.key.startswith("weights"), self.worked.notation
         return self.about(
             n,

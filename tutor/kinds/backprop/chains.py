@@ -12,11 +12,11 @@ from tutor.algebra.symbolic import differentiate
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.keys import gradient_key, parse_key, value_key
 from tutor.autodiff.sheet import Cell, Sheet, Site, given_value
-from tutor.engine.labels import node_latex, partial
-from tutor.engine.plan import Plan
-from tutor.engine.textbook import Textbook
-from tutor.engine.tracing import entry_key, split_entry_key, trace
 from tutor.kinds.spec import refuse
+from tutor.solver.labels import node_latex, partial
+from tutor.solver.plan import Plan
+from tutor.solver.textbook import Textbook
+from tutor.solver.tracing import entry_key, split_entry_key, trace
 
 MOST_PATHS = 6
 MOST_ENTRIES = 400

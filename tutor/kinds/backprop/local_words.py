@@ -7,10 +7,10 @@ from tutor.algebra.expressions import Call, Expr, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.operations import row_of
 from tutor.autodiff.keys import local_key, value_key
-from tutor.engine.labels import partial
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
+from tutor.solver.labels import partial
 
 _WITHIN_A_LINE = "Terms without that name drop out. In the rest, work from the outside in, by the chain rule."
 

@@ -1,16 +1,13 @@
 """From the keys of a backprop exercise to its graph and its sheet."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 
 from tutor.algebra.reading.spelling import bare
 from tutor.algebra.shapes import describe, entries
+from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.autodiff.graph import Graph, Node, by_lines
 from tutor.autodiff.keys import gradient_key
 from tutor.autodiff.sheet import CellUndefined
-from tutor.engine.model import ModelError, read_model
-from tutor.engine.plan import Plan, write_sheet
-from tutor.engine.solution import sheet_work
 from tutor.kinds.backprop.chains import add_entry_chains
 from tutor.kinds.backprop.leaves import check_indexes, givens_of
 from tutor.kinds.backprop.samples import add_samples
@@ -18,6 +15,9 @@ from tutor.kinds.backprop.schema import Backprop
 from tutor.kinds.spec import Draw, Fault, Path, SpecError, refuse
 from tutor.kinds.values import ValueSpec
 from tutor.lesson.worked import Worked
+from tutor.solver.model import ModelError, read_model
+from tutor.solver.plan import Plan, write_sheet
+from tutor.solver.solution import sheet_work
 
 # A larger scalar model is taught line by line, unless the file says otherwise.
 MOST_GATES_ONE_BY_ONE = 14
@@ -113,8 +113,7 @@ def _faults(spec: Backprop) -> Iterator[Fault]:
 
 
 def _unknown(name: str, known: Iterable[str], what: str) -> str:
-    near = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"{name} is not {what}." + (f" Did you mean {near[0]}?" if near else "")
+    return with_suggestion(f"{name} is not {what}.", closest(name, known, cutoff=0.5))
 
 
 def _graph(spec: Backprop) -> Graph:

@@ -7,7 +7,7 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, number, substitute
 from tutor.algebra.figures import exactly
 from tutor.algebra.names import name_latex
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.sheet import Cell, Given, Sheet, Site
 from tutor.kinds.classifier.schema import Classifier, Points, points_of
 from tutor.kinds.spec import Draw, refuse

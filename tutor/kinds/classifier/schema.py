@@ -12,7 +12,8 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, walk
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import Vocabulary, read
+from tutor.algebra.reading.formulas import read
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import in_numbers
 from tutor.kinds import values
 from tutor.kinds.spec import Draw, Exercise, formula_at, refuse

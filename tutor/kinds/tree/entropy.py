@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tutor.algebra.expressions import ZERO, Expr, Ref, call, combine, number, substitute
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.keys import parse_key
 from tutor.autodiff.sheet import Sheet, Site
 from tutor.kinds.wording import as_maths, table

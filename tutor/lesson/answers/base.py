@@ -25,6 +25,24 @@ class Answer:
 
     # Whether it can be asked on a single sheet, with no help from the page.
     on_paper: ClassVar[bool] = True
+    # Whether a person has to mark it.
+    needs_review: ClassVar[bool] = False
+    # Whether the server produces it, from a training run. A miss then costs nothing, and is never marked again.
+    from_training: ClassVar[bool] = False
+    # Whether it says no more than the problem's statement does, so that showing it gives nothing away.
+    is_in_statement: ClassVar[bool] = False
+
+    def text_from(self, values: list[str], worked: Worked) -> str:
+        """The values of its form's inputs, as the one text that is stored and marked."""
+        return "\t".join(values)
+
+    def in_words(self, text: str) -> str:
+        """A student's answer on one line, in a form that means the same for every student."""
+        return " ".join(text.replace("\n", "; ").split())
+
+    def max_tries(self, allowed: int) -> int | None:
+        """Where an assignment allows so many. None for no limit."""
+        return None if self.from_training else allowed
 
     def read(self, text: str, worked: Worked) -> Reading:
         """Raises `FormulaError`."""

@@ -40,6 +40,20 @@ class ChoiceAnswer(Answer):
     def several(self) -> bool:
         return not self.any_one and sum(option.right for option in self.options) > 1
 
+    def text_from(self, values: list[str], worked: Worked) -> str:
+        return ", ".join(values)
+
+    def in_words(self, text: str) -> str:
+        """Options are shuffled for each student, so their letters would say nothing."""
+        letters = text.upper().replace(",", " ").split()
+        if letters and set(letters) <= set(self.lettered):
+            return " + ".join(sorted(" ".join(self.lettered[letter].text.split()) for letter in letters))
+        return super().in_words(text)
+
+    def max_tries(self, allowed: int) -> int:
+        """The last option that is left would be no answer at all."""
+        return allowed if self.several else max(min(allowed, len(self.options) - 1), 1)
+
     def read(self, text: str, worked: Worked) -> Reading:
         letters = sorted(set(re.sub(r"\bAND\b|[\s,;().]", "", text.upper())))
         if not letters or not set(letters) <= set(self.lettered):

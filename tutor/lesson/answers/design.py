@@ -15,8 +15,9 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Expr, Ref
 from tutor.algebra.figures import exactly
 from tutor.algebra.shapes import dimensions, within_limits
-from tutor.engine.layer_syntax import WrittenLayer, fit_layers, read_layers
-from tutor.engine.layers import Layer, shapes_through, written_shape
+from tutor.layers.layer import Layer
+from tutor.layers.network import shapes_through, written_shape
+from tutor.layers.syntax import WrittenLayer, fit_layers, read_layers
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark, Work, literal, sentence
 from tutor.lesson.worked import Worked
@@ -51,7 +52,7 @@ class DesignAnswer(Answer):
         kinds = tuple(layer.name for layer in layers if layer.type.family != "activation")
         if self.using and (len(kinds) != len(self.using) or not all(map(str.__contains__, kinds, self.using))):
             raise Unreadable(f"This design is to be made of {self.wanted_layers}, with any activations.")
-        if self.computes is not None and any(layer.units and layer.weights is None for layer in layers):
+        if self.computes is not None and any(layer.type.has_weights and layer.weights is None for layer in layers):
             raise Unreadable("Say what the weights are, as in weights=1/2. Biases are 0.")
         if self.computes is not None and any(map(_is_padded_unevenly, written)):
             raise Unreadable("With a stride, libraries place padding=same differently. Give the padding as a number.")

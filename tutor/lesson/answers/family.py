@@ -15,7 +15,8 @@ from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Expr, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.names import name_latex
-from tutor.algebra.reading import Vocabulary, check_length, read
+from tutor.algebra.reading.formulas import check_length, read
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.number import read_number
 from tutor.lesson.marks import Mark, Work

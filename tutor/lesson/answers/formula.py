@@ -9,7 +9,7 @@ from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size, walk
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import check_length
+from tutor.algebra.reading.formulas import check_length
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.equalities import mark_working, sides_of
 from tutor.lesson.answers.formula_reading import MAX_SYMBOLS, read_formula

@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.expressions import Expr, call, keys_in, operands, size
-from tutor.algebra.reading import Vocabulary, readings
 from tutor.algebra.reading.choices import Shaped
+from tutor.algebra.reading.formulas import readings
 from tutor.algebra.reading.spelling import respell
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import Shape, describe, same_but_for_orientation
 from tutor.autodiff.sheet import Sheet
-from tutor.engine.solution import window_work, work_of
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.naming import gradient_spellings, vocabulary_of
 from tutor.lesson.worked import Worked
+from tutor.solver.solution import window_work, work_of
 
 MAX_SYMBOLS = 5_000
 MIN_ALLOWED_WORK = 500_000

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from tutor.algebra.errors import Unreadable
-from tutor.engine.layers import Network
+from tutor.layers.network import Network
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark
 from tutor.lesson.worked import Worked
@@ -26,6 +26,7 @@ def percent(share: float) -> str:
 @dataclass(frozen=True)
 class GoalAnswer(Answer):
     on_paper: ClassVar[bool] = False
+    from_training: ClassVar[bool] = True
 
     # On the test set, from 0 to 1.
     accuracy: float

@@ -6,8 +6,8 @@ from functools import partial
 
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, number, size
-from tutor.algebra.reading import Vocabulary
 from tutor.algebra.reading.spelling import bare, plain_name
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.autodiff.graph import node_of
 from tutor.autodiff.keys import gradient_key, local_key, parse_key, setting_key, value_key
 from tutor.autodiff.optimizers import SYMBOLS

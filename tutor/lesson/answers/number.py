@@ -14,8 +14,9 @@ from tutor.algebra.evaluation import evaluate, evaluate_constant
 from tutor.algebra.expressions import Expr, Number, keys_in, rebuild, walk
 from tutor.algebra.figures import exactly, is_whole, numeral_latex, rounded
 from tutor.algebra.latex import Typeset, typeset
-from tutor.algebra.reading import Vocabulary, check_length, read
+from tutor.algebra.reading.formulas import check_length, read
 from tutor.algebra.reading.spelling import respell
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.equalities import mark_working, sides_of, with_working
 from tutor.lesson.answers.formula_reading import read_formula

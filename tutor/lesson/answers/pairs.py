@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.reading import check_length
+from tutor.algebra.reading.formulas import check_length
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark, Work, literal
 from tutor.lesson.worked import Worked

@@ -6,8 +6,9 @@ from typing import Literal
 
 from tutor.algebra.arithmetic import floats
 from tutor.algebra.errors import Undefined, Unreadable
-from tutor.algebra.reading import Vocabulary, check_length
+from tutor.algebra.reading.formulas import check_length
 from tutor.algebra.reading.spelling import bare
+from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import Shape, Size, describe, same_but_for_orientation
 from tutor.autodiff.keys import parse_key
 from tutor.lesson.answers.base import Answer, Reading

@@ -9,7 +9,7 @@ import numpy as np
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.figures import numeral_latex, rounded
-from tutor.algebra.reading import check_length
+from tutor.algebra.reading.formulas import check_length
 from tutor.algebra.shapes import MOST_AXES, in_numbers
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.equalities import sides_of, with_working
@@ -27,6 +27,17 @@ _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|\\top)\}?|\.T|ᵀ|')\s*
 class TensorAnswer(InNumbers):
     cell: str
     kind: Literal["tensor"] = "tensor"
+
+    def text_from(self, values: list[str], worked: Worked) -> str:
+        """As a spreadsheet would copy it, so that each entry stays whole."""
+        if len(values) <= 1:
+            return "".join(values)
+        if not "".join(values).strip():
+            return ""
+        shape = in_numbers(worked.sheet[self.cell].shape)
+        width = shape[-1] if shape[-1] > 1 else prod(shape)
+        entries = [" ".join(value.replace(";", " ").split()) for value in values]
+        return "\n".join("\t".join(entries[start : start + width]) for start in range(0, len(entries), width))
 
     def read(self, text: str, worked: Worked) -> Reading:
         check_length(text)

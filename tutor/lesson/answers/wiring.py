@@ -8,12 +8,12 @@ from typing import ClassVar, Literal
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import check_length
+from tutor.algebra.reading.formulas import check_length
 from tutor.autodiff.graph import Edge, Graph, node_of
-from tutor.engine.labels import node_latex
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark, Work
 from tutor.lesson.worked import Worked
+from tutor.solver.labels import node_latex
 
 Wires = dict[str, list[str]]
 
@@ -34,6 +34,12 @@ class WiringAnswer(Answer):
     gates: tuple[str, ...]
     kind: Literal["wiring"] = "wiring"
     on_paper: ClassVar[bool] = False
+    is_in_statement: ClassVar[bool] = True
+
+    def text_from(self, values: list[str], worked: Worked) -> str:
+        graph, chosen = worked.graph, iter(values)
+        assert graph is not None
+        return "; ".join(f"{gate}: {', '.join(next(chosen, '') for _ in graph[gate].wires)}" for gate in self.gates)
 
     def read(self, text: str, worked: Worked) -> Reading:
         check_length(text)
@@ -96,6 +102,9 @@ class PathsAnswer(Answer):
     start: str
     kind: Literal["paths"] = "paths"
     on_paper: ClassVar[bool] = False
+
+    def text_from(self, values: list[str], worked: Worked) -> str:
+        return ", ".join(values)
 
     def read(self, text: str, worked: Worked) -> Reading:
         graph = _graph(worked)

@@ -1,7 +1,7 @@
 """An answer in words. It is kept and shown beside a model answer, and never graded by machine."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from tutor.algebra.errors import Unreadable
 from tutor.lesson.answers.base import Answer, Reading
@@ -13,6 +13,8 @@ LONGEST = 10_000
 
 @dataclass(frozen=True)
 class WrittenAnswer(Answer):
+    needs_review: ClassVar[bool] = True
+
     kind: Literal["written"] = "written"
 
     def read(self, text: str, worked: Worked) -> Reading:

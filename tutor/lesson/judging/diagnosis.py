@@ -10,14 +10,14 @@ from tutor.algebra.expressions import Expr, Ref, keys_in, size, substitute
 from tutor.algebra.operations import row_of
 from tutor.autodiff.keys import parse_key
 from tutor.autodiff.sheet import Cell, Sheet, Values, rerun
-from tutor.engine.labels import node_latex
-from tutor.engine.textbook import Textbook
 from tutor.lesson.judging.search import VAGUE, Diagnosis
 from tutor.lesson.marks import Mark
 from tutor.lesson.notation import display
 from tutor.lesson.worked import Worked
 from tutor.mistakes import Trial
 from tutor.mistakes.mistake import Breadth, Place
+from tutor.solver.labels import node_latex
+from tutor.solver.textbook import Textbook
 
 LONGEST_SHOWN = 45
 _THEIR_CALCULATION = "It looks as if you worked out"

@@ -9,8 +9,8 @@ from tutor.algebra.arithmetic import FLOAT, QUICK, THOROUGH, Arithmetic, Value
 from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.expressions import Expr, Ref, keys_in, operands, walk
 from tutor.autodiff.sheet import Cell, Sheet
-from tutor.engine.solution import sheet_work, work_of
 from tutor.lesson.judging.points import Point
+from tutor.solver.solution import sheet_work, work_of
 
 # Tensor formulas that take more operations than this are compared in floating point.
 MOST_PRECISE_WORK = 4_000

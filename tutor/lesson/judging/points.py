@@ -17,7 +17,7 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, operands, substitute, walk
 from tutor.algebra.operations import row_of
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.autodiff.sheet import Cell, Sheet, fill, given_value
 
 # "near" stays close to the problem's own numbers, where even a model full of logs and roots is defined.

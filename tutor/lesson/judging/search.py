@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from tutor.autodiff.sheet import Cell, Sheet
-from tutor.engine.solution import sheet_work
 from tutor.lesson.worked import Worked
 from tutor.mistakes import RULES, Trial, places_in, trials
 from tutor.mistakes.mistake import Breadth, Place, Rule
 from tutor.mistakes.paths import path_trials
 from tutor.mistakes.trials import site_of
+from tutor.solver.solution import sheet_work
 
 # On a very large sheet, mistakes are looked for only in the cells nearest to the answer.
 MAX_SITES = 160

@@ -2,7 +2,7 @@
 
 from flask import abort
 
-from tutor.course.allowance import Allowance
+from tutor.classes.access import Allowance
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Assignment, Item
 from tutor.store.classes import REMOVED, STAFF, Classroom

@@ -7,8 +7,8 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from werkzeug.wrappers import Response
 from wtforms import SelectChoice
 
-from tutor.course.attempts import exam_steps
-from tutor.course.pinning import usual_lesson
+from tutor.attempts.session import exam_steps
+from tutor.classes.pinning import usual_lesson
 from tutor.store.accounts import STUDENT
 from tutor.store.assignments import Assignment, Extension
 from tutor.store.classes import REMOVED, Classroom

@@ -3,8 +3,8 @@
 from flask import Blueprint, abort, render_template, request
 from werkzeug.wrappers import Response
 
-from tutor.course.clerk import hand_in_overdue
-from tutor.course.gradebook import Gradebook, assignment_gradebook, class_gradebook
+from tutor.classes.auto_submit import hand_in_overdue
+from tutor.classes.gradebook import Gradebook, assignment_gradebook, class_gradebook
 from tutor.store.assignments import Assignment
 from tutor.store.classes import Classroom
 from tutor.web.classes.access import staff_assignment, staff_class

@@ -41,9 +41,7 @@ def create() -> Page:
 def page(class_id: str) -> str:
     classroom, role = member_class(class_id)
     if role != STAFF:
-        work = coursework(classroom, signed_in(), role)
-        for each in work:
-            each.note_marks_seen()
+        work = coursework(classroom, signed_in(), role, shown_to_student=True)
         return render_template("classes/student.html", classroom=classroom, work=work)
     store = services().assignments
     return render_template(

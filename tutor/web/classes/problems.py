@@ -2,12 +2,12 @@
 
 from flask import Blueprint, render_template, request
 
+from tutor.attempts.session import asked_steps
+from tutor.attempts.sharing import problem_named
 from tutor.authoring.document import ProblemError
-from tutor.course.attempts import asked_steps
-from tutor.course.holds import closed_with
-from tutor.course.insight import insight
-from tutor.course.pinning import pin_latest, usual_lesson
-from tutor.course.sharing import problem_named
+from tutor.classes.holds import closed_with
+from tutor.classes.insight import insight
+from tutor.classes.pinning import pin_latest, usual_lesson
 from tutor.store.assignments import MOST_ITEMS, Pinned
 from tutor.store.authored import PRIVATE
 from tutor.store.grades import GradeStore

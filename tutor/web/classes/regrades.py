@@ -5,11 +5,11 @@ from dataclasses import asdict
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from tutor.attempts.rules import costs_of
+from tutor.attempts.session import asked_steps
 from tutor.authoring.document import ProblemError
-from tutor.course import regrading
-from tutor.course.attempts import asked_steps
-from tutor.course.pinning import has_changed, pin_latest, usual_lesson
-from tutor.course.terms import costs_of
+from tutor.classes import regrading
+from tutor.classes.pinning import has_changed, pin_latest, usual_lesson
 from tutor.store.accounts import STUDENT
 from tutor.store.assignments import Assignment
 from tutor.store.classes import REMOVED, STAFF, Classroom

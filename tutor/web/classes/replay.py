@@ -2,8 +2,8 @@
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
-from tutor.course.assigned import AssignedSitting, find_sitting, hand_in_if_overdue
-from tutor.course.grading import grader_for
+from tutor.attempts.grading import grader_for
+from tutor.classes.assigned import AssignedSitting, find_sitting, hand_in_if_overdue
 from tutor.store.classes import Classroom
 from tutor.store.late_answers import LateAnswerStore
 from tutor.store.submissions import WHOLE, Override

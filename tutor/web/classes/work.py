@@ -3,11 +3,11 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.course.allowance import taken_by_the_clock, under_way
-from tutor.course.assigned import AssignedSitting, give_back, start_assigned
+from tutor.classes.access import taken_by_the_clock, under_way
+from tutor.classes.assigned import AssignedSitting, give_back, start_assigned
 from tutor.web.classes.access import item_of, own_allowance
 from tutor.web.context import services, signed_in, sitting_or_404
-from tutor.web.views.coursework import Coursework
+from tutor.web.views.coursework import coursework_of
 
 blueprint = Blueprint("work", __name__)
 
@@ -16,8 +16,7 @@ blueprint = Blueprint("work", __name__)
 def page(assignment_id: str) -> str:
     allowance = own_allowance(assignment_id)
     classroom = services().classes.get(allowance.assignment.classroom)
-    work = Coursework(allowance, signed_in())
-    work.note_marks_seen()
+    work = coursework_of(allowance, signed_in(), shown_to_student=True)
     return render_template("assignments/work.html", classroom=classroom, work=work)
 
 

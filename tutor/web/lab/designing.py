@@ -8,7 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug.datastructures import MultiDict
 from werkzeug.wrappers import Response
 
-from tutor.course.runs import Goal, find_goal, goal_in_latest_attempt
+from tutor.jobs.runs import Goal, find_goal, goal_in_latest_attempt
 from tutor.kinds.training import Training
 from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run
 from tutor.training.data import SOURCES

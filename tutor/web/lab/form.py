@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tutor.algebra.shapes import dimensions
-from tutor.course.holds import network_shows_answers
-from tutor.course.runs import Goal
-from tutor.engine.layers import Network
+from tutor.classes.holds import network_shows_answers
+from tutor.jobs.runs import Goal
+from tutor.layers.network import Network
 from tutor.training.data import INPUT
 from tutor.training.recipe import Recipe, RecipeError, Settings, as_fields, check_cost, fitting_layers, read_recipe
 from tutor.web.context import held, services

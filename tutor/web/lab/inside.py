@@ -10,7 +10,7 @@ from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.shapes import dimensions
 from tutor.autodiff.keys import gradient_key, value_key
 from tutor.drawing.pixels import Picture, picture
-from tutor.engine.labels import partial
+from tutor.solver.labels import partial
 from tutor.training.data import held_out
 from tutor.training.model import IMAGE, Model, Weights
 from tutor.training.one_image import NUDGE, OneImage, Use

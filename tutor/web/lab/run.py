@@ -6,8 +6,8 @@ from math import ceil
 
 from pydantic import TypeAdapter
 
-from tutor.course.runs import Goal, find_goal
 from tutor.drawing.curves import Chart, accuracy_chart, loss_chart
+from tutor.jobs.runs import Goal, find_goal
 from tutor.store.runs import ACTIVE, Run, RunStore
 from tutor.store.workers import WorkerStore
 from tutor.training.loop import History

@@ -5,10 +5,10 @@ import random
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.course.attempts import Sitting, start_attempt
-from tutor.course.mastery import Level, mastery_of, weakest
-from tutor.course.practice import MODE, PRACTICE, start_error_hunt, start_practice, with_new_numbers
+from tutor.attempts.session import Sitting, start_attempt
 from tutor.lesson.lesson import Lesson
+from tutor.practice.exercises import MODE, PRACTICE, start_error_hunt, start_practice, with_new_numbers
+from tutor.practice.mastery import Level, mastery_of, weakest
 from tutor.web.context import (
     held,
     offload_if_own_work_is_large,

@@ -5,7 +5,7 @@ from functools import partial
 from flask import Blueprint, Flask, Response, render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from tutor.course.sharing import listed_problems
+from tutor.attempts.sharing import listed_problems
 from tutor.web.accounts.sessions import instructor
 from tutor.web.context import Services
 from tutor.web.offloading import offload

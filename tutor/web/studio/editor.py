@@ -3,11 +3,11 @@
 from flask import Blueprint, current_app, flash, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from tutor.attempts.session import start_attempt
+from tutor.attempts.sharing import DRAFT
 from tutor.authoring.checking import Report, check_file
 from tutor.authoring.document import Message
 from tutor.authoring.variants import Variant
-from tutor.course.attempts import start_attempt
-from tutor.course.sharing import DRAFT
 from tutor.store.authored import Authored
 from tutor.store.references import ProblemRef
 from tutor.web.context import services, student

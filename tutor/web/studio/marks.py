@@ -4,13 +4,13 @@ from base64 import b64encode
 
 from flask import Blueprint, render_template, request
 
+from tutor.attempts.sharing import DRAFT, open_authored
 from tutor.authoring.answers_file import AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.library import shelved_as
 from tutor.authoring.problem import Problem
-from tutor.course.sharing import DRAFT, open_authored
-from tutor.course.spreadsheets import marks_csv, totals_csv
+from tutor.classes.spreadsheets import marks_csv, totals_csv
 from tutor.store.authored import is_authored
 from tutor.store.references import ProblemRef, parse_ref
 from tutor.web.accounts.sessions import instructor

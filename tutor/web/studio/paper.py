@@ -3,12 +3,12 @@
 from flask import Blueprint, abort, render_template, request
 from werkzeug.wrappers import Response
 
+from tutor.attempts.sharing import problem_named
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import ProblemError
 from tutor.authoring.exporting import Sheet, count_repeats, first_variant, handouts, sheets_of
 from tutor.authoring.variants import how_to_vary
-from tutor.course.sharing import problem_named
-from tutor.course.spreadsheets import answer_sheet_csv
+from tutor.classes.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
 from tutor.drawing.paper.latex import to_latex
 from tutor.drawing.paper.pdf import PAPERS, PaperError, to_pdf

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from tutor.authoring.library import Shelved
-from tutor.course.likeness import Held
-from tutor.course.mastery import Level, mastery_of, weakest
-from tutor.course.practice import MODE
+from tutor.classes.signatures import Held
+from tutor.practice.exercises import MODE
+from tutor.practice.mastery import Level, mastery_of, weakest
 from tutor.store.tables import Attempt
 from tutor.web.context import Services
 

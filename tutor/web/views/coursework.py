@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.course.allowance import Allowance, Attempts, could_go_on, taken_by_the_clock, under_way
-from tutor.course.assigned import assigned_sitting, hand_in_if_overdue, shows_score
+from tutor.classes.access import Allowance, Attempts, could_go_on, taken_by_the_clock, under_way
+from tutor.classes.assigned import attempts_at, note_marks_seen, shows_score
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Item
 from tutor.store.classes import Classroom
@@ -66,26 +66,7 @@ class Task:
 @dataclass
 class Coursework:
     allowance: Allowance
-    who: Account
-
-    @cached_property
-    def tasks(self) -> list[Task]:
-        id, submissions = self.allowance.assignment.id, services().submissions
-        made = submissions.of(self.who.id, id)
-        sheets = [attempt for _, attempt in made if attempt.mode == "exam" and not attempt.handed_in_at]
-        if sheets and self.allowance.is_past_due:
-            for sheet in sheets:
-                hand_in_if_overdue(assigned_sitting(services().store, sheet.id))
-            made = submissions.of(self.who.id, id)
-        items = services().assignments.items(id)
-        return [Task(self.allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
-
-    def note_marks_seen(self) -> None:
-        """Call when the student is shown this, so that the marks on it stay open to them."""
-        for task in self.tasks:
-            for submission, attempt in task.made:
-                if not (submission.solution_seen or could_go_on(submission)) and task.solution_is_open:
-                    services().submissions.seal(attempt.id)
+    tasks: list[Task]
 
     @property
     def out_of(self) -> float:
@@ -106,10 +87,21 @@ class Coursework:
         return sum(task.finished for task in self.tasks)
 
 
-def coursework(classroom: Classroom, who: Account, role: str) -> list[Coursework]:
+def coursework_of(allowance: Allowance, who: Account, *, shown_to_student: bool = False) -> Coursework:
+    made = attempts_at(services().store, allowance, who)
+    items = services().assignments.items(allowance.assignment.id)
+    tasks = [Task(allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
+    if shown_to_student:
+        for task in tasks:
+            note_marks_seen(services().store, allowance, task.made)
+    return Coursework(allowance, tasks)
+
+
+def coursework(classroom: Classroom, who: Account, role: str, *, shown_to_student: bool = False) -> list[Coursework]:
     store = services().assignments
     published = (assignment for assignment in store.of(classroom.id) if assignment.published)
-    return [Coursework(Allowance(store, each, role, store.extension(each.id, who.id)), who) for each in published]
+    allowances = (Allowance(store, each, role, store.extension(each.id, who.id)) for each in published)
+    return [coursework_of(each, who, shown_to_student=shown_to_student) for each in allowances]
 
 
 def due_soon(who: Account | None) -> list[Coursework]:

@@ -16,10 +16,10 @@ from tutor.drawing.network_code import as_keras, as_torch
 from tutor.drawing.neurons import Entry, Network, draw_neurons
 from tutor.drawing.part_view import PartView
 from tutor.drawing.plain import plain
-from tutor.engine.labels import node_latex, scope_title
-from tutor.engine.layers import written_shape
-from tutor.engine.tracing import entry_key
+from tutor.layers.network import written_shape
 from tutor.lesson.statement import Statement, statement_of
+from tutor.solver.labels import node_latex, scope_title
+from tutor.solver.tracing import entry_key
 
 
 @dataclass(frozen=True)

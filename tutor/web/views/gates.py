@@ -10,12 +10,12 @@ from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Call, Expr, Ref, call, number, substitute, walk
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.operations import OPERATIONS, Operation, options_of, row_of
-from tutor.algebra.reading import rule
+from tutor.algebra.reading.functions import rule
 from tutor.algebra.shapes import Shape
 from tutor.algebra.tidy import tidy
 from tutor.drawing.plots import Axes, span
-from tutor.engine.labels import partial
 from tutor.lesson.answers.family import heights
+from tutor.solver.labels import partial
 
 # Where a gate has a second input, it is held here for the plot.
 SECOND_INPUT = 2

@@ -8,10 +8,10 @@ from math import prod
 import numpy as np
 
 from tutor.algebra.shapes import dimensions, in_numbers
-from tutor.engine.tracing import entry_key
 from tutor.lesson.answers import TensorAnswer
 from tutor.lesson.notation import colour_of
 from tutor.lesson.worked import Worked
+from tutor.solver.tracing import entry_key
 
 MOST_ROWS, MOST_COLUMNS, MOST_SLICES = 12, 12, 8
 

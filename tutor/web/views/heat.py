@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tutor.course.attempts import step_numbers
-from tutor.course.grading import FORESEEN
-from tutor.course.insight import Insight, StepRecord
+from tutor.attempts.grading import FORESEEN
+from tutor.attempts.session import step_numbers
+from tutor.classes.insight import Insight, StepRecord
 from tutor.drawing.graph import EdgeShape
-from tutor.engine.labels import node_latex, scope_title
 from tutor.lesson.answers import ChoiceAnswer, PathsAnswer
 from tutor.lesson.lesson import Lesson, Part, Placed
 from tutor.lesson.marks import literal
-from tutor.mistakes.titles import TITLES
+from tutor.mistakes import TITLES
+from tutor.solver.labels import node_latex, scope_title
 from tutor.web.views.figure import Figure
 
 # A share of students below the first of these is heat 0, and one at or above the last is heat 3.

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from flask import url_for
 
+from tutor.attempts.progress import Standing, visible_cells
+from tutor.attempts.session import Sitting, exam_steps
 from tutor.autodiff.keys import parse_key
-from tutor.course.attempts import Sitting, exam_steps
-from tutor.course.progress import Standing, visible_cells
 from tutor.drawing.torch_script import torch_script
-from tutor.engine.labels import scope_title
 from tutor.lesson.answers import NumberAnswer, PathsAnswer, WiringAnswer
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.entries import can_open
 from tutor.lesson.lesson import Lesson, Placed, stage_title
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
+from tutor.solver.labels import scope_title
 from tutor.web.views.exhibits import Exhibits
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.course.regrading import Shift, shifts
+from tutor.classes.regrading import Shift, shifts
 from tutor.store.assignments import Item
 from tutor.store.classes import Person
 from tutor.store.regrades import Change, Regrade, RegradeStore

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from tutor.course.assigned import AssignedSitting
-from tutor.course.grading import Markbook, in_words
-from tutor.course.progress import Standing, mark_of
+from tutor.attempts.grading import Markbook, in_words
+from tutor.attempts.progress import Standing, mark_of
+from tutor.classes.assigned import AssignedSitting
 from tutor.lesson.lesson import Placed, stage_title
 from tutor.lesson.marks import Mark
 from tutor.store.late_answers import LateAnswer, LateAnswerStore

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from tutor.course.gradebook import Gradebook, assignment_gradebook
-from tutor.course.pinning import has_changed
-from tutor.course.terms import costs_of
+from tutor.attempts.rules import costs_of
+from tutor.classes.gradebook import Gradebook, assignment_gradebook
+from tutor.classes.pinning import has_changed
 from tutor.store.accounts import Account
 from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, Item
 from tutor.store.classes import Classroom

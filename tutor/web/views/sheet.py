@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from tutor.course.attempts import Sitting, exam_steps
-from tutor.course.progress import given_cells
-from tutor.engine.labels import scope_title
-from tutor.lesson.answers import WrittenAnswer
+from tutor.attempts.progress import given_cells
+from tutor.attempts.session import Sitting, exam_steps
 from tutor.lesson.marks import Mark
+from tutor.solver.labels import scope_title
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
@@ -86,7 +85,7 @@ class SheetPage:
     @property
     def score(self) -> tuple[float, float]:
         """Points won, and points to be had. A written answer is no part of either."""
-        graded = [each for each in self.questions if not isinstance(each.field.placed.step.answer, WrittenAnswer)]
+        graded = [each for each in self.questions if not each.field.placed.step.needs_review]
         points = [each.field.placed.step.points for each in graded]
         return sum(worth for worth, each in zip(points, graded, strict=True) if each.credited), sum(points)
 

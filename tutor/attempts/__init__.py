@@ -1,0 +1,1 @@
+"""One student's attempt at one lesson: what they may do, how far they are, and what it earns."""

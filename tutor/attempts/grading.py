@@ -1,0 +1,130 @@
+"""From an attempt's stored verdicts to its grade."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tutor.attempts.guessing import guessed_steps
+from tutor.attempts.progress import Progress, Standing
+from tutor.attempts.rules import Terms
+from tutor.attempts.session import asked_steps
+from tutor.lesson.lesson import Lesson, Placed
+from tutor.store.submissions import WHOLE, Grade, Grader, Override
+from tutor.store.tables import Attempt
+from tutor.store.work import Move
+
+# Before the instructor's own wrong answer, in place of a mistake's id.
+FORESEEN = "foreseen:"
+LONGEST_QUOTED = 160
+
+
+@dataclass
+class Markbook:
+    """What each step of one attempt has earned."""
+
+    attempt: Attempt
+    progress: Progress
+    overrides: Iterable[Override] = ()
+
+    @cached_property
+    def asked(self) -> list[Placed]:
+        return asked_steps(self.progress.lesson, self.attempt.mode)
+
+    @cached_property
+    def overridden(self) -> dict[str, Override]:
+        latest = {override.step: override for override in self.overrides}
+        return {step: override for step, override in latest.items() if override.share is not None}
+
+    def worth(self, placed: Placed) -> float:
+        """The share of its points that a right answer still gets, after the hints and the wrong tries."""
+        standing, terms = self.progress[placed], self.progress.terms
+        hints = standing.hints and min(standing.hints, len(self.progress.hints(placed)))
+        retries = 0 if placed.step.from_training else standing.wrong_tries
+        return max(100 - hints * terms.hint_cost - retries * terms.retry_cost, 0) / 100
+
+    @cached_property
+    def guessed(self) -> set[str]:
+        return guessed_steps(self.progress.standings) if self.progress.terms.strict else set()
+
+    def earned(self, placed: Placed) -> float:
+        """The tutor's own mark, as a share of the step's points."""
+        verdict = self.progress[placed].verdict
+        if verdict not in ("correct", "follows") or placed.key in self.guessed:
+            return 0
+        return max(self.worth(placed) - (verdict == "follows") * self.progress.terms.follow_cost / 100, 0)
+
+    def share(self, placed: Placed) -> float:
+        override = self.overridden.get(placed.key)
+        return override.share if override and override.share is not None else self.earned(placed)
+
+    @cached_property
+    def out_of(self) -> float:
+        return sum(placed.step.points for placed in self.asked)
+
+    @property
+    def score(self) -> float:
+        if (whole := self.overridden.get(WHOLE)) and whole.share is not None:
+            return whole.share
+        return sum(placed.step.points * self.share(placed) for placed in self.asked) / (self.out_of or 1)
+
+    def needs_review(self, placed: Placed) -> bool:
+        """A written answer, or one that was handed in and could not be marked."""
+        verdict = self.progress[placed].verdict
+        unmarked = verdict == "ungraded" or (verdict == "invalid" and self.attempt.mode == "exam")
+        return unmarked and placed.step.points > 0 and not self.overridden.keys() & {placed.key, WHOLE}
+
+    @property
+    def finished(self) -> bool:
+        if self.attempt.mode == "exam":
+            return self.attempt.handed_in_at is not None
+        return all(self.progress[placed].done for placed in self.asked)
+
+    @property
+    def grade(self) -> Grade:
+        return Grade(self.score, sum(map(self.needs_review, self.asked)), self.finished, self._outcome())
+
+    def _outcome(self) -> dict[str, Any]:
+        """By step key: all that were met, those given up with no answer, the mistakes, and what matched none."""
+        outcome: dict[str, Any] = {"met": [], "left": [], "wrong": {}, "unmatched": {}}
+        for placed in self.asked:
+            standing = self.progress[placed]
+            is_blank = self.attempt.mode == "exam" and self.finished and standing.mark is None
+            if standing.verdict == "ungraded" or not (standing.done or standing.wrong or is_blank):
+                continue
+            outcome["met"].append(placed.key)
+            if standing.wrong and not placed.step.from_training:
+                outcome["wrong"][placed.key], unmatched = _sorted_out(placed, standing)
+                outcome["unmatched"] |= {placed.key: unmatched} if unmatched else {}
+            elif standing.revealed or standing.skipped or is_blank:
+                outcome["left"].append(placed.key)
+        return outcome
+
+
+def _sorted_out(placed: Placed, standing: Standing) -> tuple[list[str], list[tuple[str, str]]]:
+    """The mistakes that a step's wrong answers were put down to, and the answers that were put down to none.
+
+    A wrong number comes with the true one, since each student's is different.
+    """
+    foreseen = {each.feedback: FORESEEN + each.answer for each in placed.step.foreseen}
+    is_a_number = placed.step.answer is not None and placed.step.answer.kind == "number"
+    truth = placed.part.worked.notation.text(placed.step.cell) if is_a_number else ""
+    mistakes, unmatched = list[str](), []
+    for text, mark in standing.wrong.items():
+        named = (foreseen[mark.feedback],) if mark.feedback in foreseen else mark.mistakes
+        mistakes += named
+        unmatched += [] if named else [(in_words(placed, text)[:LONGEST_QUOTED], truth)]
+    return list(dict.fromkeys(mistakes)), unmatched
+
+
+def in_words(placed: Placed, text: str) -> str:
+    return placed.step.answer.in_words(text) if placed.step.answer else text
+
+
+def grader_for(lesson: Lesson) -> Grader:
+    """The lesson is fetched beforehand, so that no transaction waits for it."""
+
+    def grade(attempt: Attempt, terms: dict[str, Any], moves: Sequence[Move], overrides: Sequence[Override]) -> Grade:
+        return Markbook(attempt, Progress(lesson, moves, Terms(**terms)), overrides).grade
+
+    return grade

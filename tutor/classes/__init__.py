@@ -1,0 +1,1 @@
+"""Assigned work: deadlines, what is closed meanwhile, gradebooks and regrades."""

@@ -1,0 +1,93 @@
+"""What an assignment allows one person at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from tutor.store.assignments import AFTER_DUE, WHEN_RELEASED, Assignment, AssignmentStore, Extension
+from tutor.store.classes import STAFF
+from tutor.store.deadlines import GRACE, has_passed
+from tutor.store.submissions import Submission
+from tutor.store.tables import Attempt, now
+
+Attempts = Sequence[tuple[Submission, Attempt]]
+
+
+@dataclass
+class Allowance:
+    store: AssignmentStore
+    assignment: Assignment
+    role: str | None
+    extension: Extension | None = None
+    at: datetime = field(default_factory=now)
+
+    @property
+    def is_trial(self) -> bool:
+        """Staff may try an assignment at any time, as often as they like, and get no grade."""
+        return self.role == STAFF
+
+    @property
+    def due_at(self) -> datetime:
+        return max(self.assignment.due_at, self.extension.due_at) if self.extension else self.assignment.due_at
+
+    @property
+    def closes_at(self) -> datetime:
+        return self.due_at + GRACE
+
+    @property
+    def has_opened(self) -> bool:
+        return self.is_trial or (self.assignment.published and self.assignment.opens_at <= self.at)
+
+    @property
+    def is_past_due(self) -> bool:
+        return not self.is_trial and has_passed(self.due_at, self.at)
+
+    @property
+    def is_open(self) -> bool:
+        return self.has_opened and not self.is_past_due
+
+    @property
+    def attempts(self) -> int:
+        return self.assignment.attempts + (self.extension.more_attempts if self.extension else 0)
+
+    def attempts_left(self, made: Attempts) -> int:
+        """One that the clock cut short does not count, so an extension always lets its student carry on."""
+        return 1 if self.is_trial else max(self.attempts - sum(not each.cut_short for each, _ in made), 0)
+
+    def may_start(self, made: Attempts) -> bool:
+        return self.is_open and self.attempts_left(made) > 0 and not (under_way(made) or taken_by_the_clock(made))
+
+    def solution_is_open(self, made: Attempts) -> bool:
+        """That of a problem at which these attempts were `made`."""
+        policy = self.assignment.solutions
+        if self.is_trial:
+            return bool(made) and not under_way(made)
+        if policy not in (AFTER_DUE, WHEN_RELEASED):
+            return self.is_past_due or not (self.attempts_left(made) or under_way(made))
+        if not self.is_past_due:
+            return False
+        if self.assignment.released:
+            return True
+        # An extension that a classmate is given later does not take back what this student has seen.
+        has_seen = any(submission.solution_seen for submission, _ in made)
+        return policy == AFTER_DUE and (has_seen or has_passed(self._last_due, self.at))
+
+    @cached_property
+    def _last_due(self) -> datetime:
+        return self.store.last_due(self.assignment)
+
+
+def under_way(made: Attempts) -> Attempt | None:
+    """A regrade may reopen an earlier attempt, so it need not be the last."""
+    return next((attempt for each, attempt in reversed(made) if not (each.finished or attempt.handed_in_at)), None)
+
+
+def taken_by_the_clock(made: Attempts) -> Attempt | None:
+    """An exam sheet that an extension would give back."""
+    return next((attempt for each, attempt in made if each.cut_short and not each.solution_seen), None)
+
+
+def could_go_on(submission: Submission) -> bool:
+    """Whether its student has neither ended it nor seen its solution."""
+    return (submission.cut_short or not submission.finished) and not submission.solution_seen

@@ -1,0 +1,280 @@
+"""An attempt at an assigned problem: starting it, its limits, and its end."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from functools import cached_property, partial
+
+from sqlalchemy.orm import Session
+
+from tutor.attempts.grading import Markbook, grader_for
+from tutor.attempts.rules import Terms, terms_of
+from tutor.attempts.session import LONGEST_KEPT, Sitting, mark_in_turn, new_attempt
+from tutor.authoring.document import ProblemError
+from tutor.authoring.variants import has_same_numbers
+from tutor.classes.access import Allowance, Attempts, could_go_on
+from tutor.classes.fingerprints import part_fingerprints
+from tutor.classes.holds import current_holds
+from tutor.classes.pinning import own_lesson, usual_lesson
+from tutor.classes.signatures import Held
+from tutor.lesson.lesson import Lesson, Placed
+from tutor.store.accounts import STUDENT, Account
+from tutor.store.assignments import AssignmentStore, Item
+from tutor.store.classes import REMOVED
+from tutor.store.late_answers import LateAnswerStore
+from tutor.store.ownership import reopen, withdraw_marks_in
+from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
+from tutor.store.tables import Attempt, Response, now
+from tutor.store.work import Closed, Edits, Move, Overtaken, WorkStore, keep_drafts_in
+
+# A problem with few variants runs out of new ones.
+MOST_DEALS = 4
+
+
+@dataclass
+class AssignedSitting(Sitting):
+    placement: Placement
+    allowance: Allowance
+
+    @property
+    def submissions(self) -> SubmissionStore:
+        return SubmissionStore(self.store.database)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(**self.placement.submission.terms)
+
+    @cached_property
+    def markbook(self) -> Markbook:
+        return Markbook(self.attempt, self.progress, self.submissions.overrides(self.attempt.id))
+
+    @cached_property
+    def made(self) -> Attempts:
+        """All the student's attempts at this problem."""
+        placement = self.placement
+        attempts = self.submissions.of(placement.submission.account, placement.assignment.id)
+        return [pair for pair in attempts if pair[0].item == placement.item.id]
+
+    @property
+    def takes_answers(self) -> bool:
+        return super().takes_answers and self.allowance.is_open and self.placement.role not in (REMOVED, None)
+
+    @property
+    def is_over(self) -> bool:
+        return self.placement.submission.finished or not self.takes_answers
+
+    @cached_property
+    def is_set_again(self) -> bool:
+        """Whether this student has the same problem or model elsewhere too, with its solution still shut."""
+        holds = current_holds(self.allowance.store, self.placement.submission.account)
+        others = [each for each in holds if each.has_opened and each.role == STUDENT]
+        others = [each for each in others if each.item != self.placement.item.id]
+        return Held(others).covers(self.attempt.problem, self.lesson)
+
+    @cached_property
+    def solution_is_offered(self) -> bool:
+        return self.is_over and self.allowance.solution_is_open(self.made) and not self.is_set_again
+
+    @property
+    def solution_is_open(self) -> bool:
+        """Work that could still go on under an extension shows it only once its student has asked."""
+        return not could_go_on(self.placement.submission) and self.solution_is_offered
+
+    @property
+    def can_be_given_back(self) -> bool:
+        """Whether this is a sheet that the clock handed in, and its student now has more time."""
+        submission = self.placement.submission
+        return self.allowance.is_open and submission.cut_short and not submission.solution_seen
+
+    @property
+    def shows_score(self) -> bool:
+        return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
+
+    def keep_drafts(self, edits: Edits) -> dict[str, str]:
+        try:
+            return self._keep_drafts_in_time(edits)
+        except Closed:
+            self._keep_late(self.changes_in(edits))
+            raise
+
+    def _keep_drafts_in_time(self, edits: Edits) -> dict[str, str]:
+        if self.is_exam and self.allowance.is_open:
+            try:
+                return super().keep_drafts(edits)
+            except Closed:  # The edits arrived in time, but the clock may have reached the sheet first.
+                return reopen(self.store.database, self.attempt.id, grader_for(self.lesson), edits)
+        self._check_open()
+        return super().keep_drafts(edits)
+
+    def answer(self, placed: Placed, text: str, turn: int) -> None:
+        if not self.takes_answers:
+            self._keep_late({placed.key: text[:LONGEST_KEPT]})
+            self._check_open()
+        super().answer(placed, text, turn)
+
+    def _keep_late(self, texts: Mapping[str, str]) -> None:
+        """If it was the clock that ended the work, keep these for the staff and raise `Closed` to say so."""
+        submission = self.placement.submission
+        if not self.is_exam:
+            texts = {key: text for key, text in texts.items() if text.strip() and not self.progress.standings[key].done}
+        if texts and (submission.cut_short or not submission.finished):
+            LateAnswerStore(self.store.database).keep(self.attempt.id, texts, self.allowance.at)
+            raise Closed("The due time has passed, so this does not count unless the staff accept it. They can see it.")
+
+    def accept_late(self, texts: Mapping[str, str]) -> None:
+        """Count these answers as if they had come in time."""
+        if self.is_exam:
+            self._amend_sheet(texts)
+        else:
+            self._add_answers(texts)
+
+    def _amend_sheet(self, texts: Mapping[str, str]) -> None:
+        responses = self.sheet_responses({**self.drafts, **texts})
+        changed, grader = self._changed_by(responses), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            keep_drafts_in(session, attempt.id, texts)
+            withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader)
+
+        self.store.append(self.attempt, responses, True, self.drafts, then=grade, even_if_closed=True)
+
+    def _changed_by(self, responses: Sequence[Response]) -> set[str]:
+        """The steps whose answers are not those that were handed in before."""
+        texts = {response.step: response.text for response in responses}
+        steps = self.lesson.steps
+        return {each.key for each in steps if texts.get(each.key, "").strip() != self.progress[each].text.strip()}
+
+    def _add_answers(self, texts: Mapping[str, str]) -> None:
+        responses = []
+        for placed in self.lesson.steps:
+            if placed.key in texts and not self.progress[placed].done:
+                text, turn = texts[placed.key], self.progress[placed].responses
+                mark = mark_in_turn(self.progress, placed, text)
+                responses.append(self.response(placed.key, "answer", turn, text, mark))
+                self.progress.add(Move.of(responses[-1]))
+        grade = partial(regrade_in, grader=grader_for(self.lesson))
+        self.store.append(self.attempt, responses, then=grade, even_if_closed=True)
+
+    def _append(
+        self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
+    ) -> None:
+        by_the_clock = drafts is not None and self.allowance.is_past_due
+        if not by_the_clock:
+            self._check_open()
+        is_handed_in_again = handing_in and self.placement.submission.reopened
+        changed, grader = self._changed_by(responses) if is_handed_in_again else set(), grader_for(self.lesson)
+
+        def grade(session: Session, attempt: Attempt) -> None:
+            if is_handed_in_again:
+                withdraw_marks_in(session, attempt.id, changed)
+            regrade_in(session, attempt, grader, cut_short=by_the_clock)
+
+        self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
+
+    def _check_open(self) -> None:
+        if self.allowance.is_past_due:
+            raise Closed("The due time has passed. Your work counts as it stood then.")
+        if not self.takes_answers:
+            raise Closed("This attempt is closed, and takes no more answers.")
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.is_exam and self.allowance.is_past_due and self.attempt.handed_in_at is None
+
+
+def shows_score(allowance: Allowance, submission: Submission, attempt: Attempt, solution_is_open: bool) -> bool:
+    """An exam's score says which answers are right, so it waits, unless the student has to decide whether to resit."""
+    return attempt.mode != "exam" or (not could_go_on(submission) and (solution_is_open or allowance.attempts > 1))
+
+
+def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> Sitting | None:
+    """Under the rules that held `at` some moment, which is usually now."""
+    attempt, placement = SubmissionStore(store.database).find(attempt_id)
+    if attempt is None or placement is None:
+        return Sitting(store, attempt) if attempt else None
+    assignments = AssignmentStore(store.database)
+    allowance = Allowance(assignments, placement.assignment, placement.role, placement.extension, at or now())
+    return AssignedSitting(store, attempt, placement, allowance)
+
+
+def assigned_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AssignedSitting:
+    """Raises `Closed` if there is none."""
+    if not isinstance(sitting := find_sitting(store, attempt_id, at), AssignedSitting):
+        raise Closed("This work has been erased.")
+    return sitting
+
+
+def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
+    """Returns the sitting as it then stands."""
+    while sitting.is_overdue:
+        # Another worker may get there first, or a last draft may land while the sheet is being marked.
+        with suppress(Closed, Overtaken):
+            sitting.hand_in()
+        sitting = assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
+    return sitting
+
+
+def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
+    sitting = hand_in_if_overdue(sitting)
+    if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
+        sitting.submissions.seal(sitting.attempt.id)
+        return assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
+    return sitting
+
+
+def attempts_at(store: WorkStore, allowance: Allowance, who: Account) -> Attempts:
+    """Someone's attempts at an assignment, once any overdue exam has been handed in."""
+    submissions, assignment = SubmissionStore(store.database), allowance.assignment.id
+    made = submissions.of(who.id, assignment)
+    overdue = [attempt for _, attempt in made if attempt.mode == "exam" and not attempt.handed_in_at]
+    if not (overdue and allowance.is_past_due):
+        return made
+    for attempt in overdue:
+        hand_in_if_overdue(assigned_sitting(store, attempt.id))
+    return submissions.of(who.id, assignment)
+
+
+def note_marks_seen(store: WorkStore, allowance: Allowance, made: Attempts) -> None:
+    """Marks that a student has been shown stay open to them."""
+    for submission, attempt in made:
+        if not (submission.solution_seen or could_go_on(submission)) and allowance.solution_is_open(made):
+            SubmissionStore(store.database).seal(attempt.id)
+
+
+def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
+    """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
+    attempt, lesson, seed, version = _dealt(store, item, who, allowance.assignment.mode)
+    attempt.assigned, terms = True, asdict(terms_of(allowance.assignment))
+    submission = Submission(
+        attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=terms
+    )
+    submission.fingerprints = [sorted(part_fingerprints(part)) for part in lesson.parts]
+    return SubmissionStore(store.database).start(attempt, submission)
+
+
+def give_back(store: WorkStore, sheet: Attempt) -> None:
+    """An exam sheet that the clock took, as it was before that. Raises `Closed` if its solution has been seen."""
+    reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
+
+
+def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, Lesson, int, str]:
+    """An attempt on numbers that nobody else has, if there are any such, with its lesson, seed and version."""
+    pinned, submissions = AssignmentStore(store.database).pinned(item.id), SubmissionStore(store.database)
+    varies, dealt = pinned.common_steps < pinned.steps, None
+    for deal in range(1, MOST_DEALS + 1):
+        seed = 1 + secrets.randbelow(2**31 - 1)
+        try:
+            lesson = own_lesson(pinned, seed)
+        except ProblemError:
+            if dealt is None and deal == MOST_DEALS:
+                raise
+            continue
+        dealt = new_attempt(store, who.student, pinned.source, lesson, mode), lesson, seed, pinned.version
+        is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_dealt(item.id, dealt[0].snapshot)
+        if not (varies and is_known):
+            break
+    assert dealt is not None
+    return dealt

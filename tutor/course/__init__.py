@@ -1,1 +1,0 @@
-"""A student's attempts at lessons."""

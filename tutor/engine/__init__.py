@@ -1,1 +1,0 @@
-"""From a model to its whole solution, written as a sheet of cells."""

@@ -1,0 +1,1 @@
+"""Skills, how well each is known, and the next exercise."""

@@ -1,0 +1,274 @@
+"""Read a model's equations, and break them into a graph of single gates."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+
+from tutor.algebra.errors import FormulaError, Unreadable
+from tutor.algebra.evaluation import shape_of
+from tutor.algebra.expressions import (
+    INLINE_GATE,
+    Call,
+    Expr,
+    Gate,
+    Number,
+    Ref,
+    call,
+    keys_in,
+    rebuild,
+    size,
+    substitute,
+    unfolded,
+    walk,
+)
+from tutor.algebra.operations import OPERATIONS, row_of
+from tutor.algebra.reading.choices import Choices
+from tutor.algebra.reading.formulas import read_tree, settle
+from tutor.algebra.reading.functions import rule
+from tutor.algebra.reading.spelling import bare, plain_name
+from tutor.algebra.reading.vocabulary import Vocabulary
+from tutor.algebra.shapes import Shape
+from tutor.autodiff.graph import Node, node_of
+from tutor.autodiff.keys import size_key, value_key
+from tutor.solver.ambiguity import refuse_two_readings
+
+MOST_NODES = 500
+LARGEST_GATE = 200
+_LEFT_SIDE = re.compile(r"\s*(?P<name>[^=()]+?)\s*(?:\((?P<parameters>[^()]*)\)\s*)?=(?P<right>.*)")
+
+
+@dataclass(frozen=True)
+class LineFault:
+    line: int
+    message: str
+
+
+class ModelError(Exception):
+    def __init__(self, *faults: LineFault) -> None:
+        self.faults = faults
+
+
+@dataclass
+class Model:
+    nodes: dict[str, Node]
+    gates: dict[str, Gate] = field(default_factory=dict)
+    # The name on the last line.
+    last: str = ""
+
+
+@dataclass(frozen=True)
+class _Equation:
+    line: int
+    name: str
+    parameters: tuple[str, ...] | None
+    right: str
+
+
+def size_names(leaves: Mapping[str, Node]) -> list[str]:
+    return list(dict.fromkeys(size for leaf in leaves.values() for size in leaf.shape if isinstance(size, str)))
+
+
+def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False, masks: Collection[str] = ()) -> Model:
+    """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates.
+
+    `masks` are the leaves that hold only zeros and ones.
+    """
+    faults: list[LineFault] = []
+    equations = list(_equations(text, leaves, faults))
+    if len(equations) + len(leaves) > MOST_NODES:
+        raise ModelError(LineFault(0, f"The model is past the limit of {MOST_NODES} nodes."))
+    model = Model(dict(leaves))
+    lines = {equation.name: equation for equation in equations if equation.parameters is None}
+    names: dict[str, Expr] = {name: Ref(size_key(name)) for name in size_names(leaves)}
+    names |= {name: Ref(value_key(name)) for name in (*leaves, *lines)}
+    trees: dict[str, Expr] = {}
+    for equation in equations:
+        if equation.parameters is not None:
+            with _Faults(faults, equation):
+                model.gates[equation.name] = _gate(equation, model.gates, names)
+    vocabulary = Vocabulary(names, model.gates, lambda key: _shape(model, key), is_model=True)
+    if not faults:
+        for name, equation in lines.items():
+            with _Faults(faults, equation):
+                trees[name] = read_tree(equation.right, vocabulary)
+    if not lines and not faults:
+        faults.append(LineFault(0, "The model needs at least one equation, such as f = w * x."))
+    spare_names = _spare_names(names)
+    for name in _in_order(trees, lines):
+        if all(node_of(Ref(key)) in (None, *model.nodes) for key in keys_in(trees[name])):
+            with _Faults(faults, lines[name]):
+                choices = Choices()
+                written = settle(trees[name], vocabulary, choices)[0]
+                refuse_two_readings(written, choices, model.nodes, masks)
+                if in_detail:
+                    written = rebuild(written, _opened)
+                _add_line(model, lines[name], _with_guards_whole(written), spare_names)
+    if faults:
+        raise ModelError(*sorted(faults, key=lambda fault: fault.line))
+    model.last = list(lines)[-1]
+    return model
+
+
+@dataclass
+class _Faults:
+    """Notes a formula's fault against its line, and lets the other lines be read."""
+
+    faults: list[LineFault]
+    equation: _Equation
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, FormulaError):
+            return False
+        message = str(error) if isinstance(error, Unreadable) else f"In {self.equation.name}, {error}."
+        self.faults.append(LineFault(self.equation.line, message))
+        return True
+
+
+def _shape(model: Model, key: str) -> Shape:
+    name = node_of(Ref(key))
+    return () if name is None else model.nodes[name].shape
+
+
+def _equations(text: str, leaves: Mapping[str, Node], faults: list[LineFault]) -> Iterator[_Equation]:
+    taken = {bare(name): "has a value under inputs or parameters" for name in leaves}
+    for number, line in enumerate(text.split("\n")):
+        line = line.partition("#")[0].strip().removesuffix(";")
+        if not line:
+            continue
+        match = _LEFT_SIDE.fullmatch(line) if len(line) < 4000 else None
+        if match is None or plain_name(match["name"]) is None:
+            faults.append(LineFault(number, "Each line is one equation of at most 2,000 characters: name = formula."))
+        elif "=" in re.sub(r"\(.*\)|[<>=!]=", "", match["right"]) and match["right"].count("(") == match["right"].count(
+            ")"
+        ):
+            faults.append(LineFault(number, "This has two “=” signs. Write one equation a line, under “model: |”."))
+        elif (name := match["name"]) and bare(name) in taken:
+            faults.append(LineFault(number, f"{name} already {taken[bare(name)]}. Give this one another name."))
+        else:
+            taken[bare(name)] = "has an equation"
+            listed = match["parameters"]
+            parameters = None if listed is None else tuple(part.strip() for part in listed.split(","))
+            yield _Equation(number, name, parameters, match["right"])
+
+
+def _gate(equation: _Equation, gates: Mapping[str, Gate], names: Mapping[str, Expr]) -> Gate:
+    parameters = equation.parameters or ()
+    if not all(map(plain_name, parameters)) or len(set(map(bare, parameters))) < len(parameters):
+        raise Unreadable("A gate's inputs are different names, as in swish(u) = u * sigmoid(u).")
+    if bare(equation.name) in OPERATIONS:
+        raise Unreadable(f"{equation.name} is built in. Give your own gate another name.")
+    own: dict[str, Expr] = {name: Ref(name) for name in parameters}
+    tree = read_tree(equation.right, Vocabulary({**names, **own}, gates))
+    if outside := [key for key in keys_in(tree) if key not in own]:
+        raise Unreadable(
+            f"{equation.name}(…) defines a gate, which can use only its own inputs, "
+            f"not {outside[0].partition('/')[2]}. "
+            f"For a node of the graph, write {equation.name} = …"
+        )
+    return Gate(equation.name, parameters, rebuild(tree, _unfold))
+
+
+def _unfold(part: Expr) -> Expr:
+    """A gate's formula holds no other gate, so that its size is all that it costs."""
+    if isinstance(part, Call) and part.gate:
+        part = unfolded(part)
+    if size(part) > LARGEST_GATE:
+        raise Unreadable(f"Written out, this gate is past the limit of {LARGEST_GATE} symbols.")
+    return part
+
+
+def _opened(part: Expr) -> Expr:
+    if isinstance(part, Call) and part.gate:
+        return rebuild(_unfold(part), _opened)
+    smaller = row_of(part).in_detail if isinstance(part, Call) else None
+    return substitute(rule(smaller), {"a": part.args[0]}) if isinstance(part, Call) and smaller else part
+
+
+def _with_guards_whole(expr: Expr) -> Expr:
+    """In where(x > 0, log(x), 0), the log may have no value, so it cannot be a node. The where becomes one gate."""
+    if not isinstance(expr, Call):
+        return expr
+    if expr.op != "where" or not any(_may_be_undefined(part) for arg in expr.args[1:] for part in walk(arg)):
+        return expr.on(*map(_with_guards_whole, expr.args))
+    inputs: dict[Expr, str] = {}
+
+    def over_inputs(part: Expr) -> Expr:
+        if isinstance(part, Number):
+            return part
+        if isinstance(part, Call) and row_of(part).elementwise:
+            return _unfold(part.on(*map(over_inputs, part.args)))
+        return Ref(inputs.setdefault(part, f"u{len(inputs) + 1}"))
+
+    body = over_inputs(expr)
+    return Call("gate", tuple(map(_with_guards_whole, inputs)), gate=Gate(INLINE_GATE, tuple(inputs.values()), body))
+
+
+def _may_be_undefined(part: Expr) -> bool:
+    match part:
+        case Call(gate=Gate(body=body)):
+            return any(map(_may_be_undefined, walk(body)))
+        case Call("log" | "sqrt", (inner,)) | Call("divide", (_, inner)):
+            return bool(keys_in(inner))
+        case Call("power", (_, Number(exponent))):
+            return exponent < 0 or exponent.denominator > 1
+        case Call("power", (base, _)):
+            return bool(keys_in(base))
+    return False
+
+
+def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list[str]:
+    """The lines as written, except that a line waits for any later line that it uses."""
+    uses = {
+        name: [used for key in keys_in(tree) if (used := node_of(Ref(key))) in trees] for name, tree in trees.items()
+    }
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        message = f"{cycle[0]} depends on itself: {' → '.join(cycle)}. To reuse a value, give each use its own name."
+        raise ModelError(LineFault(lines[cycle[0]].line, message)) from None
+    ordered: dict[str, None] = {}
+    pending = list(trees)[::-1]
+    while pending:
+        if waiting := [used for used in uses[pending[-1]] if used and used not in ordered]:
+            pending += reversed(waiting)
+        else:
+            ordered[pending.pop()] = None
+    return list(ordered)
+
+
+def _spare_names(names: Mapping[str, Expr]) -> Iterator[str]:
+    """t1, t2, … for nested gates, on a letter that the model does not use."""
+    taken = {bare(name) for name in names}
+    stems = {name.rstrip("0123456789") for name in taken}
+    letter = next((letter for letter in "tsrqukjn" if letter not in stems), "node")
+    return (name for n in count(1) if (name := f"{letter}{n}") not in taken)
+
+
+def _add_line(model: Model, equation: _Equation, written: Expr, spare_names: Iterator[str]) -> None:
+    def add(gate: Call, name: str | None) -> Ref:
+        gate = gate.on(*(add(arg, None) if _is_gate(arg) else arg for arg in gate.args))  # type: ignore[arg-type]
+        if len(model.nodes) >= MOST_NODES:
+            raise ModelError(LineFault(equation.line, f"The model is past the limit of {MOST_NODES} nodes."))
+        name = name or next(spare_names)
+        model.nodes[name] = Node(name, "gate", shape_of(gate, lambda key: _shape(model, key)), gate, equation.line)
+        return Ref(value_key(name))
+
+    for part in walk(written):
+        if isinstance(part, Call) and not row_of(part).written:
+            name = {"entries": "einsum", "spread": "ones_like or zeros_like", "count": "len or shape"}.get(
+                part.op, part.op
+            )
+            raise Unreadable(f"{name} is only for answers, and cannot be part of a model.")
+    add(written if isinstance(written, Call) else call("copy", written), equation.name)
+    model.nodes[equation.name] = replace(model.nodes[equation.name], written=written)
+
+
+def _is_gate(expr: Expr) -> bool:
+    """Constants such as sqrt(4) stay inside the gate that uses them."""
+    return isinstance(expr, Call) and any(map(node_of, walk(expr)))
