@@ -98,7 +98,7 @@ def percentile(seconds: list[float], which: int) -> float:
     "--workers", default=usual_workers(is_shared=True), show_default=True, help="Web processes, as for a class."
 )
 @click.option("--training", is_flag=True, help="With a convolutional network training in the lab meanwhile.")
-def main(size: int, seconds: float, pause: float, workers: int, training: bool) -> None:
+def main(size: int, seconds: float, pause: float, workers: int, *, training: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         store = WorkStore(open_database(Path(folder)))
         classroom, accounts = make_class(store, size)

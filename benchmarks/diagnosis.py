@@ -40,14 +40,15 @@ JUNK_PER_GRAPH = 6
 MIN_CHANGE = 0.05
 
 
-def marked(lesson: Lesson, key: str, text: str, after_right_steps: bool = False) -> Mark:
+def marked(lesson: Lesson, key: str, text: str, *, after_right_steps: bool = False) -> Mark:
     marker = Marker(lesson)
-    for placed in lesson.steps[: lesson.by_key[key].index] if after_right_steps else ():
-        answer, worked = placed.step.answer, placed.part.worked
-        if answer and answer.kind in ("number", "tensor"):
-            marker.recall(placed.key, typed(worked.solution.numbers[placed.step.cell]), "correct")
-        elif answer and answer.kind == "formula":
-            marker.recall(placed.key, answer.model(worked), "correct")
+    if after_right_steps:
+        for placed in lesson.steps[: lesson.by_key[key].index]:
+            answer, worked = placed.step.answer, placed.part.worked
+            if answer and answer.kind in ("number", "tensor"):
+                marker.recall(placed.key, typed(worked.solution.numbers[placed.step.cell]), "correct")
+            elif answer and answer.kind == "formula":
+                marker.recall(placed.key, answer.model(worked), "correct")
     return marker.mark(key, text)
 
 
@@ -87,8 +88,9 @@ def diagnose(graphs: int, seed: int) -> tuple[dict[tuple[str, str, str], list[bo
             }
             for form, mark in marks.items():
                 named[kind, mistaken.name, form].append(bool(set(mark.mistakes) & set(mistaken.ids)))
-        for text in junk(float(problem.gradient), rng) if kind == "scalar" else ():
-            blamed.append(bool(marked(lesson, number, text, after_right_steps=rng.random() < 0.5).mistakes))
+        if kind == "scalar":
+            for text in junk(float(problem.gradient), rng):
+                blamed.append(bool(marked(lesson, number, text, after_right_steps=rng.random() < 0.5).mistakes))
     return named, blamed
 
 

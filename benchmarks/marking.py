@@ -51,14 +51,14 @@ def cases() -> Iterator[Case]:
             if not keys_in(answer.formula(worked)):
                 continue
             taught = answer.model(worked)
-            yield Case(lesson, placed.key, taught, True)
+            yield Case(lesson, placed.key, taught, right=True)
             yield from (
-                Case(lesson, placed.key, wrong.format(taught), False) for wrong in ("-({})", "({}) / 2", "{} + 1")
+                Case(lesson, placed.key, wrong.format(taught), right=False) for wrong in ("-({})", "({}) / 2", "{} + 1")
             )
             # What a student gets who differentiates the whole function at once, and gathers it into one fraction.
-            sides = in_the_leaves(Case(lesson, placed.key, taught, True))
+            sides = in_the_leaves(Case(lesson, placed.key, taught, right=True))
             if sides and not sides[0].has(sympy.Piecewise, sympy.Max) and sympy.together(sides[0]) != sides[0]:
-                yield Case(lesson, placed.key, str(sympy.together(sides[0])), True)
+                yield Case(lesson, placed.key, str(sympy.together(sides[0])), right=True)
 
 
 def in_the_leaves(case: Case) -> tuple[Any, Any] | None:

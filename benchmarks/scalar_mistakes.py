@@ -89,7 +89,7 @@ def _network(rng: random.Random) -> Network:
     f, y, halved = Symbol("f"), Symbol(net.leaf("y")), rng.random() < 0.5
     difference = rng.choice(("f - y", "y - f"))
     slopes = [("f", "two", 1 if halved else 2), ("f", "error", f - y)]
-    net.line("L", f"({difference})^2" + " / 2" * halved, (f - y) ** 2, slopes)
+    net.line("L", f"({difference})^2" + (" / 2" if halved else ""), (f - y) ** 2, slopes)
     return net
 
 
@@ -124,7 +124,7 @@ def _value(net: Network, paths: Paths) -> float:
 def _mistakes(net: Network, paths: Paths) -> Iterator[tuple[str, tuple[str, ...], Paths]]:
     rng = net.rng
 
-    def edited(kind: str, change: Callable[[Factor], list[Factor]], everywhere: bool = False) -> Paths:
+    def edited(kind: str, change: Callable[[Factor], list[Factor]], *, everywhere: bool = False) -> Paths:
         """One factor is changed, on every path that has it or on one of them."""
         path = rng.choice(paths)
         chosen = rng.choice([factor for factor in path if factor.kind == kind])

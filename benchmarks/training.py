@@ -46,7 +46,7 @@ Learner = tuple[Callable[[Digits], float], Callable[[], list[np.ndarray]]]
 def learner(who: str, recipe: Recipe) -> Iterator[Learner]:
     weights = first_weights(recipe.network, np.random.default_rng(0))
     if who != OURS:
-        yield pytorch_learner(recipe, weights, who == CHANNELS_LAST)
+        yield pytorch_learner(recipe, weights, channels_last=who == CHANNELS_LAST)
         return
     with open_trainer(recipe.network, weights, recipe.update, recipe.settings.batch) as trainer:
         yield (
@@ -55,7 +55,7 @@ def learner(who: str, recipe: Recipe) -> Iterator[Learner]:
         )
 
 
-def pytorch_learner(recipe: Recipe, weights: Weights, channels_last: bool) -> Learner:
+def pytorch_learner(recipe: Recipe, weights: Weights, *, channels_last: bool) -> Learner:
     import torch  # Only here, so that our own process's memory is measured without it.
 
     torch.set_num_threads(cores())

@@ -29,8 +29,8 @@ def problem_of(text):
 
 
 @cache
-def lesson_of(text, seed=0, fresh=False):
-    return build_lesson(problem_of(text), seed, fresh)
+def lesson_of(text, seed=0, *, fresh=False):
+    return build_lesson(problem_of(text), seed, fresh=fresh)
 
 
 def numbers_of(text):

@@ -120,7 +120,7 @@ def test_a_size_that_does_not_fit_is_refused_on_its_line():
 
 
 def test_new_numbers_resize_layers_that_state_their_inputs():
-    assert lesson_of(LENET, 3, True).parts[0].network.input != (3, 32, 32)
+    assert lesson_of(LENET, 3, fresh=True).parts[0].network.input != (3, 32, 32)
 
 
 def test_an_activation_argument_is_exported():
@@ -145,7 +145,7 @@ def test_the_lab_reads_both_libraries():
 
 @pytest.mark.parametrize("fresh", [False, True])
 def test_layers_written_in_keras_are_shown_in_keras(fresh):
-    lesson = build_lesson(shelves()["keras-layers"].sound(), 2, fresh)
+    lesson = build_lesson(shelves()["keras-layers"].sound(), 2, fresh=fresh)
     assert f"`Conv1D({11 if fresh else 5}, 2)`" in lesson.by_key["conv/shape/1"].step.prompt
     assert "`AveragePooling1D(3)`" in handout_of(lesson, "2", is_key=False).sections[1].text
     assert [row.name for row in Figure(lesson.parts[1], ()).layers] == ["input", "AveragePooling1D(3)"]

@@ -199,7 +199,7 @@ def test_a_star_in_a_model_keeps_its_one_usual_meaning(formula, value):
 
 def test_new_numbers_redraw_an_index_as_another_with_the_same_repeats():
     text = problem("L = sum(C[ix]^2)", inputs="{ix: [2, 0, 2]}", parameters="{C: [1.5, 2, 3, 4]}")
-    drawn = {lesson_of(text, seed, True).parts[0].worked.sheet["value/ix"].given.numbers for seed in range(1, 7)}
+    drawn = {lesson_of(text, seed, fresh=True).parts[0].worked.sheet["value/ix"].given.numbers for seed in range(1, 7)}
     assert len(drawn) > 1 and all(a == c != b and {a, b} <= {0, 1, 2, 3} for a, b, c in drawn)
 
 

@@ -41,7 +41,7 @@ def new_page(browser, server):
     """Each page is a new visitor. Any error in its console fails the test, unless it is `expecting_errors`."""
     contexts, errors = [], []
 
-    def make(url=server.url, expecting_errors=False, **options):
+    def make(url=server.url, *, expecting_errors=False, **options):
         contexts.append(browser.new_context(base_url=url, **DESKTOP | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)

@@ -113,7 +113,7 @@ class Teacher(Instructor):
 
 
 class Pupil(Student):
-    def __init__(self, app, teacher, username, name=None, joins=True):
+    def __init__(self, app, teacher, username, name=None, *, joins=True):
         super().__init__(app)
         self.teacher, self.username, self.services = teacher, username, app.extensions["tutor"]
         self.name = name or username.title()

@@ -109,8 +109,8 @@ def test_only_an_unaided_answer_counts_and_only_once(store, first, unaided):
 def test_a_recognised_slip_counts_against_its_own_skill_alone_and_comes_first():
     levels = mastery(
         [
-            Evidence(frozenset({"pooling"}), False),
-            Evidence(frozenset({"chain-rule", "switches"}), False, ("relu-open",)),
+            Evidence(frozenset({"pooling"}), unaided=False),
+            Evidence(frozenset({"chain-rule", "switches"}), unaided=False, mistakes=("relu-open",)),
         ]
     )
     assert levels["chain-rule"].steps == 0

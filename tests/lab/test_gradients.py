@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from tests.lab.support import network_of
@@ -77,7 +77,7 @@ def test_any_windows_get_the_plain_engines_gradients(blocks, threads):
     try:
         network = network_of(", ".join([*layers, "flatten", "dense(10)"]), (1, 25, 28))
     except ShapeError:
-        assume(False)
+        reject()
     images = np.random.default_rng(2).integers(0, 256, (3, 25, 28), np.uint8)
     assert_as_plain_engine(network, images, np.array([3, 0, 9]), 3, threads)
 

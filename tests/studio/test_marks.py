@@ -93,7 +93,7 @@ def test_an_exported_answer_sheet_is_marked_against_its_own_numbers(run, tmp_pat
     run("export", "line.yaml", "--variants", 2, "--fresh", "-o", "sheet.csv")
     rows = rows_of((tmp_path / "sheet.csv").read_bytes())
     for row in rows:
-        part, answer = lesson_of(LINE, int(row["seed"][1:]), True).answers[row["step"]]
+        part, answer = lesson_of(LINE, int(row["seed"][1:]), fresh=True).answers[row["step"]]
         row.update(student=f"={row['seed']}", answer=answer.model(part.worked))
     (tmp_path / "filled.csv").write_bytes(to_csv(list(rows[0]), [list(row.values()) for row in rows]))
     assert run("mark", "filled.csv", "--problems", ".", "--output", "marks.csv", "--totals", "sums.csv").exit_code == 0

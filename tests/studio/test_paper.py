@@ -24,7 +24,7 @@ from tutor.lesson.marking import Marker
 
 
 def printed(text, is_key):
-    return " ".join(pages_of(to_pdf([handout_of(lesson_of(text), "0", is_key)])))
+    return " ".join(pages_of(to_pdf([handout_of(lesson_of(text), "0", is_key=is_key)])))
 
 
 def with_text(text):
@@ -34,7 +34,7 @@ def with_text(text):
 @pytest.mark.parametrize("id", shelves())
 def test_every_bundled_problem_exports(id):
     lesson = bundled(id)
-    both = [handout_of(lesson, "0", is_key) for is_key in (False, True)]
+    both = [handout_of(lesson, "0", is_key=is_key) for is_key in (False, True)]
     keys = [question.key for section in both[0].sections for question in section.questions if question.key]
     assert keys == [placed.key for placed in exam_steps(lesson)]
     assert len(PdfReader(io.BytesIO(to_pdf(both))).pages) >= 2
@@ -44,7 +44,7 @@ def test_every_bundled_problem_exports(id):
 
 def test_the_key_has_the_answers_and_the_worksheet_has_none():
     text = NEURON + "explanation: The moral.\n"
-    worksheet, key = printed(text, False), printed(text, True)
+    worksheet, key = printed(text, is_key=False), printed(text, is_key=True)
     notation = lesson_of(text).parts[0].worked.notation
     for secret in ("The moral", *(notation.text(cell).lstrip("-") for cell in ("value/h", "grad/w", "update/v"))):
         assert secret in key and secret not in worksheet
@@ -53,13 +53,13 @@ def test_the_key_has_the_answers_and_the_worksheet_has_none():
 
 def test_a_large_given_tensor_is_printed_whole():
     rows = [[100 + 7 * i + j for j in range(7)] for i in range(15)]
-    worksheet = printed(f"title: T\nmodel: s = sum(X)\ninputs: {{X: {rows}}}", False)
+    worksheet = printed(f"title: T\nmodel: s = sum(X)\ninputs: {{X: {rows}}}", is_key=False)
     assert all(str(entry) in worksheet for row in rows for entry in row)
 
 
 def test_text_stays_text_in_a_pdf():
     code = '#read("/sheet.typ") #panic() @label'
-    assert code in printed(with_text(f"{code}\n\n$\\text{{a\\#panic()}}$\n\n| h |\n|-|\n| #panic() |"), False)
+    assert code in printed(with_text(f"{code}\n\n$\\text{{a\\#panic()}}$\n\n| h |\n|-|\n| #panic() |"), is_key=False)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_text_stays_text_in_a_pdf():
     ids=["fractions", "roots", "quotes", "odd maths", "empty blocks"],
 )
 def test_odd_prose_still_prints(prose):
-    assert "The end" in printed(with_text(f"{prose}\n\nThe end") + "ask: [value/z]", False)
+    assert "The end" in printed(with_text(f"{prose}\n\nThe end") + "ask: [value/z]", is_key=False)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_odd_prose_still_prints(prose):
     ],
 )
 def test_text_stays_text_in_latex(prose):
-    latex = to_latex([handout_of(lesson_of(with_text(prose) + "ask: [value/z]"), "0", True)])
+    latex = to_latex([handout_of(lesson_of(with_text(prose) + "ask: [value/z]"), "0", is_key=True)])
     assert "secret" in latex and "\\input" not in latex and "^^" not in latex
 
 
@@ -183,13 +183,13 @@ def test_the_advice_on_variants_fits_the_kind_and_works(instructor):
     assert variants_in(instructor.post(paper, file="answers.csv", count=2, fresh="on").data) == ["F1", "F2"]
 
 
-def sheet_text(lesson, is_key=False):
-    return " ".join(pages_of(to_pdf([handout_of(lesson, "0", is_key)])))
+def sheet_text(lesson, *, is_key=False):
+    return " ".join(pages_of(to_pdf([handout_of(lesson, "0", is_key=is_key)])))
 
 
 def test_the_values_that_a_lesson_starts_from_are_printed():
     lesson = bundled("vanishing-gradients")
-    worksheet, latex = sheet_text(lesson), to_latex([handout_of(lesson, "0", False)])
+    worksheet, latex = sheet_text(lesson), to_latex([handout_of(lesson, "0", is_key=False)])
     for value in ("0.7231", "0.7191", "0.2676", "0.3946"):
         # In the statement, and on the graph.
         assert worksheet.count(value) == 2 and value in latex
@@ -201,13 +201,13 @@ def test_the_values_that_a_lesson_starts_from_are_printed():
 @pytest.mark.parametrize(("id", "part"), [("sigmoid-chain", "training"), ("mnist-shapes", "whole")])
 def test_values_that_another_part_asks_for_are_not_printed(id, part, fresh):
     lesson = Variant(int(fresh), fresh).of(shelves()[id].sound())
-    [section] = [section for section in handout_of(lesson, "0", False).sections if section.part.id == part]
+    [section] = [section for section in handout_of(lesson, "0", is_key=False).sections if section.part.id == part]
     assert section.shown == []
 
 
 def test_an_answer_worked_from_the_printed_values_is_right():
     text = "title: T\nmodel: |\n  h = sigmoid(w)\n  L = h^2\nparameters: {w: 7}\nask: [local/h/w]"
-    assert "0.9991" in printed(text, False)
+    assert "0.9991" in printed(text, is_key=False)
     marked = BulkMarker(lambda name: problem_of(text)).mark(Row("s", "p", "local/h/w", "0.9991 * (1 - 0.9991)"))
     assert marked.mark.verdict == "correct"
 
@@ -230,7 +230,7 @@ def test_figures_are_printed_and_those_with_answers_only_on_the_key(id, on_both,
 
 def test_a_worksheet_draws_one_window_and_its_key_draws_them_all():
     for is_key, outputs in ((False, 1), (True, 5)):
-        [drawing] = handout_of(bundled("keras-layers"), "0", is_key).sections[0].drawings
+        [drawing] = handout_of(bundled("keras-layers"), "0", is_key=is_key).sections[0].drawings
         assert len(drawing.svg.findall("circle")) == 6 + outputs
 
 
@@ -241,8 +241,10 @@ def test_the_key_and_solve_give_a_gradient_that_is_only_shown(run, tmp_path):
     line = plain(lesson_of(text).by_key["shown/k"].step.summary)
     assert line.startswith("∂L/∂k = ") and line in run("solve", "conv.yaml").stdout
     question = "How does the gradient get back"
-    assert question in printed(text, True) and question in to_latex([handout_of(lesson_of(text), "0", True)])
-    assert question not in printed(text, False)
+    assert question in printed(text, is_key=True) and question in to_latex(
+        [handout_of(lesson_of(text), "0", is_key=True)]
+    )
+    assert question not in printed(text, is_key=False)
 
 
 def test_the_key_and_solve_give_the_gradient_through_a_mean(run, tmp_path):
@@ -251,7 +253,7 @@ def test_the_key_and_solve_give_the_gradient_through_a_mean(run, tmp_path):
     (tmp_path / "centre.yaml").write_text(text)
     assert "∂L/∂x = ∑_axis 0(−∂L/∂out)/N + ∂L/∂out" in run("solve", "centre.yaml").stdout
     [question] = [
-        each for each in handout_of(lesson_of(text), "0", True).sections[0].questions if each.key == "formula/x"
+        each for each in handout_of(lesson_of(text), "0", is_key=True).sections[0].questions if each.key == "formula/x"
     ]
-    assert question.answer in printed(text, True)
+    assert question.answer in printed(text, is_key=True)
     assert Marker(lesson_of(text)).mark("formula/x", question.answer).verdict == "correct"

@@ -50,6 +50,6 @@ def _multiplicity(number: int, prime: int) -> int:
 def numeral_latex(text: str) -> str:
     if "/" in text:
         top, bottom = text.lstrip("-").split("/")
-        return "-" * text.startswith("-") + rf"\frac{{{top}}}{{{bottom}}}"
+        return ("-" if text.startswith("-") else "") + rf"\frac{{{top}}}{{{bottom}}}"
     digits, _, exponent = text.partition("e")
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else text

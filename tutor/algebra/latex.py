@@ -152,7 +152,7 @@ def _sum(expr: Call, args: list[Typeset]) -> Typeset:
 
 def _spread(expr: Call, args: list[Typeset]) -> Typeset:
     if args[0].shape:
-        return Typeset(r"\operatorname{spread}" + bracketed(args[0].latex))
+        return Typeset(r"\operatorname{broadcast}" + bracketed(args[0].latex))
     scale = {"1": "", "-1": "-"}.get(args[0].latex, args[0].at(Level.SIGNED).latex + r"\,")
     return Typeset(rf"{scale}\mathbf{{1}}", Level.SIGNED if scale.startswith("-") else Level.PRODUCT)
 

@@ -38,14 +38,16 @@ def new_axis_slices(axis: object) -> str:
     return ", ".join("None" if n in axes else ":" for n in range(max(axes) + 1))
 
 
-def to_source(expr: Expr, name: Callable[[str], str], function: Function = _function, power: str = "^") -> str:
+def to_source(  # noqa: C901
+    expr: Expr, name: Callable[[str], str], function: Function = _function, power: str = "^"
+) -> str:
     """`name` spells each cell. Other spellings of functions and powers give other languages, such as PyTorch."""
 
     def at(level: int, part: Expr) -> str:
         text, own_level = spell(part)
         return text if own_level >= level else f"({text})"
 
-    def spell(part: Expr) -> tuple[str, int]:
+    def spell(part: Expr) -> tuple[str, int]:  # noqa: C901 (one flat match)
         match part:
             case Ref(key):
                 return name(key), _PRODUCT if "/" in name(key) else _ATOM
@@ -71,7 +73,7 @@ def to_source(expr: Expr, name: Callable[[str], str], function: Function = _func
                 return f"{at(_ATOM, inner)}{list(position)}", _ATOM
             case Call("gather", (inner, *indexes)):
                 whole = "" if function is _function else ".long()"
-                listed = [at(_ATOM, each) + whole * isinstance(each, Ref) for each in indexes]
+                listed = [at(_ATOM, each) + (whole if isinstance(each, Ref) else "") for each in indexes]
                 return f"{at(_ATOM, inner)}[{', '.join(listed)}]", _ATOM
             case Call("expand_dims", (inner,)):
                 return f"{at(_ATOM, inner)}[{new_axis_slices(options_of(part)['axis'])}]", _ATOM

@@ -107,12 +107,7 @@ def _from_sympy(term: Any) -> Expr:
     if term.is_Mul:
         return combine("multiply", *map(_from_sympy, term.as_ordered_factors()))
     if term.is_Pow:
-        base, exponent = term.args
-        if exponent.is_Rational and exponent < 0:
-            return call("divide", ONE, _from_sympy(sympy.Pow(base, -exponent)))
-        if exponent == sympy.S.Half:
-            return call("sqrt", _from_sympy(base))
-        return call("power", _from_sympy(base), _from_sympy(exponent))
+        return _power(*term.args)
     if isinstance(term, sympy.Abs | sympy.sign):
         return call(type(term).__name__.lower(), _from_sympy(term.args[0]))
     op = getattr(term, "op", type(term).__name__)
@@ -120,6 +115,14 @@ def _from_sympy(term: Any) -> Expr:
         # A division by zero, or a complex number: evaluating this reports it in the usual way.
         return call("divide", ONE, Number(Fraction(0)))
     return call(op, *map(_from_sympy, term.args))
+
+
+def _power(base: Any, exponent: Any) -> Expr:
+    if exponent.is_Rational and exponent < 0:
+        return call("divide", ONE, _from_sympy(sympy.Pow(base, -exponent)))
+    if exponent == sympy.S.Half:
+        return call("sqrt", _from_sympy(base))
+    return call("power", _from_sympy(base), _from_sympy(exponent))
 
 
 def differentiate(expr: Expr, key: str) -> Expr:

@@ -46,7 +46,7 @@ class Standing:
     skipped: bool = False
     done: bool = False
 
-    def add(self, move: Move, tries: int | None = None, shows_steps: bool = True) -> None:
+    def add(self, move: Move, tries: int | None = None, *, shows_steps: bool = True) -> None:
         self.responses += 1
         if self.done:  # A second tab may still have had the step open.
             return
@@ -98,7 +98,7 @@ class Progress:
 
     def add(self, move: Move) -> None:
         tries = self.terms.tries_at(self.lesson.by_key[move.step].step)
-        self.standings[move.step].add(move, tries, self.terms.shows_steps)
+        self.standings[move.step].add(move, tries, shows_steps=self.terms.shows_steps)
         self._first_gaps.clear()
 
     def __getitem__(self, placed: Placed) -> Standing:
@@ -131,16 +131,16 @@ class Progress:
         hints = step.hints[: step.graded_hints] if self.terms.strict else step.hints
         return hints[:1] if self.is_past_a_gap(placed) else hints
 
-    def known_cells(self, placed: Placed, done: bool) -> set[str]:
+    def known_cells(self, placed: Placed, *, done: bool) -> set[str]:
         """Like `visible_cells`, but past a gap only what the student has found for themselves."""
         if self.terms.shows_steps:
-            return visible_cells(self.lesson, placed, done)
+            return visible_cells(self.lesson, placed, done=done)
         cells = given_cells(placed)
         for each in (*self.before(placed), placed):
             step, is_right = each.step, self[each].verdict == "correct" and (done or each is not placed)
             if not self.is_past_a_gap(each):
                 is_earned = is_right or (step.answer is None and (done or each is not placed))
-                cells.update(step.shows, step.earns * is_earned)
+                cells.update(step.shows, step.earns if is_earned else ())
             elif is_right and step.cell in step.earns:
                 cells.add(step.cell)
         return cells
@@ -157,7 +157,7 @@ def _bears_on(placed: Placed, part: Part) -> bool:
     return any(not twin.given and np.array_equal(there.solution.numbers[twin.key], value) for twin in twins)
 
 
-def visible_cells(lesson: Lesson, placed: Placed, done: bool) -> set[str]:
+def visible_cells(lesson: Lesson, placed: Placed, *, done: bool) -> set[str]:
     """What may be on the page at a step: the givens, and whatever earlier steps earned or showed."""
     cells = given_cells(placed)
     for earlier in lesson.steps[: placed.index + 1]:

@@ -168,7 +168,7 @@ class Sitting:
         if placed.step.answer and not (self.progress[placed].done or self.progress[placed].opened_entry):
             self._append([self.response(placed.key, "entry", None)])
 
-    def give_up(self, placed: Placed, whole_stage: bool = False) -> Placed:
+    def give_up(self, placed: Placed, *, whole_stage: bool = False) -> Placed:
         """Be shown the step or, where the terms show none, skip it. Returns the last step that was given up."""
 
         def in_stage(other: Placed) -> bool:
@@ -188,16 +188,16 @@ class Sitting:
         """With no `texts`, the sheet as it is saved."""
         saved = self.store.drafts(self.attempt.id) if texts is None else None
         texts = texts or saved or {}
-        self._append(self.sheet_responses(texts), True, saved)
+        self._append(self.sheet_responses(texts), handing_in=True, drafts=saved)
 
     def sheet_responses(self, texts: Mapping[str, str]) -> list[Response]:
         marks = mark_sheet(self.lesson, texts)
         return [self.response(key, "answer", 0, texts[key], mark) for key, mark in marks.items()]
 
     def _append(
-        self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
+        self, responses: Sequence[Response], *, handing_in: bool = False, drafts: Mapping[str, str] | None = None
     ) -> None:
-        self.store.append(self.attempt, responses, handing_in, drafts)
+        self.store.append(self.attempt, responses, handing_in=handing_in, drafts=drafts)
 
     def response(self, key: str, action: str, turn: int | None, text: str = "", mark: Mark | None = None) -> Response:
         return Response(

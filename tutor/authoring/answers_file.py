@@ -76,7 +76,7 @@ def read_answers(raw: bytes) -> list[Row]:
     _fill_in_names(entries)
     _fill_in_variants(entries)
     decimal_commas = _has_decimal_commas(entries, separator)
-    return [_row(entry, decimal_commas) for entry in entries if entry.step or entry.answer.strip()]
+    return [_row(entry, decimal_commas=decimal_commas) for entry in entries if entry.step or entry.answer.strip()]
 
 
 def _csv_tables(raw: bytes) -> dict[str, Records]:
@@ -112,7 +112,7 @@ def _first_table(tables: dict[str, Records]) -> tuple[str, list[_Entry]]:
                 return name, _entries(line, header, records)
             closest = min(closest, (line, missing), key=lambda each: len(each[1]))
     line, missing = closest
-    lacks = f" This one lacks {' and '.join(missing)}." * (len(missing) <= 2)
+    lacks = f" This one lacks {' and '.join(missing)}." if len(missing) <= 2 else ""
     raise AnswersError(line, f"No row names the columns {', '.join(COLUMNS)}.{lacks}")
 
 
@@ -208,7 +208,7 @@ def _has_decimal_commas(entries: list[_Entry], separator: str) -> bool:
     return marks == {","}
 
 
-def _row(entry: _Entry, decimal_commas: bool) -> Row:
+def _row(entry: _Entry, *, decimal_commas: bool) -> Row:
     variant, fault = Variant(), ""
     try:
         variant = read_variant(entry.seed)

@@ -18,7 +18,7 @@ MOST_DRAWS = 24
 Result = TypeVar("Result")
 
 
-def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, fresh: bool = False) -> Lesson:
+def build_lesson(problem: Problem, seed: int = DEFAULT_SEED, *, fresh: bool = False) -> Lesson:
     """The seed draws what the file leaves to chance. With `fresh`, it redraws the fixed numbers too."""
     draw, worked = _best_draw(problem, Draw(seed, fresh, folder=problem.folder))
     by_path = dict(zip((entry.path for entry in problem.entries), worked, strict=True))
@@ -91,12 +91,12 @@ def _best_draw(problem: Problem, draw: Draw) -> tuple[Draw, list[Worked]]:
 
 
 def _may_vary(problem: Problem, draw: Draw) -> bool:
-    return draw.fresh or _has_range(problem.document.data, draw.seed == DEFAULT_SEED)
+    return draw.fresh or _has_range(problem.document.data, defaults_hold=draw.seed == DEFAULT_SEED)
 
 
-def _has_range(data: object, defaults_hold: bool) -> bool:
+def _has_range(data: object, *, defaults_hold: bool) -> bool:
     if isinstance(data, dict):
         if isinstance(data.get("random"), list) and not (defaults_hold and "default" in data):
             return True
         data = list(data.values())
-    return isinstance(data, list) and any(_has_range(item, defaults_hold) for item in data)
+    return isinstance(data, list) and any(_has_range(item, defaults_hold=defaults_hold) for item in data)

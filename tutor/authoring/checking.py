@@ -95,7 +95,7 @@ def _gradient_faults(problem: Problem, entry: Entry, part: Part, report: Report)
         at_kink = each.name in sound_nearby and part.worked.solution.has_numbers
         advice = "It sits on a kink. Try other numbers." if at_kink else "Do not set this problem as it stands."
         text = f"The gradient of {each.name} gives a slope of {each.computed:.5g}, and finite differences give"
-        yield problem.document.message((*entry.path, "model"), f"{text} {each.measured:.5g}. {advice}", at_kink)
+        yield problem.document.message((*entry.path, "model"), f"{text} {each.measured:.5g}. {advice}", warning=at_kink)
 
 
 def _variant_faults(problem: Problem, usual: Lesson, count: int, report: Report) -> Iterator[Message]:
@@ -120,7 +120,7 @@ def _variant_faults(problem: Problem, usual: Lesson, count: int, report: Report)
             found[place].append((seed, message))
     for place, ((seed, message), *others) in found.items():
         if place not in known:
-            also = f" and {len(others)} more of {count}" * bool(others)
+            also = f" and {len(others)} more of {count}" if others else ""
             yield replace(message, text=f"In variant {seed}{also}: {message.text}")
 
 
@@ -131,5 +131,9 @@ def _fresh_faults(problem: Problem) -> list[Message]:
         except ProblemError as error:
             advice = "Give the values ranges with random, or list them under fixed."
             first = error.messages[0]
-            return [Message(first.line, f"“New numbers” fails, as in variant {variant}: {first.text} {advice}", True)]
+            return [
+                Message(
+                    first.line, f"“New numbers” fails, as in variant {variant}: {first.text} {advice}", warning=True
+                )
+            ]
     return []

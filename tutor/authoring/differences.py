@@ -28,28 +28,29 @@ class Comparison:
     agrees: bool
 
 
-def compare_gradients(worked: Worked, moved: bool = False) -> Iterator[Comparison]:
+def compare_gradients(worked: Worked, *, moved: bool = False) -> Iterator[Comparison]:
     """At the problem's numbers, or if `moved`, at others nearby. A point with no slope to measure is passed over."""
     graph, sheet = worked.graph, worked.sheet
-    for name in graph.wrt[:MOST_GRADIENTS] if graph else ():
-        # An input that is part of the data has a gradient in each row.
-        ending = "" if value_key(name) in sheet else worked.first_pass
-        assert graph is not None
-        keys = [value_key(name, ending), value_key(graph.output, ending), gradient_key(name, ending)]
-        if not all(key in sheet for key in keys):
-            continue
-        try:
-            if comparison := _compare(worked, name, keys, moved):
-                yield comparison
-        except Undefined:
-            continue
+    if graph:
+        for name in graph.wrt[:MOST_GRADIENTS]:
+            # An input that is part of the data has a gradient in each row.
+            ending = "" if value_key(name) in sheet else worked.first_pass
+            assert graph is not None
+            keys = [value_key(name, ending), value_key(graph.output, ending), gradient_key(name, ending)]
+            if not all(key in sheet for key in keys):
+                continue
+            try:
+                if comparison := _compare(worked, name, keys, moved=moved):
+                    yield comparison
+            except Undefined:
+                continue
 
 
-def _compare(worked: Worked, name: str, keys: list[str], moved: bool) -> Comparison | None:
+def _compare(worked: Worked, name: str, keys: list[str], *, moved: bool) -> Comparison | None:
     sheet, (leaf, output, gradient) = worked.sheet, keys
-    cells = sheet.feeding([*keys, *["upstream"] * ("upstream" in sheet)])
+    cells = sheet.feeding([*keys, *(["upstream"] if "upstream" in sheet else [])])
     m, step, tolerance = (QUICK, 1e-11, 1e-6) if sheet_work(sheet, cells) <= MOST_PRECISE_WORK else (FLOAT, 1e-6, 1e-3)
-    values = _givens(worked, cells, m, moved)
+    values = _givens(worked, cells, m, moved=moved)
     fill(cells, values, m)
     direction = np.random.default_rng(0).uniform(0.5, 1.5, np.shape(values[leaf]))
     direction = m.of(direction / direction.mean() if np.ndim(direction) else 1.0)
@@ -70,7 +71,7 @@ def _compare(worked: Worked, name: str, keys: list[str], moved: bool) -> Compari
     )
 
 
-def _givens(worked: Worked, cells: list[Cell], m: Arithmetic, moved: bool) -> dict[str, Value]:
+def _givens(worked: Worked, cells: list[Cell], m: Arithmetic, *, moved: bool) -> dict[str, Value]:
     given = [cell for cell in cells if cell.given]
     if not worked.solution.has_numbers:
         last = cells[-1].key

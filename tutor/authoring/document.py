@@ -60,7 +60,7 @@ class Document:
             line = node.start_mark.line + 1 + within
         return int(line) + 1
 
-    def message(self, path: Path, text: str, warning: bool = False, meant: str = "") -> Message:
+    def message(self, path: Path, text: str, *, warning: bool = False, meant: str = "") -> Message:
         return Message(self.line(path), text, warning, path, meant)
 
     def respell(self, path: Path, meant: str) -> None:
@@ -120,41 +120,46 @@ def read_document(raw: bytes) -> Document:
         raise ProblemError(_explained(error, raw)) from None
 
 
-def _plain(node: Node, yaml: YAML, seen: set[int], faults: list[Message]) -> Any:
-    def fault(text: str, where: Node = node) -> Message:
-        return Message(where.start_mark.line + 1, text)
+def _at(node: Node, text: str) -> Message:
+    return Message(node.start_mark.line + 1, text)
 
+
+def _plain(node: Node, yaml: YAML, seen: set[int], faults: list[Message]) -> Any:
     if id(node) in seen:
-        raise ProblemError(*faults, fault("Aliases (*name) are not allowed. Write the value out again."))
+        raise ProblemError(*faults, _at(node, "Aliases (*name) are not allowed. Write the value out again."))
     seen.add(id(node))
     if node.tag not in _PLAIN_TAGS:
         advice = "A problem file holds only text, numbers, lists and keys."
-        raise ProblemError(*faults, fault(f"Tags (!name) are not allowed. {advice}"))
+        raise ProblemError(*faults, _at(node, f"Tags (!name) are not allowed. {advice}"))
     if isinstance(node, SequenceNode):
         return [_plain(item, yaml, seen, faults) for item in node.value]
     if isinstance(node, MappingNode):
-        mapping = {}
-        for key, value in node.value:
-            if not isinstance(key, ScalarNode):
-                advice = "Text that starts with { or [ needs quotes."
-                raise ProblemError(*faults, fault(f"A key must be a plain word. {advice}", key))
-            if node.flow_style and key.value.isdigit() and value.value == "":
-                faults.append(fault(f"“{key.value}” stands alone here. {COMMA_ADVICE}", key))
-            elif key.value in mapping:
-                faults.append(fault(f"{key.value} is given twice. Remove one, or rename it.", key))
-            else:
-                mapping[key.value] = _plain(value, yaml, seen, faults)
-        return mapping
+        return _plain_mapping(node, yaml, seen, faults)
     assert isinstance(node, ScalarNode)
     if node.style == '"' and _EATEN.search(node.value):
         cause = "In double quotes, a backslash starts an escape, which has eaten a letter here."
-        faults.append(fault(f"{cause} Use single quotes."))
+        faults.append(_at(node, f"{cause} Use single quotes."))
     if not node.tag.endswith(("int", "float", "bool", "null")):
         return node.value
     try:
         return yaml.constructor.construct_object(node)
     except (ValueError, KeyError):
-        raise ProblemError(*faults, fault("This is not a number that can be read.")) from None
+        raise ProblemError(*faults, _at(node, "This is not a number that can be read.")) from None
+
+
+def _plain_mapping(node: MappingNode, yaml: YAML, seen: set[int], faults: list[Message]) -> dict[str, Any]:
+    mapping = {}
+    for key, value in node.value:
+        if not isinstance(key, ScalarNode):
+            advice = "Text that starts with { or [ needs quotes."
+            raise ProblemError(*faults, _at(key, f"A key must be a plain word. {advice}"))
+        if node.flow_style and key.value.isdigit() and value.value == "":
+            faults.append(_at(key, f"“{key.value}” stands alone here. {COMMA_ADVICE}"))
+        elif key.value in mapping:
+            faults.append(_at(key, f"{key.value} is given twice. Remove one, or rename it."))
+        else:
+            mapping[key.value] = _plain(value, yaml, seen, faults)
+    return mapping
 
 
 def _explained(error: YAMLError, raw: bytes) -> Message:

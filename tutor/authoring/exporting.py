@@ -28,12 +28,12 @@ class Sheet:
         return fingerprint(self.lesson)
 
 
-def first_variant(count: int | None, seed: int | None, fresh: bool) -> Variant:
+def first_variant(count: int | None, seed: int | None, *, fresh: bool) -> Variant:
     """One sheet is the problem as written, variant 0. A set of them is numbered from 1."""
     return Variant(seed if seed is not None else int(count is not None or fresh), fresh)
 
 
-def sheets_of(problem: Problem, first: Variant, count: int, for_pdf: bool) -> list[Sheet]:
+def sheets_of(problem: Problem, first: Variant, count: int, *, for_pdf: bool) -> list[Sheet]:
     """A variant that repeats an earlier one's numbers is skipped, unless there are too few others.
 
     Raises `ProblemError`, or `PaperError` as soon as the first shows that there are too many for a PDF.
@@ -57,8 +57,10 @@ def sheets_of(problem: Problem, first: Variant, count: int, for_pdf: bool) -> li
     return sorted([*distinct, *repeats][:count], key=lambda sheet: sheet.variant.seed)
 
 
-def handouts(sheets: Sequence[Sheet], is_key: bool) -> list[Handout]:
-    return [handout_of(sheet.lesson, str(sheet.variant), is_key, sheet.fingerprint) for sheet in sheets]
+def handouts(sheets: Sequence[Sheet], *, is_key: bool) -> list[Handout]:
+    return [
+        handout_of(sheet.lesson, str(sheet.variant), is_key=is_key, fingerprint=sheet.fingerprint) for sheet in sheets
+    ]
 
 
 def count_repeats(sheets: Sequence[Sheet]) -> int:

@@ -53,7 +53,7 @@ def problem_schema() -> dict[str, Any]:
     )
 
     def kind_is(name: str) -> dict[str, Any]:
-        return {"properties": {"kind": {"const": name}}, "required": ["kind"] * (name != DEFAULT_KIND)}
+        return {"properties": {"kind": {"const": name}}, "required": ["kind"] if name != DEFAULT_KIND else []}
 
     exercise = {
         "properties": {"kind": {"enum": list(KINDS)}},

@@ -104,7 +104,7 @@ def hidden_mistakes(worked: Worked) -> dict[str, list[str]]:
     return {id: list(dict.fromkeys(nodes)) for id, nodes in hidden.items()}
 
 
-def _hidden_trials(worked: Worked, once_each: bool = False) -> Iterator[Trial]:
+def _hidden_trials(worked: Worked, *, once_each: bool = False) -> Iterator[Trial]:
     sheet, numbers = worked.sheet, worked.solution.numbers
     nearby = _nearby(worked)
     users: dict[str, list[Cell]] = defaultdict(list)
@@ -113,15 +113,16 @@ def _hidden_trials(worked: Worked, once_each: bool = False) -> Iterator[Trial]:
             users[key].append(cell)
     found: set[str] = set()
     places = places_in(sheet, (cell for cell in sheet.cells.values() if "@after" not in cell.key))
-    for trial in trials(DRAW_RULES, places) if nearby else ():
-        if len(trial.sites) > 1 or (once_each and trial.rule.id in found):
-            continue
-        routes = [_route_to_an_answer(place.cell, users) for place in trial.places]
-        if not any(_shows(worked, trial, route, numbers) for route in routes) and any(
-            _shows(worked, trial, route, values, margin=20) for route in routes for values in nearby
-        ):
-            found.add(trial.rule.id)
-            yield trial
+    if nearby:
+        for trial in trials(DRAW_RULES, places):
+            if len(trial.sites) > 1 or (once_each and trial.rule.id in found):
+                continue
+            routes = [_route_to_an_answer(place.cell, users) for place in trial.places]
+            if not any(_shows(worked, trial, route, numbers) for route in routes) and any(
+                _shows(worked, trial, route, values, margin=20) for route in routes for values in nearby
+            ):
+                found.add(trial.rule.id)
+                yield trial
 
 
 def _line_of(worked: Worked, cell: Cell) -> str:

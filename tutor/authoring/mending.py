@@ -85,7 +85,14 @@ class _Mender:
             data[key][inner[0]], self.stood_in = self.stand_in, True
         elif key in ("data", "reduce") and not inner and data.get("data") and data.get("reduce") != "sum":
             data["reduce"] = "sum"
-        elif key in (*_DETAILS, "steps", "names"):
+        else:
+            return self._drop(data, key, inner)
+        return True
+
+    @staticmethod
+    def _drop(data: Any, key: str, inner: tuple[Any, ...]) -> bool:
+        """Remove a key that the rest can do without. False if this is no such key."""
+        if key in (*_DETAILS, "steps", "names"):
             data.pop(key, None)
         elif key in _OUTLINE:
             for dropped in (key, *_NAMING_STEPS):

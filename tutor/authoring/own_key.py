@@ -28,17 +28,19 @@ def key_faults(document: Document, entry: Entry, part: Part) -> Iterator[Message
             why = to_text(mark.feedback) if mark.verdict == "invalid" else "A written answer is never marked."
             yield document.message(path, f"Your key's {key} was not compared. {why}", warning=True)
         elif mark.verdict != "correct":
-            cause = f" This looks like {' or '.join(mark.mistakes)}." * bool(mark.mistakes)
-            cause += " It follows from an earlier error in your key." * (mark.verdict == "follows")
+            cause = f" This looks like {' or '.join(mark.mistakes)}." if mark.mistakes else ""
+            if mark.verdict == "follows":
+                cause += " It follows from an earlier error in your key."
             computed = part.answers[key].model(part.worked)
             yield document.message(path, f"Your key has {typed[:200]} for {key}, but it is {computed[:200]}.{cause}")
 
 
 def foreseen_faults(document: Document, entry: Entry, part: Part) -> Iterator[Message]:
     for step in part.steps:
-        for foreseen in step.foreseen if step.answer else ():
-            assert step.answer is not None
-            reading = step.answer.read_foreseen(foreseen.answer, part.worked)
-            if step.answer.mark(reading, part.worked, Work()).verdict == "correct":
-                text = f"“{foreseen.answer[:60]}” is right for {step.key}, so its feedback will never be shown."
-                yield document.message((*entry.path, "steps", step.key, "wrong"), text, warning=True)
+        if step.answer:
+            for foreseen in step.foreseen:
+                assert step.answer is not None
+                reading = step.answer.read_foreseen(foreseen.answer, part.worked)
+                if step.answer.mark(reading, part.worked, Work()).verdict == "correct":
+                    text = f"“{foreseen.answer[:60]}” is right for {step.key}, so its feedback will never be shown."
+                    yield document.message((*entry.path, "steps", step.key, "wrong"), text, warning=True)

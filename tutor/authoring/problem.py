@@ -57,7 +57,7 @@ class Problem:
     folder: Folder = None
     assignments_only: bool = False
 
-    def located(self, entry: Entry, error: SpecError, warning: bool = False) -> list[Message]:
+    def located(self, entry: Entry, error: SpecError, *, warning: bool = False) -> list[Message]:
         return [
             Message(self.document.line(path, fault.line), fault.message, warning, path)
             for fault in error.faults
@@ -140,7 +140,7 @@ def _worded(error: ErrorDetails) -> str:
         return f"The key {name} is missing." if isinstance(error["loc"][-1], str) else f"{name} needs more entries."
     if error["type"] == "value_error":
         about_a_value = names and error["loc"][-1] != "[key]"
-        return f"{name}: " * bool(about_a_value) + error["msg"].removeprefix("Value error, ")
+        return (f"{name}: " if about_a_value else "") + error["msg"].removeprefix("Value error, ")
     wanted = {
         "dict_type": "should be names with values, as in {x: 1, y: 2}",
         "model_type": "should be keys with values, as in {key: value}",
@@ -151,7 +151,7 @@ def _worded(error: ErrorDetails) -> str:
     }.get(error["type"], "should " + error["msg"].partition(" should ")[2].replace(" after validation", ""))
     return (
         f"{name} {wanted}"
-        + " (the limit)" * (error["type"] in ("too_long", "less_than_equal", "string_too_long"))
+        + (" (the limit)" if error["type"] in ("too_long", "less_than_equal", "string_too_long") else "")
         + "."
     )
 

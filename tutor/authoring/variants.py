@@ -27,7 +27,7 @@ class Variant:
         return f"{'F' * self.fresh}{self.seed}"
 
     def of(self, problem: Problem) -> Lesson:
-        return build_lesson(problem, self.seed, self.fresh)
+        return build_lesson(problem, self.seed, fresh=self.fresh)
 
 
 def read_variant(text: str) -> Variant:
@@ -50,7 +50,7 @@ def how_to_vary(problem: Problem, redraw: str) -> str:
         if isinstance(spec, Backprop) or (isinstance(spec, Question) and spec.variables):
             advice += ["give a value a range, as in `{random: [1, 3], step: 0.5}`", redraw]
         elif isinstance(spec, Architecture) and not spec.vary:
-            advice.append("add `vary: [input, units]`" + f" and {redraw}" * bool(redraw))
+            advice.append("add `vary: [input, units]`" + (f" and {redraw}" if redraw else ""))
         elif isinstance(spec, Architecture | Classifier | Sequence | Table | Tree):
             advice.append(redraw)
     ways = ", or ".join(way for way in dict.fromkeys(advice) if way)

@@ -7,6 +7,7 @@ from functools import cached_property
 from tutor.algebra.derivatives import ARGUMENTS, bindings, slope_rule
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, number, rebuild, substitute
 from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.formulas import settle
 from tutor.algebra.reading.functions import rule
 from tutor.algebra.reading.vocabulary import Vocabulary
@@ -112,7 +113,7 @@ def vector_jacobian_product(wire: Wire) -> Expr:
 
 def _with_count_written_out(part: Expr, sheet: Sheet) -> Expr:
     """The n of a mean, as a number or by the names of its sizes."""
-    if not (isinstance(part, Call) and part.op == "count"):
+    if not (isinstance(part, Call) and part.op == Op.COUNT):
         return part
     shape = sheet.shape_of(part.args[0])
     sizes = (shape[axis] for axis in axes_of(shape, dict(part.options).get("axis")))

@@ -90,7 +90,9 @@ class AssignedSitting(Sitting):
 
     @property
     def shows_score(self) -> bool:
-        return shows_score(self.allowance, self.placement.submission, self.attempt, self.solution_is_open)
+        return shows_score(
+            self.allowance, self.placement.submission, self.attempt, solution_is_open=self.solution_is_open
+        )
 
     def keep_drafts(self, edits: Edits) -> dict[str, str]:
         try:
@@ -139,7 +141,7 @@ class AssignedSitting(Sitting):
             withdraw_marks_in(session, attempt.id, changed)
             regrade_in(session, attempt, grader)
 
-        self.store.append(self.attempt, responses, True, self.drafts, then=grade, even_if_closed=True)
+        self.store.append(self.attempt, responses, handing_in=True, drafts=self.drafts, then=grade, even_if_closed=True)
 
     def _changed_by(self, responses: Sequence[Response]) -> set[str]:
         """The steps whose answers are not those that were handed in before."""
@@ -159,7 +161,7 @@ class AssignedSitting(Sitting):
         self.store.append(self.attempt, responses, then=grade, even_if_closed=True)
 
     def _append(
-        self, responses: Sequence[Response], handing_in: bool = False, drafts: Mapping[str, str] | None = None
+        self, responses: Sequence[Response], *, handing_in: bool = False, drafts: Mapping[str, str] | None = None
     ) -> None:
         by_the_clock = drafts is not None and self.allowance.is_past_due
         if not by_the_clock:
@@ -172,7 +174,7 @@ class AssignedSitting(Sitting):
                 withdraw_marks_in(session, attempt.id, changed)
             regrade_in(session, attempt, grader, cut_short=by_the_clock)
 
-        self.store.append(self.attempt, responses, handing_in, drafts, then=grade)
+        self.store.append(self.attempt, responses, handing_in=handing_in, drafts=drafts, then=grade)
 
     def _check_open(self) -> None:
         if self.allowance.is_past_due:
@@ -185,7 +187,7 @@ class AssignedSitting(Sitting):
         return self.is_exam and self.allowance.is_past_due and self.attempt.handed_in_at is None
 
 
-def shows_score(allowance: Allowance, submission: Submission, attempt: Attempt, solution_is_open: bool) -> bool:
+def shows_score(allowance: Allowance, submission: Submission, attempt: Attempt, *, solution_is_open: bool) -> bool:
     """An exam's score says which answers are right, so it waits, unless the student has to decide whether to resit."""
     return attempt.mode != "exam" or (not could_go_on(submission) and (solution_is_open or allowance.attempts > 1))
 

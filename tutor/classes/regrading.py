@@ -151,7 +151,7 @@ def shifts(changes: Iterable[Change]) -> list[Shift]:
     return found
 
 
-def apply(store: WorkStore, regrade: Regrade, sparing: bool) -> tuple[int, int]:
+def apply(store: WorkStore, regrade: Regrade, *, sparing: bool) -> tuple[int, int]:
     """With `sparing`, work whose grade would fall is left as it is.
 
     Returns how many attempts were regraded, and how many were not because they had moved on since the preview.

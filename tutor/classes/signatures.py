@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref
 from tutor.algebra.operations import row_of
+from tutor.algebra.operations.names import Op
 from tutor.authoring.library import Shelved
 from tutor.autodiff.graph import Graph, node_of
 from tutor.lesson.lesson import Lesson, Part
@@ -14,7 +15,7 @@ from tutor.store.references import parse_ref
 
 # How a likeness starts.
 MODEL, NETWORK, TEXT = "model:", "network:", "text:"
-_IDENTITY_ELEMENTS = {"add": ZERO, "multiply": ONE}
+_IDENTITY_ELEMENTS: dict[str, Expr] = {Op.ADD: ZERO, Op.MULTIPLY: ONE}
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def model_likeness(graph: Graph) -> str:
         if not isinstance(expr, Call):
             return _digest(expr.value)
         args = [of(arg) for arg in expr.args if arg != _IDENTITY_ELEMENTS.get(expr.op)]
-        if len(args) == 1 and expr.op in ("copy", *_IDENTITY_ELEMENTS):
+        if len(args) == 1 and expr.op in (Op.COPY, *_IDENTITY_ELEMENTS):
             return args[0]
         return _digest(expr.op, expr.options, sorted(args) if row_of(expr).commutative else args)
 

@@ -37,13 +37,13 @@ def backup(file: Path) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Erase everything that the database holds now.")
-def restore(file: Path, overwrite: bool) -> None:
+def restore(file: Path, *, overwrite: bool) -> None:
     """Fill the database from a backup. Stop every server and worker first."""
     from tutor.store import backups
 
     with opened_database() as database:
         try:
-            count = backups.restore(file, database, overwrite)
+            count = backups.restore(file, database, overwrite=overwrite)
         except backups.NotEmpty as error:
             raise click.ClickException(f"{error} To erase it and restore the backup, add --overwrite.") from None
         except backups.BackupError as error:

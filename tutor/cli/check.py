@@ -20,7 +20,7 @@ from tutor.cli import problems
     help="How many variants to try, besides the problem as written.",
 )
 @problems.as_json
-def check(names: tuple[str, ...], variants: int, as_json: bool) -> None:
+def check(names: tuple[str, ...], variants: int, *, as_json: bool) -> None:
     """Report the errors in problem files, and warn of numbers that teach badly."""
     library, failed = Library(), False
     for name in names:

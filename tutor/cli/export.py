@@ -36,7 +36,7 @@ FORMATS = (".pdf", ".tex", ".svg", ".dot", ".csv")
 @click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too. The variants are then F1, F2 and so on.")
 @click.option("--paper", type=click.Choice(list(PAPERS), case_sensitive=False), default="a4", show_default=True)
 def export(
-    names: tuple[str, ...], output: Path, is_key: bool, count: int | None, seed: int | None, fresh: bool, paper: str
+    names: tuple[str, ...], output: Path, *, is_key: bool, count: int | None, seed: int | None, fresh: bool, paper: str
 ) -> None:
     """Write a worksheet or its key (.pdf, .tex), the graph (.svg, .dot), or an answer sheet for `mark` (.csv)."""
     ending = output.suffix.lower()
@@ -46,7 +46,9 @@ def export(
     for name in names:
         found = problems.find(name, library)
         try:
-            by_problem.append(sheets_of(found.sound(), first_variant(count, seed, fresh), count or 1, ending == ".pdf"))
+            by_problem.append(
+                sheets_of(found.sound(), first_variant(count, seed, fresh=fresh), count or 1, for_pdf=ending == ".pdf")
+            )
         except PaperError as error:
             raise click.ClickException(f"{error} --seed gives the first.") from None
         except ProblemError as error:
@@ -56,13 +58,14 @@ def export(
         _warn(name, found.sound(), by_problem[-1], in_latex=ending == ".tex")
     # Each student's sheets come together.
     sheets = [sheet for bundle in zip(*by_problem, strict=True) for sheet in bundle]
-    for path, content in _files(sheets, output, is_key, paper).items() if sheets else ():
-        problems.write(path, content)
-        click.echo(problems.printable(f"Wrote {path}."))
+    if sheets:
+        for path, content in _files(sheets, output, is_key=is_key, paper=paper).items():
+            problems.write(path, content)
+            click.echo(problems.printable(f"Wrote {path}."))
     raise SystemExit(int(failed))
 
 
-def _warn(name: str, problem: Problem, sheets: list[Sheet], in_latex: bool) -> None:
+def _warn(name: str, problem: Problem, sheets: list[Sheet], *, in_latex: bool) -> None:
     first, last, notes = sheets[0].variant, sheets[-1].variant, []
     if last.seed - first.seed >= len(sheets):
         notes.append(f"Variants with the same numbers as an earlier one are skipped, so the last is {last}.")
@@ -75,21 +78,21 @@ def _warn(name: str, problem: Problem, sheets: list[Sheet], in_latex: bool) -> N
         click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
 
 
-def _files(sheets: list[Sheet], output: Path, is_key: bool, paper: str) -> dict[Path, bytes]:
+def _files(sheets: list[Sheet], output: Path, *, is_key: bool, paper: str) -> dict[Path, bytes]:
     match output.suffix.lower():
         case ".pdf":
             try:
-                return {output: to_pdf(handouts(sheets, is_key), paper)}
+                return {output: to_pdf(handouts(sheets, is_key=is_key), paper)}
             except PaperError as error:
                 raise click.ClickException(str(error)) from None
         case ".tex":
-            return {output: to_latex(handouts(sheets, is_key)).encode()}
+            return {output: to_latex(handouts(sheets, is_key=is_key)).encode()}
         case ".csv":
             return {output: answer_sheet_csv(sheets)}
-    return _graphs(sheets, output, is_key)
+    return _graphs(sheets, output, is_key=is_key)
 
 
-def _graphs(sheets: list[Sheet], output: Path, is_key: bool) -> dict[Path, bytes]:
+def _graphs(sheets: list[Sheet], output: Path, *, is_key: bool) -> dict[Path, bytes]:
     """A file for each graph. Where there are several, each name says what sets it apart."""
     graphs = {
         (sheet.lesson.id, part.id, str(sheet.variant)): GraphFile(part.worked, is_key)

@@ -25,7 +25,9 @@ _COLOURS = {"correct": "green", "follows": "cyan", "wrong": "red", "invalid": "y
 @click.option("--output", type=problems.NEW_FILE, help="Write each answer's mark to this CSV file.")
 @click.option("--totals", "totals_file", type=problems.NEW_FILE, help="Write each student's total to this CSV file.")
 @problems.as_json
-def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_file: Path | None, as_json: bool) -> None:
+def mark(
+    answers: BinaryIO, folder: Path | None, output: Path | None, totals_file: Path | None, *, as_json: bool
+) -> None:
     """Mark a .csv or .xlsx file's rows of student, problem, step, answer and, if need be, seed and fingerprint."""
     paths = [path.resolve() for path in (Path(answers.name), output, totals_file) if path]
     if len(set(paths)) < len(paths):
@@ -40,9 +42,10 @@ def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_fil
     marked = [marker.mark(row) for row in rows]
     for name, failure in marker.failures.items():
         problems.report(problems.by_id(name, shelves).path, failure.messages)
-    for name in sorted(marker.unverified) if not as_json else ():
-        note = "With no fingerprint, an edit since printing would go unnoticed."
-        click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
+    if not as_json:
+        for name in sorted(marker.unverified):
+            note = "With no fingerprint, an edit since printing would go unnoticed."
+            click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
     if output:
         problems.write(output, marks_csv(marked))
     if totals_file:
@@ -57,7 +60,7 @@ def mark(answers: BinaryIO, folder: Path | None, output: Path | None, totals_fil
     raise SystemExit(int(bool(marker.failures)))
 
 
-def _print(marked: Sequence[Marked], with_answers: bool) -> None:
+def _print(marked: Sequence[Marked], *, with_answers: bool) -> None:
     if with_answers:
         _table(("Student", "Problem", "Step", "Answer", "Verdict", "Feedback"), map(_answer_cells, marked))
     _table(

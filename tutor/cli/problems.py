@@ -37,7 +37,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
-def report(path: Path, messages: list[Message], err: bool = True) -> None:
+def report(path: Path, messages: list[Message], *, err: bool = True) -> None:
     for message in messages:
         click.echo(printable(message.at(str(path))), err=err)
 

@@ -35,7 +35,7 @@ _mnist_option = click.option(
 )
 @click.option("--no-training", is_flag=True, help="Leave the lab's runs to `worker` commands.")
 def serve(
-    host: str, port: int, folder: Path | None, mnist: Path | None, workers: int | None, no_training: bool
+    host: str, port: int, folder: Path | None, mnist: Path | None, workers: int | None, *, no_training: bool
 ) -> None:
     """Start the web app, and a worker that trains the lab's networks."""
     # The other commands start faster without the web stack.
@@ -93,7 +93,7 @@ def _pass_on(variable: str, folder: Path | None) -> None:
         os.environ[variable] = str(folder.resolve())
 
 
-def usual_workers(is_shared: bool) -> int:
+def usual_workers(*, is_shared: bool) -> int:
     """One student needs only one. On Windows, processes cannot be relied on to share a port.
 
     A connection stays with its process, so with one a core, the busier process would fall behind beside an idle core.

@@ -29,13 +29,13 @@ _STYLES = {"forward": "blue", "local": "dark_orange3", "chain": "dark_orange3", 
 @click.option("--seed", type=int, default=DEFAULT_SEED, help="Which variant of the numbers left to chance.")
 @click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too, as “New numbers” does.")
 @problems.as_json
-def solve(names: tuple[str, ...], seed: int, fresh: bool, as_json: bool) -> None:
+def solve(names: tuple[str, ...], seed: int, *, fresh: bool, as_json: bool) -> None:
     """Print the worked solution of each problem: a path, or the id of a bundled one."""
     library, failed = Library(), False
     for name in names:
         found = problems.find(name, library)
         try:
-            lesson = build_lesson(found.sound(), seed, fresh)
+            lesson = build_lesson(found.sound(), seed, fresh=fresh)
         except ProblemError as error:
             problems.report(found.path, error.messages)
             failed = True
@@ -63,7 +63,10 @@ def _print(lesson: Lesson, console: Console) -> None:
         for line in problems.printable(text).splitlines():
             margin = " " * indent
             wrapped = textwrap.fill(
-                line, min(console.width, 110), initial_indent=margin, subsequent_indent=margin + "  " * bool(indent)
+                line,
+                min(console.width, 110),
+                initial_indent=margin,
+                subsequent_indent=margin + ("  " if indent else ""),
             )
             console.print(Text(wrapped, style), soft_wrap=True)
 
@@ -100,7 +103,7 @@ def _line(part: Part, step: Step) -> str:
     key = step.board[-1] if step.board else None
     grid = f" =\n{_grid(part, key)}" if key and (part.worked.notation.result(key) or "?") not in step.summary else ""
     scope = scope_title(step.cell)
-    return f"{scope}:  " * bool(scope) + plain(step.summary) + grid
+    return (f"{scope}:  " if scope else "") + plain(step.summary) + grid
 
 
 def _grid(part: Part, key: str) -> str:

@@ -44,7 +44,7 @@ _COLUMNS = "{:>5}  {:>8}  {:>10}  {:>7}  {:>7}  {:>8}"
 )
 @problems.as_json
 def train(
-    name: str, folder: Path | None, download: bool, epochs: int | None, seed: int, output: Path | None, as_json: bool
+    name: str, folder: Path | None, *, download: bool, epochs: int | None, seed: int, output: Path | None, as_json: bool
 ) -> None:
     """Train the network of a problem, such as mnist-small-cnn."""
     goal = _goal(name)
@@ -52,11 +52,11 @@ def train(
         raise click.ClickException(f"There is no folder {output.parent} to save the weights in.")
     try:
         recipe = read_recipe(goal.example | {"seed": str(seed)} | ({} if epochs is None else {"epochs": str(epochs)}))
-        with start_training(recipe, _data(recipe, folder, download)) as training:
+        with start_training(recipe, _data(recipe, folder, download=download)) as training:
             click.echo(
                 f"{recipe.source}.\n{parameter_count(recipe.network):,} parameters; {recipe.method}.", err=as_json
             )
-            tested = _run(training, as_json)
+            tested = _run(training, as_json=as_json)
     except (RecipeError, idx.DataError, Diverged) as error:
         raise click.ClickException(str(error)) from None
     assert training.history.best is not None
@@ -80,7 +80,7 @@ def _goal(name: str) -> GoalAnswer:
         raise SystemExit(1) from None
 
 
-def _data(recipe: Recipe, folder: Path | None, download: bool) -> Data:
+def _data(recipe: Recipe, folder: Path | None, *, download: bool) -> Data:
     if folder is None and not recipe.source.shipped:
         folder = mnist_folder(data_home())
         if download:
@@ -94,7 +94,7 @@ def _data(recipe: Recipe, folder: Path | None, download: bool) -> Data:
     return load(recipe.settings.data, folder)
 
 
-def _run(training: Training, as_json: bool) -> dict[int, float]:
+def _run(training: Training, *, as_json: bool) -> dict[int, float]:
     """Returns each epoch's test accuracy."""
     tested: dict[int, float] = {}
     if not as_json:
@@ -116,12 +116,12 @@ def _run(training: Training, as_json: bool) -> dict[int, float]:
                 tested[epoch.number] = training.measure(training.data.test).accuracy
                 if not bar.disable:
                     bar.stop()  # The line goes to standard output, which may be the bar's own terminal.
-                click.echo(_line(training, epoch, tested[epoch.number], as_json))
+                click.echo(_line(training, epoch, tested[epoch.number], as_json=as_json))
                 bar.start()
     return tested
 
 
-def _line(training: Training, epoch: Epoch, test_accuracy: float, as_json: bool) -> str:
+def _line(training: Training, epoch: Epoch, test_accuracy: float, *, as_json: bool) -> str:
     if not as_json:
         accuracies = percent(epoch.validation.accuracy), percent(test_accuracy)
         speed = f"{epoch.seconds:.1f}", f"{epoch.images / epoch.seconds:,.0f}"

@@ -9,6 +9,7 @@ from itertools import pairwise
 from tutor.algebra.expressions import Call, number
 from tutor.algebra.names import name_parts
 from tutor.algebra.operations import row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.source import to_source
 from tutor.autodiff.graph import Graph, Node, node_of
 from tutor.autodiff.keys import parse_key
@@ -86,7 +87,7 @@ def glyph_of(gate: Call) -> str:
     constants = [to_source(arg, lambda key: parse_key(key).name) for arg in gate.args if node_of(arg) is None]
     if not constants:
         return glyph
-    if gate.op == "power" and gate.args[1] in (number(2), number(3)):
+    if gate.op == Op.POWER and gate.args[1] in (number(2), number(3)):
         return "( )" + {"2": "²", "3": "³"}[constants[-1]]
     text = ", ".join(constants).replace("-", "−").replace(" ", "")
     text = text if len(text) <= 12 else f"{text[:11]}…"

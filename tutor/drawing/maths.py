@@ -30,7 +30,7 @@ class MathsError(Exception):
     pass
 
 
-def convert(latex: str, block: bool = False) -> str:
+def convert(latex: str, *, block: bool = False) -> str:
     """Raises `MathsError`."""
     latex = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", latex)
     if len(latex) > LONGEST or _depth(latex) > DEEPEST:
@@ -48,7 +48,7 @@ def convert(latex: str, block: bool = False) -> str:
             return _classes(match[1])
         if colour[1] == "01" and int(colour[2], 16) < len(tags):
             role, place = list(tags)[int(colour[2], 16)]
-            return f' class="{role}"' + f' data-place="{escape(place)}"' * bool(place)
+            return f' class="{role}"' + (f' data-place="{escape(place)}"' if place else "")
         return f' mathcolor="#{colour[1]}{colour[2]}"'
 
     try:
@@ -87,9 +87,9 @@ def _depth(latex: str) -> int:
 
 
 @text_cache
-def mathml(latex: str, block: bool = False) -> Markup:
+def mathml(latex: str, *, block: bool = False) -> Markup:
     """Maths that cannot be typeset is shown as it was typed."""
     try:
-        return Markup(convert(latex, block))
+        return Markup(convert(latex, block=block))
     except MathsError:
         return Markup("<code>{}</code>").format(CELL_TAG.sub("", latex)[:2000])

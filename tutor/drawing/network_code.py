@@ -10,7 +10,7 @@ def as_torch(network: Network) -> str:
         layers += layer.type.torch_calls(layer, shape[0])
         if layer.activation:
             layers += LAYER_TYPES[layer.activation].torch_calls(Layer(layer.activation), layer.units)
-    comment = f"# Each input is {network.input}" + ": PyTorch puts channels first." * (len(network.input) > 1)
+    comment = f"# Each input is {network.input}" + (": PyTorch puts channels first." if len(network.input) > 1 else "")
     return "\n".join(
         [
             "from torch import nn",
@@ -27,7 +27,7 @@ def as_torch(network: Network) -> str:
 def as_keras(network: Network) -> str:
     lines = [f"keras.Input({written_shape(network.input, channels_last=True)})"]
     lines += [f"layers.{line}" for layer in network.layers for line in layer.type.keras_calls(layer)]
-    comment = ["# Keras puts channels last."] * (len(network.input) > 1)
+    comment = ["# Keras puts channels last."] if len(network.input) > 1 else []
     return "\n".join(
         [
             "import keras",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tutor.algebra.expressions import Expr, Ref, operands, walk
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.graph import Graph, node_of
 from tutor.drawing.layout import Point
 
@@ -46,17 +47,17 @@ class _Dense:
 
 def _dense_layers(graph: Graph) -> list[_Dense]:
     def parameter(expr: Expr) -> str | None:
-        name = node_of(next(iter(operands(expr, "transpose")), expr))
+        name = node_of(next(iter(operands(expr, Op.TRANSPOSE)), expr))
         return name if name in graph.parameters else None
 
     layers = []
     for node in graph.gates:
-        for left, right in filter(None, (operands(part, "matmul") for part in walk(node.written or Ref("")))):
+        for left, right in filter(None, (operands(part, Op.MATMUL) for part in walk(node.written or Ref("")))):
             weights, other = (left, right) if parameter(left) else (right, left)
             name, source = parameter(weights), node_of(other)
             if name and source and len(graph[source].shape) == 1 and len(node.shape) <= 1:
                 layers.append(
-                    _Dense(source, name, node.name, (weights is right) != bool(operands(weights, "transpose")))
+                    _Dense(source, name, node.name, (weights is right) != bool(operands(weights, Op.TRANSPOSE)))
                 )
     return layers
 

@@ -52,7 +52,7 @@ def _cleaned(text: str) -> str:
     return re.sub("[\u2061-\u2064\ufe00\ufe01]", "", text)
 
 
-def _text(element: Element) -> str:
+def _text(element: Element) -> str:  # noqa: C901 (one flat match)
     parts = [_text(child) for child in element]
     match element.tag, parts:
         case "mrow", _ if element.get("class") == "boxed":
@@ -84,7 +84,7 @@ def _text(element: Element) -> str:
         return "".join(
             " − "
             if part == "−" and n and parts[n - 1].strip() not in ("", "(", "=", "≈", ",")
-            else part + " " * (part == ",")
+            else part + (" " if part == "," else "")
             for n, part in enumerate(parts)
         )
     return unicodedata.normalize("NFKC", element.text or "") if element.tag == "mi" else element.text or ""

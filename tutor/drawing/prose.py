@@ -20,7 +20,7 @@ def _inline_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any
 
 
 def _block_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-    return f'<span class="display">{mathml(tokens[index].content, True)}</span>'
+    return f'<span class="display">{mathml(tokens[index].content, block=True)}</span>'
 
 
 def _table_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
@@ -57,7 +57,7 @@ def to_text(text: str) -> str:
             pieces += [
                 plain(part.content)
                 if part.type.startswith("math")
-                else part.content or " " * part.type.endswith("break")
+                else part.content or (" " if part.type.endswith("break") else "")
                 for part in token.children
             ]
         else:

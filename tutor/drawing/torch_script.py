@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, keys_in
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import options_of, row_of, slides_as, sliding_of
 from tutor.algebra.operations.convolution import layout
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.spelling import plain_name
 from tutor.algebra.shapes import entries
 from tutor.algebra.source import to_source
@@ -27,7 +28,7 @@ _WHERE_NOTE = [
 
 def identifier(name: str) -> str:
     plain = re.sub(r"\W", "_", plain_name(name) or name.replace("'", "_prime"))
-    return plain + "_" * (keyword.iskeyword(plain) or plain in _TAKEN)
+    return plain + ("_" if keyword.iskeyword(plain) or plain in _TAKEN else "")
 
 
 @dataclass
@@ -51,7 +52,7 @@ class _Speller:
         row, options = row_of(part), options_of(part)
         if "flip" in options:
             return self._convolution(part, args)
-        if part.op == "transpose" and len(self._shape(part.args[0])) == 1:
+        if part.op == Op.TRANSPOSE and len(self._shape(part.args[0])) == 1:
             return f"({args[0]})[None]"
         template = row.torch or f"torch.{part.op}({', '.join(f'#{n + 1}' for n in range(len(args)))})"
         text = re.sub(
@@ -78,8 +79,8 @@ class _Speller:
 
     def _convolution(self, part: Call, args: list[str]) -> str:
         """PyTorch wants every axis that the problem left out."""
-        axes, shapes = (2 if "2d" in part.op else 1), [self._shape(arg) for arg in part.args]
-        plan = layout(axes, "transpose" in part.op, shapes[0], shapes[1], **options_of(part))
+        axes, shapes = sliding_of(part).axes, [self._shape(arg) for arg in part.args]
+        plan = layout(axes, shapes[0], shapes[1], transposed=slides_as(part, "conv_transpose"), **options_of(part))
         full = [plan.x, plan.w]
         texts = [
             text if shape == wanted else f"torch.reshape({text}, {wanted})"
@@ -89,7 +90,7 @@ class _Speller:
             texts[1] = f"torch.flip({texts[1]}, {list(range(2, 2 + axes))})"
         texts += [text if shapes[2] else f"({text}).expand({plan.y[1]})" for text in args[2:]]
         texts += [f"{key}={value}" for key, value in part.options if key != "flip"]
-        return f"F.{part.op}({', '.join(texts)})" + f".reshape{plan.written}" * (plan.written != plan.y)
+        return f"F.{part.op}({', '.join(texts)})" + (f".reshape{plan.written}" if plan.written != plan.y else "")
 
 
 def _as_float(text: str) -> str:
@@ -115,22 +116,22 @@ def torch_script(worked: Worked) -> str | None:
     has_where = any("torch.where" in line for line in (*model, *speller.definitions))
     leaves = [name for name, node in graph.nodes.items() if not node.gate]
     in_rows = [name for name in leaves if value_key(name) not in worked.sheet]
-    lines = ["import torch", *["import torch.nn.functional as F"] * any("F." in line for line in model), ""]
+    lines = ["import torch", *(["import torch.nn.functional as F"] if any("F." in line for line in model) else []), ""]
     lines += ["torch.set_default_dtype(torch.float64)", "", *speller.definitions]
     lines += [
-        f"{identifier(name)} = {_tensor(worked, value_key(name), name in graph.wrt)}"
+        f"{identifier(name)} = {_tensor(worked, value_key(name), differentiated=name in graph.wrt)}"
         for name in leaves
         if name not in in_rows
     ]
     if plan.rows:
         rows = [
-            ", ".join(_tensor(worked, value_key(name, suffix), False) for name in in_rows)
+            ", ".join(_tensor(worked, value_key(name, suffix), differentiated=False) for name in in_rows)
             for suffix in plan.suffixes(1)
         ]
-        lines += ["rows = [", *(f"    ({row}{',' * (len(in_rows) == 1)})," for row in rows), "]"]
+        lines += ["rows = [", *(f"    ({row}{',' if len(in_rows) == 1 else ''})," for row in rows), "]"]
         output = identifier(graph.output)
         lines += ["", f"def forward({', '.join(map(identifier, in_rows))}):", *_indented([*model, f"return {output}"])]
-        model = [f"{output} = sum(forward(*row) for row in rows)" + " / len(rows)" * (plan.reduce == "mean")]
+        model = [f"{output} = sum(forward(*row) for row in rows)" + (" / len(rows)" if plan.reduce == "mean" else "")]
     wrt = [name for name in graph.wrt if name not in in_rows]
     if has_where and wrt:
         model = [*model, *_WHERE_NOTE, *(f"{name}.grad = torch.zeros_like({name})" for name in map(identifier, wrt))]
@@ -146,7 +147,9 @@ def _run(worked: Worked, graph: Graph, model: list[str], wrt: list[str]) -> list
         else f'print("{output} =", {output}.tolist())',
     ]
     if wrt:
-        lines.append(f"{output}.backward({_tensor(worked, 'upstream', False) if graph.outside_loss else ''})")
+        lines.append(
+            f"{output}.backward({_tensor(worked, 'upstream', differentiated=False) if graph.outside_loss else ''})"
+        )
         lines += [
             f'print("d{identifier(graph.loss)}/d{name} =", {name}.grad.tolist())'
             for name in map(identifier, filter(graph.active.__contains__, wrt))
@@ -173,7 +176,7 @@ def _optimiser(update: Update, weights: list[str]) -> str:
     )
 
 
-def _tensor(worked: Worked, key: str, differentiated: bool) -> str:
+def _tensor(worked: Worked, key: str, *, differentiated: bool) -> str:
     return f"torch.tensor({np.asarray(worked.solution.numbers[key]).tolist()}{', requires_grad=True' * differentiated})"
 
 

@@ -48,7 +48,7 @@ class Goal:
     def shows_example(self) -> bool:
         return self.sitting.progress[self.placed].done and not self.sitting.withholds(self.placed)
 
-    def mark(self, run: Run, report: Report, ran_to_the_end: bool) -> None:
+    def mark(self, run: Run, report: Report, *, ran_to_the_end: bool) -> None:
         """A run that was cut short can reach the goal, but does not count as a miss."""
         mark = self.answer.judge(report.test_accuracy)
         if ran_to_the_end or mark.verdict == "correct":
@@ -152,9 +152,9 @@ class Job:
                 raise _Stopped
         download.result()
 
-    def _mark_goal(self, report: Report, ran_to_the_end: bool) -> None:
+    def _mark_goal(self, report: Report, *, ran_to_the_end: bool) -> None:
         if goal := find_goal(self.work, self.run.student, self.run.attempt, self.run.step, self.run.queued_at):
-            goal.mark(self.run, report, ran_to_the_end)
+            goal.mark(self.run, report, ran_to_the_end=ran_to_the_end)
 
     def _descend(self, training: Training) -> tuple[str, str]:
         try:
@@ -162,7 +162,7 @@ class Job:
                 too_long = time.monotonic() - self._began > 60 * LONGEST_MINUTES
                 if (self._stop or too_long) and training.seen < training.total:
                     training.validate()
-                    return "stopped", f"It reached the limit of {LONGEST_MINUTES} minutes." * too_long
+                    return "stopped", f"It reached the limit of {LONGEST_MINUTES} minutes." if too_long else ""
         except Diverged as error:
             return "diverged", str(error)
         return "finished", ""

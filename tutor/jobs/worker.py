@@ -32,7 +32,7 @@ class TrainingWorker:
     def announce(self) -> None:
         """A folder that the worker was given is never added to. A run names whatever it lacks."""
         has_mnist = named_mnist_folder() is not None or idx.is_intact(self.mnist_folder)
-        WorkerStore(self.work.database).announce(self.name, has_mnist)
+        WorkerStore(self.work.database).announce(self.name, has_mnist=has_mnist)
 
     def train_waiting_runs(self) -> None:
         while run := RunStore(self.work.database).claim_next(self.name):

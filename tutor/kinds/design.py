@@ -66,7 +66,9 @@ def teach(spec: Design, worked: Worked, draw: Draw) -> Part:
         ),
         working=f"One design that works is `{example}`. Any other that does what is asked is just as right.",
     )
-    return Part(worked, (step,), conventions=(f"Shapes are {order_of(len(start), answer.channels_last)}.",))
+    return Part(
+        worked, (step,), conventions=(f"Shapes are {order_of(len(start), channels_last=answer.channels_last)}.",)
+    )
 
 
 def _simple_designs(answer: DesignAnswer) -> Iterator[str]:

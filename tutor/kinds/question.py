@@ -82,22 +82,33 @@ def work(spec: Question, draw: Draw) -> Worked:
         formula = None if value.shape else number(value.numbers[0])
         sheet.add(Cell(KEY, "value", label, value.shape, formula, Given(value.numbers) if value.shape else None))
     worked = Worked(sheet, figures=spec.precision)
+    _check_answer(worked)
+    return worked
+
+
+def _check_answer(worked: Worked) -> None:
+    sheet = worked.sheet
     try:
         numbers = worked.solution.numbers
-        if conditions and numbers and not np.all(numbers[ASSUMED]):
+        if ASSUMED in sheet and numbers and not np.all(numbers[ASSUMED]):
             raise refuse("These numbers do not meet what is assumed.", "assume")
-        if conditions and not numbers and len(list(worked.probes.points(ASSUMED, Ref(ASSUMED)))) < len(STYLES):
+        if ASSUMED in sheet and not numbers and len(list(worked.probes.points(ASSUMED, Ref(ASSUMED)))) < len(STYLES):
             raise refuse("This holds too rarely at random values for an answer to be checked.", "assume")
         if KEY in sheet and not numbers and not any(worked.probes.points(KEY, Ref(KEY))):
             raise Undefined("it is defined nowhere in its variables' domains")
     except Undefined as error:
         raise refuse(f"The answer has no value: {error}.", "answer") from None
-    return worked
 
 
 def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
     step = Step(
-        KEY, "question", None, spec.prompt, spec.label, hints=tuple(spec.hints), earns=(KEY,) * (KEY in worked.sheet)
+        KEY,
+        "question",
+        None,
+        spec.prompt,
+        spec.label,
+        hints=tuple(spec.hints),
+        earns=(KEY,) if KEY in worked.sheet else (),
     )
     if spec.model_answer:
         return Part(

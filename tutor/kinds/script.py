@@ -26,6 +26,7 @@ class Script:
         answer: AnyAnswer | None,
         write: Callable[[Step], Step],
         earns: Iterable[str] = (),
+        *,
         usual: bool = True,
         shown_otherwise: bool = True,
     ) -> bool:

@@ -80,7 +80,7 @@ def _recipe(run: Run, fields: dict[str, str], path: Path) -> Recipe:
         check_cost(recipe)
     except RecipeError as error:
         name, message = next(iter(error.faults.items()))
-        raise refuse(message, *path, *["update"] * (name in Optimiser.model_fields), name) from None
+        raise refuse(message, *path, *(["update"] if name in Optimiser.model_fields else []), name) from None
     return recipe
 
 

@@ -44,7 +44,7 @@ class ValueSpec:
     def is_binary(self) -> bool:
         return self.range is None and self.numbers is not None and set(self.numbers) <= {0, 1}
 
-    def given(self, name: str, draw: Draw, pinned: bool = False) -> Given:
+    def given(self, name: str, draw: Draw, *, pinned: bool = False) -> Given:
         rng, numbers = draw.rng(name), self.numbers
         pinned = pinned or self.domain == "binary"
         if self.range and (numbers is None or draw.fresh or draw.seed != DEFAULT_SEED):
@@ -150,7 +150,7 @@ def read_name(raw: Any) -> str:
     if isinstance(raw, int | float):
         raise ValueError(f"“{raw}” is not a name. {COMMA_ADVICE}")
     if not isinstance(raw, str) or len(raw) > 40 or plain_name(raw) is None or set(raw) & set("{}\\"):
-        colon = " Is the space after the colon missing?" * (":" in str(raw))
+        colon = " Is the space after the colon missing?" if ":" in str(raw) else ""
         raise ValueError(f"“{str(raw)[:40]}” is not a name. A name is a letter, then letters, digits or _.{colon}")
     return raw
 

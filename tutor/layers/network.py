@@ -26,7 +26,7 @@ class Network:
         return shapes_through(self.layers, self.input)
 
 
-def written_shape(shape: Sizes, channels_last: bool) -> Sizes:
+def written_shape(shape: Sizes, *, channels_last: bool) -> Sizes:
     return (*shape[1:], shape[0]) if channels_last else shape
 
 

@@ -12,7 +12,7 @@ def window_of(layer: Layer) -> Window:
     return layer.window
 
 
-class Sliding(LayerType):
+class SlidingLayer(LayerType):
     def default_stride(self, window: Window) -> Sizes:
         return (1,) * self.axes
 

@@ -174,13 +174,14 @@ def _supported(kind: LayerType, settings: dict[str, Argument]) -> dict[str, Argu
 
 def _arguments(text: str) -> tuple[list[Argument], list[tuple[str, Argument]]]:
     by_position, by_name = [], []
-    for _, piece in split_outside_brackets(text.strip().removesuffix(","), ",") if text.strip() else ():
-        if named := re.fullmatch(r"\s*(\w+)\s*=(.*)", piece, re.DOTALL):
-            by_name.append((named[1], _argument(named[2].strip())))
-        elif by_name:
-            raise Unreadable(f"Name the setting “{piece.strip()[:40]}”, since it comes after one that is named.")
-        else:
-            by_position.append(_argument(piece.strip()))
+    if text.strip():
+        for _, piece in split_outside_brackets(text.strip().removesuffix(","), ","):
+            if named := re.fullmatch(r"\s*(\w+)\s*=(.*)", piece, re.DOTALL):
+                by_name.append((named[1], _argument(named[2].strip())))
+            elif by_name:
+                raise Unreadable(f"Name the setting “{piece.strip()[:40]}”, since it comes after one that is named.")
+            else:
+                by_position.append(_argument(piece.strip()))
     return by_position, by_name
 
 

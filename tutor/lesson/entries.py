@@ -27,7 +27,7 @@ def can_open(worked: Worked, key: str) -> bool:
     return work_of(worked.textbook.line(key), worked.sheet) <= MOST_TRACED_WORK
 
 
-def open_entry(worked: Worked, key: str, at: tuple[int, ...], with_result: bool) -> Opened:
+def open_entry(worked: Worked, key: str, at: tuple[int, ...], *, with_result: bool) -> Opened:
     notation, entry = worked.notation, entry_key(key, at)
     expr: Expr = trace(worked.textbook.line(key), worked.solution.numbers)[at].expr
     length = sum(1 for _ in islice(walk(expr), 20_000))

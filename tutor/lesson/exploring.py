@@ -130,7 +130,7 @@ def landscape(worked: Worked) -> Landscape | None:
     )
 
 
-def _trail(worked: Worked, plain: bool) -> Value:
+def _trail(worked: Worked, *, plain: bool) -> Value:
     graph, update, numbers = worked.graph, worked.plan.update, worked.solution.numbers
     assert graph is not None and update is not None
     lines, direction = ([], "g") if plain else update.lines()

@@ -50,9 +50,10 @@ class Marker:
         if mark.verdict != "invalid":
             answer.record(reading, mark.verdict, part.worked, self._work[part.id])
         placed = self.lesson.by_key.get(key)
-        for foreseen in placed.step.foreseen if placed and mark.verdict == "wrong" else ():
-            if answer.same(reading, answer.read_foreseen(foreseen.answer, part.worked), part.worked):
-                return replace(mark, feedback=foreseen.feedback)
+        if placed and mark.verdict == "wrong":
+            for foreseen in placed.step.foreseen:
+                if answer.same(reading, answer.read_foreseen(foreseen.answer, part.worked), part.worked):
+                    return replace(mark, feedback=foreseen.feedback)
         return mark
 
     def repeated(self, key: str, text: str, earlier: Iterable[str]) -> str:

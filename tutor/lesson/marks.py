@@ -47,4 +47,4 @@ def literal(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?", "…")))
+    return text[:1].upper() + text[1:] + ("." if not text.endswith((".", "?", "…")) else "")

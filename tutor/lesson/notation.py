@@ -75,7 +75,7 @@ class Notation:
     def symbols(self, expr: Expr) -> str:
         return typeset(expr, self._symbol).latex
 
-    def factor(self, expr: Expr, in_numbers: bool = False) -> str:
+    def factor(self, expr: Expr, *, in_numbers: bool = False) -> str:
         """Bracketed if need be, to stand in a product."""
         return typeset(expr, self._number if in_numbers else self._symbol).at(Level.PRODUCT).latex
 

@@ -105,6 +105,6 @@ def _rule(worked: Worked, update: Update) -> list[str]:
         f"g = {partial(name_latex(worked.graph.loss), 'w')}",
         *(rf"{name_latex(line.name)} \leftarrow {latex(line.formula, line.name)}" for line in lines),
         rf"w \leftarrow {latex(f'w - rate * ({direction})')}",
-        *[rf"\text{{at first, }} {' = '.join(state)} = 0"] * bool(state),
-        *[r"t \text{ counts the steps from 1}"] * (update.rule == "adam"),
+        *([rf"\text{{at first, }} {' = '.join(state)} = 0"] if state else []),
+        *([r"t \text{ counts the steps from 1}"] if update.rule == "adam" else []),
     ]

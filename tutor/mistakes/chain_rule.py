@@ -1,6 +1,7 @@
 """Mistakes in joining derivatives together."""
 
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, operands, rebuild, substitute
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.keys import update_key
 from tutor.mistakes.mistake import Place, mistake
 
@@ -9,7 +10,7 @@ _MISSED = "<node> is used more than once, and it moves the result along every on
 
 @mistake("path-missed", "paths both-edges", _MISSED, title="Left out a path", skills="adding-paths")
 def one_path_left_out(place: Place) -> list[Expr]:
-    flows = operands(place.formula, "add")
+    flows = operands(place.formula, Op.ADD)
     # First and last lead the list, so that the same slip lines up across nodes with different numbers of uses.
     order = [0, len(flows) - 1, *range(1, len(flows) - 1)][: min(len(flows), 12)]
     return [combine("add", *flows[:n], *flows[n + 1 :]) for n in order]
@@ -17,7 +18,7 @@ def one_path_left_out(place: Place) -> list[Expr]:
 
 @mistake("path-missed", "paths", "<node> is used several times. This follows only one of its paths.")
 def one_path_kept(place: Place) -> list[Expr]:
-    flows = operands(place.formula, "add")
+    flows = operands(place.formula, Op.ADD)
     return [flows[0], flows[-1], *flows[1:-1][:10]] if len(flows) > 2 else []
 
 
@@ -45,7 +46,7 @@ def upstream_dropped(place: Place) -> list[Expr]:
 )
 def added(place: Place) -> list[Expr]:
     def as_sum(part: Expr) -> Expr:
-        return call("add", *part.args) if isinstance(part, Call) and part.op == "multiply" else part
+        return call("add", *part.args) if isinstance(part, Call) and part.op == Op.MULTIPLY else part
 
     return [rebuild(place.formula, as_sum)] if "local" in place.site.parts else []
 
@@ -70,7 +71,7 @@ def value_as_gradient(place: Place) -> list[Expr]:
     skills="product-rule",
 )
 def own_operand(place: Place) -> list[Expr]:
-    return place.write("a") if place.gate.op == "multiply" else []
+    return place.write("a") if place.gate.op == Op.MULTIPLY else []
 
 
 @mistake(
@@ -102,5 +103,5 @@ def updated_weight(place: Place) -> list[Expr]:
     skills="adding-paths",
 )
 def paths_multiplied(place: Place) -> list[Expr]:
-    flows = operands(place.formula, "add")
+    flows = operands(place.formula, Op.ADD)
     return [Call("multiply", flows)] if flows else []

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from tutor.algebra.expressions import ONE, Expr, Number, Ref, call, keys_in, operands, size, substitute
+from tutor.algebra.operations.names import Op
 from tutor.algebra.tidy import assemble, factorise
 from tutor.autodiff.keys import parse_key, value_key
 from tutor.mistakes.mistake import Breadth, Form, Place, mistake
@@ -40,7 +41,7 @@ def slope_left_out(place: Place) -> list[Expr | Form]:
 def last_factors_left_out(place: Place) -> list[Expr]:
     """The factors differ from one use of a shared weight to the next, as the inputs of a recurrent layer do."""
     is_shared = place.graph is not None and len(place.graph.users.get(place.cell.node, ())) > 1
-    return [ONE] if is_shared and place.gate.op == "multiply" else []
+    return [ONE] if is_shared and place.gate.op == Op.MULTIPLY else []
 
 
 @mistake("factor-dropped", "flow", _LEFT_OUT, Breadth.ANY_FACTOR, in_draws=False)
@@ -117,7 +118,7 @@ def _factors(place: Place) -> list[tuple[Expr, Expr]]:
 
 def _other_matrix(place: Place) -> Ref | None:
     """For a gradient that goes back through a matrix product, what it is multiplied by."""
-    factors = operands(place.gate, "matmul") or operands(place.gate, "outer")
+    factors = operands(place.gate, Op.MATMUL) or operands(place.gate, Op.OUTER)
     other = factors[1 - place.site.position] if factors else None
     return other if isinstance(other, Ref) else None
 

@@ -4,8 +4,9 @@ from math import prod
 
 from tutor.algebra.derivatives import slope_rule
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref, call, keys_in, number, rebuild, substitute
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import row_of, slides_as, sliding_of
 from tutor.algebra.operations.convolution import per_axis
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.keys import gradient_key, parse_key
 from tutor.mistakes.mistake import Breadth, Place, mistake
 
@@ -18,7 +19,7 @@ _OTHER_SLOPES = {
 
 
 def _is_relu(gate: Call) -> bool:
-    return gate.op == "relu" or (gate.op == "max" and ZERO in gate.args)
+    return gate.op == Op.RELU or (gate.op == Op.MAX and ZERO in gate.args)
 
 
 def _input(place: Place) -> Expr:
@@ -104,7 +105,7 @@ def gated_by_gradient(place: Place) -> list[Expr]:
     skills="switches pooling",
 )
 def to_both(place: Place) -> list[Expr]:
-    return [ONE] if place.gate.op in ("max", "min") else []
+    return [ONE] if place.gate.op in (Op.MAX, Op.MIN) else []
 
 
 @mistake(
@@ -114,7 +115,7 @@ def to_both(place: Place) -> list[Expr]:
 )
 def to_whole_window(place: Place) -> list[Expr]:
     formula = place.formula
-    if not (isinstance(formula, Call) and formula.op.startswith("maxpool")):
+    if not (isinstance(formula, Call) and slides_as(formula, "maxpool")):
         return []
     shared = Call(formula.op.replace("max", "avg"), formula.args, formula.options)
     return [call("multiply", _window_size(formula), shared), shared]
@@ -129,13 +130,13 @@ def to_whole_window(place: Place) -> list[Expr]:
     skills="pooling",
 )
 def not_averaged(place: Place) -> list[Expr]:
-    if not place.gate.op.startswith("avgpool"):
+    if not slides_as(place.gate, "avgpool"):
         return []
     return [call("multiply", _window_size(place.gate), place.formula)]
 
 
 def _window_size(pool: Call) -> Expr:
-    return number(prod(per_axis("size", dict(pool.options)["size"], 2 if "2d" in pool.op else 1)))
+    return number(prod(per_axis("size", dict(pool.options)["size"], sliding_of(pool).axes)))
 
 
 @mistake(
@@ -174,7 +175,7 @@ def written_out_activation_skipped(place: Place) -> list[Expr]:
 def in_degrees(place: Place) -> list[Expr]:
     def convert(part: Expr) -> Expr:
         is_tan = isinstance(part, Call) and part.gate is not None and part.gate.name == "tan"
-        if isinstance(part, Call) and (part.op in ("sin", "cos") or is_tan):
+        if isinstance(part, Call) and (part.op in (Op.SIN, Op.COS) or is_tan):
             return part.on(call("divide", call("multiply", part.args[0], call("pi")), number(180)))
         return part
 

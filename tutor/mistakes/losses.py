@@ -1,6 +1,7 @@
 """Mistakes that mostly turn up in a loss: its 2, its minus, its 1/n and its logarithm."""
 
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, keys_in, number, operands, walk
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.tidy import assemble, factorise, tidy
 from tutor.autodiff.keys import parse_key, size_key
@@ -8,7 +9,7 @@ from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 
 def _is_square(place: Place) -> bool:
-    return operands(place.gate, "power")[1:] == (number(2),)
+    return operands(place.gate, Op.POWER)[1:] == (number(2),)
 
 
 @mistake(
@@ -45,7 +46,7 @@ def minus_lost(place: Place) -> list[Expr]:
 
 @mistake("minus-lost", "forward", "The minus sign of <gate> went missing.")
 def negation_lost(place: Place) -> list[Expr]:
-    return list(operands(place.gate, "negate"))
+    return list(operands(place.gate, Op.NEGATE))
 
 
 @mistake(
@@ -56,7 +57,9 @@ def negation_lost(place: Place) -> list[Expr]:
 )
 def error_reversed(place: Place) -> list[Expr]:
     base = place.gate.args[0]
-    is_of_a_difference = place.gate.op in ("power", "abs", "gate") and operands(place.made_by(base) or base, "subtract")
+    is_of_a_difference = place.gate.op in (Op.POWER, Op.ABS, Op.GATE) and operands(
+        place.made_by(base) or base, Op.SUBTRACT
+    )
     return [call("negate", place.formula)] if is_of_a_difference else []
 
 
@@ -70,7 +73,7 @@ def whole_sign_reversed(place: Place) -> list[Expr]:
     graph = place.graph
     if graph is None or place.formula != ONE:
         return []
-    has_a_minus = any(node.gate and node.gate.op in ("subtract", "negate") for node in graph.single_gates)
+    has_a_minus = any(node.gate and node.gate.op in (Op.SUBTRACT, Op.NEGATE) for node in graph.single_gates)
     return [number(-1)] if has_a_minus else []
 
 
@@ -88,16 +91,18 @@ written_mistake("sum-as-mean", "rows-sum", ["total / n"], _NO_SUM, title="Divide
 @mistake("mean-as-sum", "forward slope flow", _NO_MEAN)
 def mean_as_sum(place: Place) -> list[Expr]:
     gate, kind = place.gate, place.site.kind
-    if gate.op == "mean":
+    if gate.op == Op.MEAN:
         return (
-            [Call("sum", gate.args, gate.options)] if kind == "forward" else list(operands(place.formula, "divide")[:1])
+            [Call("sum", gate.args, gate.options)]
+            if kind == "forward"
+            else list(operands(place.formula, Op.DIVIDE)[:1])
         )
     # A mean written out: a sum, divided by a constant.
-    if gate.op != "divide" or any(parse_key(key).kind == "value" for key in keys_in(gate.args[1])):
+    if gate.op != Op.DIVIDE or any(parse_key(key).kind == "value" for key in keys_in(gate.args[1])):
         return []
     total = place.made_by(gate.args[0])
-    terms = operands(total, "add") if total else ()
-    if not (total and operands(total, "sum")) and not (terms and gate.args[1] == number(len(terms))):
+    terms = operands(total, Op.ADD) if total else ()
+    if not (total and operands(total, Op.SUM)) and not (terms and gate.args[1] == number(len(terms))):
         return []
     return [] if kind == "flow" else [gate.args[0] if kind == "forward" else number(1)]
 
@@ -106,7 +111,7 @@ def mean_as_sum(place: Place) -> list[Expr]:
 def count_left_out(place: Place) -> list[Expr]:
     """However the mean is written: -sum(…) / N, (1 / N) * sum(…), sum(…) / (2 * N), 0.25 * sum(…) or sum(… / N)."""
     gate, sheet = place.gate, place.sheet
-    if gate.op != "sum":
+    if gate.op != Op.SUM:
         return []
     shape = sheet.shape_of(gate.args[0])
     summed = [shape[axis] for axis in axes_of(shape, dict(gate.options).get("axis"))]
@@ -124,10 +129,12 @@ def count_left_out(place: Place) -> list[Expr]:
 def _divisors(place: Place) -> list[Expr]:
     """The constants, sizes and given counts that the model divides by."""
     found: list[Expr] = []
-    for node in place.graph.gates if place.graph else ():
-        for part in walk(node.written) if node.written is not None else ():
-            constant, _, below = factorise(part)
-            found += [number(constant.denominator), *below]
+    if place.graph:
+        for node in place.graph.gates:
+            if node.written is not None:
+                for part in walk(node.written):
+                    constant, _, below = factorise(part)
+                    found += [number(constant.denominator), *below]
     for key in keys_in(combine("add", *found)):
         given = place.sheet[key].given if key in place.sheet else None
         if given and given.numbers and len(given.numbers) == 1:
@@ -145,7 +152,7 @@ def _is_divided_by(count: Expr, divisors: list[Expr]) -> bool:
 @mistake("sum-as-mean", "forward flow", _NO_SUM)
 def sum_as_mean(place: Place) -> list[Expr]:
     gate = place.gate
-    if gate.op != "sum":
+    if gate.op != Op.SUM:
         return []
     over = tuple(option for option in gate.options if option[0] == "axis")
     return [call("divide", place.formula, Call("count", gate.args, over))]
@@ -157,7 +164,7 @@ def sum_as_mean(place: Place) -> list[Expr]:
     "This uses a logarithm to base 10 or 2. Here log is the natural one: ln on a calculator.",
 )
 def other_base(place: Place) -> list[Expr]:
-    if place.gate.op != "log":
+    if place.gate.op != Op.LOG:
         return []
     return [call("divide", place.formula, call("log", number(base))) for base in (10, 2)]
 
@@ -180,4 +187,4 @@ def natural_base(place: Place) -> list[Expr]:
     skills="softmax",
 )
 def softmax_diagonal(place: Place) -> list[Expr]:
-    return place.write("g * out * (1 - out)") if place.gate.op == "softmax" else []
+    return place.write("g * out * (1 - out)") if place.gate.op == Op.SOFTMAX else []

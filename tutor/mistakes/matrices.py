@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, operands, rebuild
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Sheet
 from tutor.mistakes.mistake import Place, mistake
 
@@ -22,13 +23,13 @@ def _renamed(formula: Expr, old: str, new: str, where: Callable[[Call], bool] = 
     skills="transposes",
 )
 def transpose_missed(place: Place) -> list[Expr]:
-    if place.gate.op != "matmul":
+    if place.gate.op != Op.MATMUL:
         return []
     wrong = [_renamed(place.formula, "transpose", "copy")]
     if len(place.cell.shape) == 1 and place.site.position == 0:
         wrong.append(
-            call("matmul", *operands(place.formula, "matmul")[::-1])
-            if operands(place.formula, "matmul")
+            call("matmul", *operands(place.formula, Op.MATMUL)[::-1])
+            if operands(place.formula, Op.MATMUL)
             else place.formula
         )
     return wrong
@@ -89,8 +90,8 @@ def _is_mask(sheet: Sheet, expr: Expr) -> bool:
 
 def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
     """A product with a mask of zeros and ones in it. Labels look the same, but they multiply a logarithm."""
-    factors = operands(gate, "multiply") if gate else ()
-    logs = any(operands(made, "log") for made in map(place.made_by, factors) if made)
+    factors = operands(gate, Op.MULTIPLY) if gate else ()
+    logs = any(operands(made, Op.LOG) for made in map(place.made_by, factors) if made)
     return not logs and any(_is_mask(place.sheet, factor) for factor in factors)
 
 
@@ -104,7 +105,7 @@ def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
 def mask_left_out(place: Place) -> list[Expr]:
     if not _is_dropout_product(place, place.gate):
         return []
-    factors = operands(place.formula, "multiply") or (place.formula,)
+    factors = operands(place.formula, Op.MULTIPLY) or (place.formula,)
     return [combine("multiply", *(factor for factor in factors if not _is_mask(place.sheet, factor)))]
 
 
@@ -114,11 +115,11 @@ def mask_left_out(place: Place) -> list[Expr]:
     "The scale is off. The units that are kept are divided by the chance of being kept, so that the mean is unchanged.",
 )
 def scale_wrong(place: Place) -> list[Expr]:
-    if place.gate.op != "divide" or place.site.position:
+    if place.gate.op != Op.DIVIDE or place.site.position:
         return []
     kept = place.gate.args[1]
     made = place.made_by(kept) or kept
-    is_chance = operands(made, "subtract")[:1] == (ONE,) or (isinstance(made, Number) and 0 < made.value < 1)
+    is_chance = operands(made, Op.SUBTRACT)[:1] == (ONE,) or (isinstance(made, Number) and 0 < made.value < 1)
     if not is_chance or not any(_is_dropout_product(place, cell.formula) for cell in place.sheet.cells.values()):
         return []
     top = place.gate.args[0] if place.site.kind == "forward" else ONE

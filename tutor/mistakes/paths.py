@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from tutor.algebra.expressions import Call, Expr, combine, keys_in, operands, substitute
+from tutor.algebra.operations.names import Op
 from tutor.mistakes.mistake import Place, Rule
 from tutor.mistakes.trials import Trial, trials
 
@@ -42,9 +43,10 @@ def path_trials(rules: list[Rule], places: list[Place]) -> Iterator[Trial]:
         yield replace(trial, swapped={key: trial.swapped[fork.cell.key]})
     for trial in trials(rules, (place for place in backward.values() if not _uses(place))):
         through = [n for n, path in enumerate(paths) if trial.swapped.keys() & path.formulas.keys()]
-        for n in through if len(through) > 1 else ():
-            terms = [*products[:n], paths[n].written_out(key, trial.swapped), *products[n + 1 :]]
-            yield replace(trial, swapped={key: combine("add", *terms)}, on_one_path=True)
+        if len(through) > 1:
+            for n in through:
+                terms = [*products[:n], paths[n].written_out(key, trial.swapped), *products[n + 1 :]]
+                yield replace(trial, swapped={key: combine("add", *terms)}, on_one_path=True)
 
 
 def _is_backward(place: Place) -> bool:
@@ -53,7 +55,7 @@ def _is_backward(place: Place) -> bool:
 
 def _uses(place: Place) -> tuple[Expr, ...]:
     """What each use sends back, if this is the sum over several."""
-    return operands(place.formula, "add") if place.site.kind in ("paths", "both-edges") else ()
+    return operands(place.formula, Op.ADD) if place.site.kind in ("paths", "both-edges") else ()
 
 
 def _paths(keys: Iterable[str], places: Mapping[str, Place]) -> Iterator[Path]:

@@ -1,6 +1,7 @@
 """Mistakes in the update."""
 
 from tutor.algebra.expressions import ZERO, Expr, operands
+from tutor.algebra.operations.names import Op
 from tutor.mistakes.mistake import Place, mistake, written_mistake
 
 written_mistake(
@@ -46,4 +47,4 @@ def restarted(place: Place) -> list[Expr]:
     "This skips Adam's correction. The running means start at zero, so early on they are too small.",
 )
 def uncorrected(place: Place) -> list[Expr]:
-    return list(operands(place.formula, "divide")[:1])
+    return list(operands(place.formula, Op.DIVIDE)[:1])

@@ -24,7 +24,8 @@ def generate(skill: str, rng: random.Random) -> dict[str, str]:
     shapes = ["{w} * x", rng.choice(own), rng.choice(_BETWEEN), rng.choice(own), rng.choice((*own, *_BETWEEN))]
     names, weights, lines = "abcdf", list[str](), []
     for position, (name, shape) in enumerate(zip(names, shapes, strict=True)):
-        weights += [f"w{len(weights) + 1}"] * ("{w}" in shape)
+        if "{w}" in shape:
+            weights.append(f"w{len(weights) + 1}")
         early = names[0] if position == 1 else rng.choice(["w1", *names[: max(position - 1, 0)]])
         early = "w1" if early == names[position - 1] else early
         lines.append(f"{name} = {shape.format(h=names[position - 1], w=weights[-1], early=early)}")

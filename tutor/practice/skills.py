@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tutor.algebra.expressions import Call, walk
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Cell, Sheet
 from tutor.lesson.lesson import Lesson, Part
 from tutor.mistakes import RULES
@@ -213,6 +214,8 @@ def _sites(sheet: Sheet, cell: Cell) -> list[str]:
         sites.append("fork")
     if kind == "flow" and "local" in parts:
         # At the output the gradient that arrives is 1, and there is nothing yet to chain.
-        sites += ["chain"] * any(sheet[key].inputs for key in cell.inputs if sheet[key].role == "gradient")
-        sites += ["broadcast"] * any(isinstance(part, Call) and part.op == "sum" for part in walk(cell.formula))
+        if any(sheet[key].inputs for key in cell.inputs if sheet[key].role == "gradient"):
+            sites.append("chain")
+        if any(isinstance(part, Call) and part.op == Op.SUM for part in walk(cell.formula)):
+            sites.append("broadcast")
     return sites

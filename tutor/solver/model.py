@@ -24,6 +24,7 @@ from tutor.algebra.expressions import (
     walk,
 )
 from tutor.algebra.operations import OPERATIONS, row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.choices import Choices
 from tutor.algebra.reading.formulas import read_tree, settle
 from tutor.algebra.reading.functions import rule
@@ -70,7 +71,7 @@ def size_names(leaves: Mapping[str, Node]) -> list[str]:
     return list(dict.fromkeys(size for leaf in leaves.values() for size in leaf.shape if isinstance(size, str)))
 
 
-def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False, masks: Collection[str] = ()) -> Model:
+def read_model(text: str, leaves: Mapping[str, Node], *, in_detail: bool = False, masks: Collection[str] = ()) -> Model:
     """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates.
 
     `masks` are the leaves that hold only zeros and ones.
@@ -84,10 +85,9 @@ def read_model(text: str, leaves: Mapping[str, Node], in_detail: bool = False, m
     names: dict[str, Expr] = {name: Ref(size_key(name)) for name in size_names(leaves)}
     names |= {name: Ref(value_key(name)) for name in (*leaves, *lines)}
     trees: dict[str, Expr] = {}
-    for equation in equations:
-        if equation.parameters is not None:
-            with _Faults(faults, equation):
-                model.gates[equation.name] = _gate(equation, model.gates, names)
+    for definition in [equation for equation in equations if equation.parameters is not None]:
+        with _Faults(faults, definition):
+            model.gates[definition.name] = _gate(definition, model.gates, names)
     vocabulary = Vocabulary(names, model.gates, lambda key: _shape(model, key), is_model=True)
     if not faults:
         for name, equation in lines.items():
@@ -193,7 +193,7 @@ def _with_guards_whole(expr: Expr) -> Expr:
     """In where(x > 0, log(x), 0), the log may have no value, so it cannot be a node. The where becomes one gate."""
     if not isinstance(expr, Call):
         return expr
-    if expr.op != "where" or not any(_may_be_undefined(part) for arg in expr.args[1:] for part in walk(arg)):
+    if expr.op != Op.WHERE or not any(_may_be_undefined(part) for arg in expr.args[1:] for part in walk(arg)):
         return expr.on(*map(_with_guards_whole, expr.args))
     inputs: dict[Expr, str] = {}
 

@@ -44,15 +44,13 @@ def window_work(expr: Expr, sheet: Sheet) -> int:
     """What sliding windows add, which is far more than `work_of` counts when they are large or heavily padded."""
     work = 0
     for part in walk(expr):
-        options = options_of(part) if isinstance(part, Call) else {}
-        if not isinstance(part, Call) or "stride" not in options:
+        if not isinstance(part, Call) or (sliding := row_of(part).sliding) is None:
             continue
-        axes = 2 if "2d" in part.op else 1
-        if "pool" in part.op:
-            positions = prod(per_axis("size", options["size"] or 1, axes))
+        if sliding.is_pool:
+            positions = prod(per_axis("size", options_of(part)["size"] or 1, sliding.axes))
         else:
-            kernel = part.args[2 if part.op.endswith(("_input", "_kernel")) else 1]
-            positions = entries(sheet.shape_of(kernel)[-axes:])
+            kernel = part.args[2 if sliding.is_backward else 1]
+            positions = entries(sheet.shape_of(kernel)[-sliding.axes :])
         largest = max(entries(sheet.shape_of(each)) for each in (part, part.args[0]))
         work += positions * (largest + WORK_OF_A_LOOP)
     return work

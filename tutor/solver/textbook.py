@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, operands, rebuild, size, substitute
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.symbolic import cancel
 from tutor.algebra.tidy import assemble, factorise, tidy
@@ -43,13 +44,15 @@ class Textbook:
         is_reduced = cell.site is not None and cell.site.kind.startswith("rows")
         return cell.formula if cell.role == "update" or is_reduced else self.in_one_step(key)
 
-    def _expand(self, key: str, done: dict[str, Expr], stop_at_named_nodes: bool) -> Expr:
+    def _expand(self, key: str, done: dict[str, Expr], *, stop_at_named_nodes: bool) -> Expr:
         for cell in self.sheet.feeding([key], known=done):
             if cell.formula is None or cell.role == "update" or (cell.role == "value" and self.graph[cell.node].named):
                 done[cell.key] = Ref(cell.key)
                 continue
             inlined = {
-                used: done[used] for used in cell.inputs if self._inlines(self.sheet[used], done, stop_at_named_nodes)
+                used: done[used]
+                for used in cell.inputs
+                if self._inlines(self.sheet[used], done, stop_at_named_nodes=stop_at_named_nodes)
             }
             formula = substitute(cell.formula, inlined)
             if cell.role != "value":
@@ -57,7 +60,7 @@ class Textbook:
             done[cell.key] = formula
         return done[key]
 
-    def _inlines(self, used: Cell, done: dict[str, Expr], stop_at_named_nodes: bool) -> bool:
+    def _inlines(self, used: Cell, done: dict[str, Expr], *, stop_at_named_nodes: bool) -> bool:
         if used.role == "update":
             return False
         if used.role != "gradient" or used.formula == ONE:
@@ -121,7 +124,7 @@ class Textbook:
     def _through_softmax(self, flow: Cell) -> Expr | None:
         """p - y. The cross-entropy sends back -y/p, the softmax multiplies by p, and the labels add up to 1."""
         gate = flow.site.parts.get("gate") if flow.site and flow.role == "flow" else None
-        if not flow.site or not isinstance(gate, Call) or gate.op != "softmax":
+        if not flow.site or not isinstance(gate, Call) or gate.op != Op.SOFTMAX:
             return None
         out, upstream = flow.site.parts["out"], flow.site.parts["g"]
         assert isinstance(out, Ref) and isinstance(upstream, Ref)
@@ -138,14 +141,14 @@ class Textbook:
     ) -> tuple[Expr, Fraction, list[Expr], list[Expr]] | None:
         """If what arrives is a scalar times y/p: y, and that scalar's factors."""
         labels: Expr | None = None
-        if isinstance(arriving, Call) and arriving.op == "place" and len(self.sheet.shape_of(p)) == 1:
+        if isinstance(arriving, Call) and arriving.op == Op.PLACE and len(self.sheet.shape_of(p)) == 1:
             # The loss is -log p[k], so y is one-hot at k.
             labels, p = arriving.on(ONE, p), Call("index", (p,), arriving.options)
             arriving = arriving.args[0]
         constant, above, below = factorise(arriving)
-        if onehot := next((factor for factor in above if operands(factor, "onehot")), None):
+        if onehot := next((factor for factor in above if operands(factor, Op.ONEHOT)), None):
             # The loss is -log p[y].
-            labels, p = onehot, call("gather", p, operands(onehot, "onehot")[0])
+            labels, p = onehot, call("gather", p, operands(onehot, Op.ONEHOT)[0])
             above.remove(onehot)
         if labels is None:
             labels = next((factor for factor in above if self._adds_up_to_one(factor, axes)), None)
@@ -171,4 +174,4 @@ def _stripped(product: Expr) -> Expr:
 
 
 def _is_ones(expr: Expr) -> bool:
-    return operands(expr, "spread")[:1] == (ONE,)
+    return operands(expr, Op.SPREAD)[:1] == (ONE,)

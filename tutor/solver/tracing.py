@@ -9,6 +9,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Ref, call, operands
 from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Values
 
 MOST_TRACED_WORK = 30_000
@@ -27,7 +28,7 @@ class Term:
     def __add__(self, other: Any) -> Any:
         if isinstance(other, np.ndarray):
             return NotImplemented
-        terms = [part for each in (self.expr, _term(other).expr) for part in operands(each, "add") or [each]]
+        terms = [part for each in (self.expr, _term(other).expr) for part in operands(each, Op.ADD) or [each]]
         terms = [term for term in terms if term != ZERO] or [ZERO]
         return Term(call("add", *terms) if terms[1:] else terms[0])
 
@@ -51,7 +52,7 @@ def _term(value: Any) -> Term:
 
 def _each(template: Call, *args: Value) -> Value:
     def make(*entries: Any) -> Term:
-        if template.op == "multiply" and len(entries) == 2:
+        if template.op == Op.MULTIPLY and len(entries) == 2:
             product: Term = _term(entries[0]) * entries[1]
             return product
         return Term(template.on(*(_term(entry).expr for entry in entries)))
@@ -68,7 +69,7 @@ class Tracing(Arithmetic):
 
     def larger(self, a: Value, b: Value) -> Value:
         def both(left: Term, right: Term) -> Term:
-            return Term(call("max", *(operands(left.expr, "max") or [left.expr]), right.expr))
+            return Term(call("max", *(operands(left.expr, Op.MAX) or [left.expr]), right.expr))
 
         return np.frompyfunc(both, 2, 1)(a, b)
 

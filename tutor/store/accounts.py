@@ -128,7 +128,7 @@ class AccountStore:
         with self.database.reading() as session:
             return session.scalar(select(Account).filter_by(**wanted).limit(1))
 
-    def invite(self, account: Account | None = None, first_run: bool = False, classroom: str | None = None) -> str:
+    def invite(self, account: Account | None = None, *, first_run: bool = False, classroom: str | None = None) -> str:
         """Returns the token for the link."""
         token, expires_at = _token(), now() + timedelta(days=INVITATION_DAYS)
         with self.database.writing() as session:

@@ -110,11 +110,11 @@ class AuthoredStore:
             _change(authored, title, text)
             return authored
 
-    def share(self, id: str, sharing: str, archived: bool = False) -> None:
+    def share(self, id: str, sharing: str, *, archived: bool = False) -> None:
         with self.database.writing() as session:
             session.execute(update(Authored).filter_by(id=id).values(sharing=sharing, archived=archived))
 
-    def keep_revision(self, id: str, text: str, publish: bool) -> Revision:
+    def keep_revision(self, id: str, text: str, *, publish: bool) -> Revision:
         """The same text twice running is one revision."""
         with self.database.writing() as session:
             session.get_one(Authored, id, with_for_update=True)

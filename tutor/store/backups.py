@@ -46,7 +46,7 @@ def back_up(database: Database, home: Path, file: Path) -> int:
     return count
 
 
-def restore(file: Path, database: Database, overwrite: bool) -> int:
+def restore(file: Path, database: Database, *, overwrite: bool) -> int:
     """All or nothing. Returns the number of rows."""
     with _unpacked(file) as backup, backup.reading() as source, database.writing() as target:
         tables = tables_in(source.connection())

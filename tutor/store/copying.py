@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import JSON, Connection, MetaData, Table, func, select
+from sqlalchemy import JSON, Connection, MetaData, Table, false, func, select
 
 # Few, since one row may hold a network's weights.
 _ROWS_AT_ONCE = 50
@@ -40,4 +40,4 @@ def _resume_numbering(connection: Connection, table: Table) -> None:
     """SQLite goes on from the largest id by itself."""
     if connection.dialect.name == "postgresql" and (id := table.autoincrement_column) is not None:
         sequence = func.pg_get_serial_sequence(connection.dialect.identifier_preparer.format_table(table), id.name)
-        connection.execute(select(func.setval(sequence, func.coalesce(func.max(id), 0) + 1, False)))
+        connection.execute(select(func.setval(sequence, func.coalesce(func.max(id), 0) + 1, false())))

@@ -223,7 +223,7 @@ def overrides_in(session: Session, attempt: str) -> Sequence[Override]:
     return _OVERRIDE.all(session, _OVERRIDES, id=attempt)
 
 
-def regrade_in(session: Session, attempt: Attempt, grader: Grader, cut_short: bool = False) -> None:
+def regrade_in(session: Session, attempt: Attempt, grader: Grader, *, cut_short: bool = False) -> None:
     """Bring the stored grade up to date with the responses and overrides of this transaction."""
     session.flush()
     connection, which = session.connection(), {"id": attempt.id}

@@ -166,6 +166,7 @@ class WorkStore:
         self,
         attempt: Attempt,
         responses: Sequence[Response],
+        *,
         handing_in: bool = False,
         drafts: Mapping[str, str] | None = None,
         then: Callable[[Session, Attempt], None] | None = None,

@@ -25,7 +25,7 @@ class Worker(Base):
 class WorkerStore:
     database: Database
 
-    def announce(self, name: str, has_mnist: bool) -> None:
+    def announce(self, name: str, *, has_mnist: bool) -> None:
         if self.database.write_at_once(update(Worker).filter_by(name=name).values(has_mnist=has_mnist, heard_at=now())):
             return
         with self.database.writing(only="workers") as session:

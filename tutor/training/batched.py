@@ -12,6 +12,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Call, Expr, Number, Ref
 from tutor.algebra.operations import OPERATIONS, options_of, row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import in_numbers
 from tutor.autodiff.keys import gradient_key, value_key
 from tutor.training import convolution, pooling
@@ -109,14 +110,14 @@ class Batched:
         args = [self._record(arg) for arg in expr.args]
         if row_of(expr).elementwise:
             return self.tape.elementwise(expr.op, *args)
-        layout = {"phases": self._phases(node)} if expr.op == "conv2d" else {}
+        layout = {"phases": self._phases(node)} if expr.op == Op.CONV2D else {}
         return KERNELS[expr.op](self.tape, *args, **options_of(expr), **layout)
 
     def _phases(self, node: str) -> int:
         """The width of the max-pool that this node goes straight into, if its windows tile the node's columns."""
         graph = self.model.graph
         gate = graph[graph.users[node][0]].gate
-        if gate is None or gate.op != "maxpool2d":
+        if gate is None or gate.op != Op.MAXPOOL2D:
             return 1
         options: dict[str, Any] = options_of(gate)
         (height, width), columns = options["size"], int(graph[node].shape[-1])

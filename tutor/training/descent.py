@@ -21,7 +21,8 @@ class Descender:
         lines, direction = update.lines()
         for line in lines:
             self._values["old"] = zeros(len(weights))
-            self._states += [self._values["old"]] * (line.kind == "state")
+            if line.kind == "state":
+                self._states.append(self._values["old"])
             self._values[line.name] = self._record(formula(line.formula, {}), into="old")
         # The gradient has been used by now, so its array can hold the step.
         self._values["g"] = self._record(formula(f"({direction}) * rate", {}), into="g")

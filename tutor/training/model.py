@@ -7,6 +7,7 @@ import numpy as np
 
 from tutor.algebra.expressions import Call, Expr, Ref, call
 from tutor.algebra.names import name_latex
+from tutor.algebra.operations.names import Op
 from tutor.algebra.operations.windows import Sizes
 from tutor.autodiff.backward import backward
 from tutor.autodiff.forward import forward
@@ -59,16 +60,16 @@ def first_weights(network: Network, rng: np.random.Generator) -> Weights:
     return weights
 
 
-def model_of(network: Network, dropout: bool = False, pool_first: bool = False) -> Model:
+def model_of(network: Network, *, dropout: bool = False, pool_first: bool = False) -> Model:
     """Node a3 is what the third layer gives, and z3 is that before its bias.
 
     With `pool_first`, a max-pool goes ahead of the bias and the ReLU before it. Neither changes which entry of a
     window is the largest, so every gradient is the same, and they have a quarter as many entries to work on.
     """
-    graph = _graph(network, dropout, pool_first)
+    graph = _graph(network, dropout=dropout, pool_first=pool_first)
     # A lesson's tensors are limited in size. No formula mentions a width, so the walks go over a narrow copy.
     narrow = replace(network, layers=tuple(replace(layer, units=min(layer.units, 2)) for layer in network.layers))
-    sheet = _walk(_graph(narrow, dropout, pool_first))
+    sheet = _walk(_graph(narrow, dropout=dropout, pool_first=pool_first))
     return Model(network, graph, Sheet({key: _widened(cell, graph) for key, cell in sheet.cells.items()}))
 
 
@@ -88,7 +89,7 @@ def _walk(graph: Graph) -> Sheet:
 
 def _widened(cell: Cell, graph: Graph) -> Cell:
     shape, formula = graph[cell.node].shape if cell.shape else (), cell.formula
-    if isinstance(formula, Call) and formula.op == "reshape":
+    if isinstance(formula, Call) and formula.op == Op.RESHAPE:
         formula = formula.having(shape=tuple(map(int, shape)))
     return replace(cell, shape=shape, formula=formula, site=None)
 
@@ -113,10 +114,10 @@ class _Chain:
         self.nodes[name], self.last = Node(name, "gate", shape, gate), name
 
 
-def _graph(network: Network, dropout: bool, pool_first: bool) -> Graph:
+def _graph(network: Network, *, dropout: bool, pool_first: bool) -> Graph:
     chain, shape = _Chain(), network.input
     chain.leaf(Node("x", "input", shape))
-    for n, layer, is_bias in _stages(network, dropout, pool_first):
+    for n, layer, is_bias in _stages(network, dropout=dropout, pool_first=pool_first):
         if is_bias:
             bias = chain.leaf(Node(f"b{n}", "parameter", (shape[0], *(1 for _ in shape[1:]))))
             chain.extend(f"a{n}", call("add", chain.end, bias), shape)
@@ -129,7 +130,7 @@ def _graph(network: Network, dropout: bool, pool_first: bool) -> Graph:
     return Graph(chain.nodes, chain.last, tuple(parameter_shapes(network)), outside_loss="L")
 
 
-def _stages(network: Network, dropout: bool, pool_first: bool) -> list[tuple[int, Layer, bool]]:
+def _stages(network: Network, *, dropout: bool, pool_first: bool) -> list[tuple[int, Layer, bool]]:
     """The layers in the order that they run, each with its number. Adding a layer's bias is a stage of its own."""
     stages: list[tuple[int, Layer, bool]] = []
     for n, layer in enumerate(network.layers, 1):

@@ -86,11 +86,11 @@ class Recipe:
         settings, used = self.settings, self.update.settings
         parts = [
             f"{RULE_NAMES[settings.rule]} at rate {settings.rate:g}"
-            + " falling to 0" * (settings.schedule == "linear"),
-            *[f"momentum {settings.momentum:g}"] * ("momentum" in used),
-            *[f"weight decay {settings.weight_decay:g}"] * ("decay" in used),
+            + (" falling to 0" if settings.schedule == "linear" else ""),
+            *([f"momentum {settings.momentum:g}"] if "momentum" in used else []),
+            *([f"weight decay {settings.weight_decay:g}"] if "decay" in used else []),
             f"batch {settings.batch}",
-            f"{settings.epochs} epoch{'s' * (settings.epochs > 1)}",
+            f"{settings.epochs} epoch{'s' if settings.epochs > 1 else ''}",
         ]
         return ", ".join(parts)
 
@@ -189,4 +189,4 @@ def _fault_of_whole(network: Network) -> str:
         )
     if not (count := parameter_count(network)):
         return "The network has no weights to learn. End with dense(10)."
-    return f"This has {count:,} parameters, and the limit is {MOST_PARAMETERS:,}." * (count > MOST_PARAMETERS)
+    return f"This has {count:,} parameters, and the limit is {MOST_PARAMETERS:,}." if count > MOST_PARAMETERS else ""

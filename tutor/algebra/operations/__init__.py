@@ -2,7 +2,7 @@
 
 from tutor.algebra.expressions import Call, Option
 from tutor.algebra.operations import convolution, elementwise, indexing, pooling, tensors
-from tutor.algebra.operations.operation import Operation
+from tutor.algebra.operations.operation import Operation, Sliding, SlidingKind
 
 _ROWS = [*elementwise.ROWS, *tensors.ROWS, *indexing.ROWS, *convolution.ROWS, *pooling.ROWS]
 OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
@@ -39,4 +39,15 @@ def options_of(call: Call) -> dict[str, Option | None]:
     return {} if call.gate else dict(row_of(call).options, **dict(call.options))
 
 
-__all__ = ["LINE", "OPERATIONS", "Operation", "options_of", "row_of"]
+def sliding_of(call: Call) -> Sliding:
+    sliding = row_of(call).sliding
+    assert sliding is not None
+    return sliding
+
+
+def slides_as(call: Call, *kinds: SlidingKind) -> bool:
+    sliding = row_of(call).sliding
+    return sliding is not None and sliding.kind in kinds
+
+
+__all__ = ["LINE", "OPERATIONS", "Operation", "options_of", "row_of", "slides_as", "sliding_of"]

@@ -1,6 +1,6 @@
 """The rows for convolution. They supply the axes that a problem leaves out, then call `windows`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Option
-from tutor.algebra.operations.operation import Operation
+from tutor.algebra.operations.operation import Operation, Sliding
 from tutor.algebra.operations.windows import Sizes, Window, collect, correlate, scatter
 from tutor.algebra.shapes import MOST_ENTRIES, Shape, describe, dimensions, in_numbers
 
@@ -53,7 +53,7 @@ class Layout:
         return np.flip(full, tuple(range(2, full.ndim))) if self.flip else full
 
 
-def layout(axes: int, transposed: bool, x_shape: Shape, w_shape: Shape, **options: Any) -> Layout:
+def layout(axes: int, x_shape: Shape, w_shape: Shape, *, transposed: bool, **options: Any) -> Layout:
     x, w = in_numbers(x_shape), in_numbers(w_shape)
     for noun, shape in (("input", x), ("kernel", w)):
         if not axes <= len(shape) <= axes + 2:
@@ -87,7 +87,7 @@ def layout(axes: int, transposed: bool, x_shape: Shape, w_shape: Shape, **option
     return Layout(*full, written, window, bool(options["flip"]), transposed)
 
 
-def _channels(leading: Sizes, has_channels: bool, transposed: bool) -> tuple[int, int | None]:
+def _channels(leading: Sizes, *, has_channels: bool, transposed: bool) -> tuple[int, int | None]:
     """How many channels a kernel takes, and how many it makes: None if it has no axis for those."""
     match leading:
         case (first, second):
@@ -98,15 +98,17 @@ def _channels(leading: Sizes, has_channels: bool, transposed: bool) -> tuple[int
     return 1, None
 
 
-def _shape(axes: int, transposed: bool, x: Shape, w: Shape, b: Shape = (), **options: Any) -> Shape:
-    plan = layout(axes, transposed, x, w, **options)
+def _shape(axes: int, x: Shape, w: Shape, b: Shape = (), *, transposed: bool, **options: Any) -> Shape:
+    plan = layout(axes, x, w, transposed=transposed, **options)
     if b not in ((), (plan.y[1],)):
         raise ShapeError(f"the bias is {describe(b)}, but there are {plan.y[1]} output channels")
     return plan.written
 
 
-def _forward(axes: int, transposed: bool, m: Arithmetic, x: Value, w: Value, b: Value = None, **options: Any) -> Value:
-    plan = layout(axes, transposed, x.shape, w.shape, **options)
+def _forward(
+    axes: int, m: Arithmetic, x: Value, w: Value, b: Value = None, *, transposed: bool, **options: Any
+) -> Value:
+    plan = layout(axes, x.shape, w.shape, transposed=transposed, **options)
     x, w = x.reshape(plan.x), plan.flipped(w)
     y = scatter(x, w, plan.window, plan.y[2:]) if transposed else correlate(x, w, plan.window)
     if b is not None:
@@ -114,29 +116,31 @@ def _forward(axes: int, transposed: bool, m: Arithmetic, x: Value, w: Value, b: 
     return y.reshape(plan.written)
 
 
-def _to_input(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
-    plan = layout(axes, transposed, x.shape, w.shape, **options)
+def _to_input(axes: int, m: Arithmetic, g: Value, x: Value, w: Value, *, transposed: bool, **options: Any) -> Value:
+    plan = layout(axes, x.shape, w.shape, transposed=transposed, **options)
     g, w = g.reshape(plan.y), plan.flipped(w)
     if transposed:
         return correlate(g, w, plan.window).reshape(x.shape)
     return scatter(g, w, plan.window, plan.x[2:], options["keep"]).reshape(x.shape)
 
 
-def _to_kernel(axes: int, transposed: bool, m: Arithmetic, g: Value, x: Value, w: Value, **options: Any) -> Value:
-    plan = layout(axes, transposed, x.shape, w.shape, **options)
+def _to_kernel(axes: int, m: Arithmetic, g: Value, x: Value, w: Value, *, transposed: bool, **options: Any) -> Value:
+    plan = layout(axes, x.shape, w.shape, transposed=transposed, **options)
     g, x = g.reshape(plan.y), x.reshape(plan.x)
     return plan.flipped(collect(x, g, plan.window) if transposed else collect(g, x, plan.window)).reshape(w.shape)
 
 
-def _back_shape(axes: int, transposed: bool, which: int, g: Shape, x: Shape, w: Shape, **options: Any) -> Shape:
-    if g != layout(axes, transposed, x, w, **options).written:
+def _back_shape(axes: int, g: Shape, x: Shape, w: Shape, *, transposed: bool, which: int, **options: Any) -> Shape:
+    if g != layout(axes, x, w, transposed=transposed, **options).written:
         raise ShapeError(f"{describe(g)} is not the shape of this convolution's output")
     return (x, w)[which]
 
 
-def _back(name: str, axes: int, transposed: bool, x: Shape, w: Shape, b: Shape = (), **options: Any) -> tuple[str, ...]:
+def _back(
+    name: str, axes: int, x: Shape, w: Shape, b: Shape = (), *, transposed: bool, **options: Any
+) -> tuple[str, ...]:
     same = ", ".join(f"{key}={value}" for key, value in options.items())
-    rank = len(layout(axes, transposed, x, w, **options).written)
+    rank = len(layout(axes, x, w, transposed=transposed, **options).written)
     if not b:
         bias = "sum(g)"
     elif b == (1,):
@@ -154,18 +158,22 @@ def _convention(flip: Option, **others: Option) -> str:
     )
 
 
-def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
+def _rows(name: str, axes: int, *, transposed: bool = False) -> list[Operation]:
     stamp = "Each input stamps a copy of the kernel, scaled by itself, onto the output. Overlapping stamps add."
     slide = "Lay the kernel over one window of the input, multiply the entries that meet, and add. Then slide it on."
-    helper = partial(Operation, arity=(3, 3), options=OPTIONS, written=False)
+    sliding = Sliding("conv_transpose" if transposed else "conv", axes)
+    helper = partial(
+        Operation, arity=(3, 3), options=OPTIONS, written=False, sliding=replace(sliding, is_backward=True)
+    )
     return [
         Operation(
             name,
-            partial(_forward, axes, transposed),
-            partial(_shape, axes, transposed),
+            partial(_forward, axes, transposed=transposed),
+            partial(_shape, axes, transposed=transposed),
             arity=(2, 3),
             options=OPTIONS,
-            back=partial(_back, name, axes, transposed),
+            sliding=sliding,
+            back=partial(_back, name, axes, transposed=transposed),
             glyph="convᵀ" if transposed else "conv",
             noun="transposed convolution" if transposed else "convolution",
             ports=("input", "kernel", "bias"),
@@ -178,16 +186,18 @@ def _rows(name: str, axes: int, transposed: bool = False) -> list[Operation]:
         ),
         helper(
             f"{name}_input",
-            partial(_to_input, axes, transposed),
-            partial(_back_shape, axes, transposed, 0),
+            partial(_to_input, axes, transposed=transposed),
+            partial(_back_shape, axes, transposed=transposed, which=0),
             options={**OPTIONS, "keep": 0},
-            latex=r"\operatorname{scatter}\left(#1, #3\right)",
+            latex=r"\operatorname{conv}\left(#1, #3\right)"
+            if transposed
+            else r"\operatorname{conv}^{\top}\left(#1, #3\right)",
         ),
         helper(
             f"{name}_kernel",
-            partial(_to_kernel, axes, transposed),
-            partial(_back_shape, axes, transposed, 1),
-            latex=r"\operatorname{collect}\left(#1, #2\right)",
+            partial(_to_kernel, axes, transposed=transposed),
+            partial(_back_shape, axes, transposed=transposed, which=1),
+            latex=r"\operatorname{correlate}\left(#2, #1\right)",
         ),
     ]
 

@@ -127,7 +127,7 @@ ROWS = [
         arity=(3, 4),
         options={"keep": 0},
         written=False,
-        latex=r"\operatorname{scatter}\left(#1, #3\right)",
+        latex=r"\operatorname{scatter\_add}\left(#1, #3\right)",
     ),
     Operation(
         "expand_dims",

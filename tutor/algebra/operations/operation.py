@@ -2,10 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Option
 from tutor.algebra.shapes import Shape, broadcast
+
+SlidingKind = Literal["conv", "conv_transpose", "maxpool", "avgpool"]
+
+
+@dataclass(frozen=True)
+class Sliding:
+    kind: SlidingKind
+    axes: int
+    is_backward: bool = False
+
+    @property
+    def is_pool(self) -> bool:
+        return self.kind in ("maxpool", "avgpool")
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,8 @@ class Operation:
     switch: str | None = None
     # The same operation in smaller gates, for lessons that go into every detail.
     in_detail: str | None = None
+    # For an operation that slides a window, and for those that send its gradient back.
+    sliding: Sliding | None = None
     commutative: bool = False
     activation: bool = False
     # False for helpers that solutions use, but that nobody is expected to write.

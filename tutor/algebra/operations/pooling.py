@@ -1,6 +1,7 @@
 """The rows for max and average pooling, over the last one or two axes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -10,7 +11,7 @@ from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Option
 from tutor.algebra.operations.convolution import check_fit, per_axis
-from tutor.algebra.operations.operation import Operation
+from tutor.algebra.operations.operation import Operation, Sliding
 from tutor.algebra.operations.windows import Window, members, unpool, winners
 from tutor.algebra.shapes import Shape, describe, in_numbers
 
@@ -73,6 +74,7 @@ def _back(name: str, x: Shape, size: Option, stride: Option | None) -> tuple[str
 
 def _rows(kind: str, axes: int) -> list[Operation]:
     name, largest = f"{kind}pool{axes}d", kind == "max"
+    sliding = Sliding("maxpool" if largest else "avgpool", axes)
     ties = " A tie goes to the first entry." if largest else ""
     return [
         Operation(
@@ -80,6 +82,7 @@ def _rows(kind: str, axes: int) -> list[Operation]:
             partial(_largest if largest else _average, axes),
             partial(_shape, axes),
             options=OPTIONS,
+            sliding=sliding,
             back=partial(_back, name),
             torch=f"F.{kind}_pool{axes}d((#1)[None], #size, #stride)[0]",
             glyph=f"{kind} pool",
@@ -98,8 +101,9 @@ def _rows(kind: str, axes: int) -> list[Operation]:
             partial(_back_shape, axes),
             arity=(2, 2),
             options={**OPTIONS, "keep": 0},
+            sliding=replace(sliding, is_backward=True),
             written=False,
-            latex=r"\operatorname{route}\left(#1, #2\right)" if largest else r"\operatorname{share}\left(#1\right)",
+            latex=r"\operatorname{unpool}\left(#1, #2\right)" if largest else r"\operatorname{unpool}\left(#1\right)",
         ),
     ]
 

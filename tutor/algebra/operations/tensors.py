@@ -52,12 +52,12 @@ def _diag_shape(a: Shape) -> Shape:
 # Reductions
 
 
-def _reduced_shape(a: Shape, axis: Axes, keepdims: bool) -> Shape:
+def _reduced_shape(a: Shape, axis: Axes, *, keepdims: bool) -> Shape:
     axes = axes_of(a, axis)
     return tuple(1 if index in axes else size for index, size in enumerate(a) if keepdims or index not in axes)
 
 
-def _sum(m: Arithmetic, a: Value, axis: Axes, keepdims: bool) -> Value:
+def _sum(m: Arithmetic, a: Value, axis: Axes, *, keepdims: bool) -> Value:
     return np.asarray(a).sum(axis=axes_of(np.shape(a), axis), keepdims=bool(keepdims))
 
 
@@ -235,7 +235,7 @@ ROWS = [
     ),
     Operation(
         "mean",
-        lambda m, a, axis, keepdims: m.divide(_sum(m, a, axis, keepdims), _count(m, a, axis)),
+        lambda m, a, axis, keepdims: m.divide(_sum(m, a, axis, keepdims=keepdims), _count(m, a, axis)),
         _reduced_shape,
         options={"axis": None, "keepdims": False},
         back=lambda a, axis, keepdims: (f"spread(g, a{_over(axis)}) / count(a{_over(axis)})",),

@@ -82,7 +82,7 @@ def _bind(
     spare = arguments[most:] if most is not None else []
     args = [argument for argument in arguments[:most] if isinstance(argument, Number | Ref | Call)]
     if len(args) < max(least, len(arguments) - len(spare)) or len(spare) > len(row.options):
-        wanted = f"{least} argument{'s' * (least != 1)}" if least == most else f"at least {least} arguments"
+        wanted = f"{least} argument{'s' if least != 1 else ''}" if least == most else f"at least {least} arguments"
         raise Unreadable(f"{row.name} takes {wanted}.")
     options: dict[str, Option] = {}
     for key, value in [*zip(row.options, spare, strict=False), *named.items()]:
@@ -142,10 +142,10 @@ def _as_in_numpy(part: Expr) -> Expr:
 
 
 def parse(
-    text: str, vocabulary: Vocabulary, differentiate: Differentiate | None = None, left_to_right: bool = False
+    text: str, vocabulary: Vocabulary, differentiate: Differentiate | None = None, *, left_to_right: bool = False
 ) -> Expr:
     """The tree as written, before shapes are considered."""
     tokens = tokenise(text, vocabulary)
     if len(tokens) == 1:
         raise Unreadable("There is nothing here yet.")
-    return Parser(tokens, partial(apply, vocabulary, differentiate), left_to_right).formula()
+    return Parser(tokens, partial(apply, vocabulary, differentiate), left_to_right=left_to_right).formula()

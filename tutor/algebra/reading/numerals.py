@@ -12,7 +12,7 @@ _DECIMAL_COMMA = re.compile(rf"[0-9]+,[0-9]+{_EXPONENT}")
 _LARGEST_EXPONENT = 300
 
 
-def read_numeral(text: str, start: int, commas_separate: bool, thousands: bool) -> tuple[Fraction, int] | None:
+def read_numeral(text: str, start: int, *, commas_separate: bool, thousands: bool) -> tuple[Fraction, int] | None:
     """The number that starts here and where it ends, if one does."""
     grouped = _GROUPED.match(text, start)
     if grouped and not (commas_separate and grouped[1] == ","):

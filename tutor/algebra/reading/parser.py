@@ -40,7 +40,7 @@ Apply = Callable[[str, int, list[Argument], dict[str, Argument]], Expr]
 
 
 class Parser:
-    def __init__(self, tokens: list[Token], apply: Apply, left_to_right: bool = False) -> None:
+    def __init__(self, tokens: list[Token], apply: Apply, *, left_to_right: bool = False) -> None:
         self.tokens = tokens
         self.apply = apply
         # Whether every kind of product has the same precedence.
@@ -112,10 +112,10 @@ class Parser:
             else:
                 return combine("star", *factors)
 
-    def signed(self, divisor: bool = False) -> Expr:
+    def signed(self, *, divisor: bool = False) -> Expr:
         if sign := self._take("+", "-"):
             with self._nested():
-                return _with_sign(sign, self.signed(divisor))
+                return _with_sign(sign, self.signed(divisor=divisor))
         factors = [self.power()]
         while self._factor_follows() and not self.left_to_right:
             before = self.tokens[self.at - 1].kind

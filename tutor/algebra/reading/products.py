@@ -59,12 +59,12 @@ def starred(factors: list[Shaped], choices: Choices) -> Shaped:
     return so_far[0] if len(so_far) == 1 else applied(call("multiply"), *so_far)
 
 
-def side_by_side(factors: list[Shaped], dotted: bool, choices: Choices) -> Shaped:
+def side_by_side(factors: list[Shaped], *, dotted: bool, choices: Choices) -> Shaped:
     scalars: list[Shaped] = []
     tensor: Shaped | None = None
     for factor in factors:
         if factor[1]:
-            factor = factor if tensor is None else _pair(tensor, factor, dotted, choices)
+            factor = factor if tensor is None else _pair(tensor, factor, dotted=dotted, choices=choices)
             tensor = factor if factor[1] else None
         if not factor[1]:
             scalars.append(factor)
@@ -101,7 +101,7 @@ def _scaled(factors: list[Shaped]) -> Shaped:
     return factors[0] if len(factors) == 1 else applied(call("multiply"), *factors)
 
 
-def _pair(left: Shaped, right: Shaped, dotted: bool, choices: Choices) -> Shaped:
+def _pair(left: Shaped, right: Shaped, *, dotted: bool, choices: Choices) -> Shaped:
     entrywise = partial(applied, call("multiply"), left, right)
     if len(left[1]) == len(right[1]) == 1 and not dotted:
         # Two columns have no matrix product, so h(1 - h) can only be entry by entry.

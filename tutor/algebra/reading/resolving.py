@@ -31,7 +31,7 @@ class Resolver:
     vocabulary: Vocabulary
     choices: Choices = field(default_factory=Choices)
 
-    def resolve(self, expr: Expr) -> Shaped:
+    def resolve(self, expr: Expr) -> Shaped:  # noqa: C901 (one flat match)
         if isinstance(expr, Ref):
             return expr, self.vocabulary.shape_by_key(expr.key)
         if isinstance(expr, Number):
@@ -82,7 +82,7 @@ class Resolver:
             return factors[0]
         if expr.op == "matmul":
             return matrix_product(*factors)
-        return side_by_side(factors, expr.op == "dot", self.choices)
+        return side_by_side(factors, dotted=expr.op == "dot", choices=self.choices)
 
     def _power(self, base: Shaped, exponent: Shaped) -> Shaped:
         entrywise = partial(applied, call("power"), base, exponent)

@@ -85,7 +85,7 @@ class _Scanner:
 
     def _next(self) -> None:
         text, at = self.text, self.at
-        if numeral := read_numeral(text, at, self.lists[-1], self.vocabulary.thousands):
+        if numeral := read_numeral(text, at, commas_separate=self.lists[-1], thousands=self.vocabulary.thousands):
             self._number(*numeral)
         elif self._derivative() or self._entries() or self._sum():
             return
@@ -127,7 +127,7 @@ class _Scanner:
             word, end = f"delta_{name[0]}", name.end()  # δz, which respelling has parted.
         before_bracket = re.match(r"\s*'*\s*[(\[{]", self.text[end:]) is not None
         try:
-            pieces = self.vocabulary.split(word, before_bracket)
+            pieces = self.vocabulary.split(word, before_bracket=before_bracket)
         except Unreadable:
             subscripted = self._up_to_subscript(word)
             if subscripted is None:
@@ -256,6 +256,21 @@ class _Scanner:
             return row.arity != (1, 1) or bool(row.options)
         return previous.value in ("heaviside", "einsum", "ones")
 
+    def _names_in(self, match: re.Match[str]) -> tuple[dict[str, Expr], int]:
+        """Those of a derivative's two names that are declared, and where the last one ends."""
+        names, end = {}, match.end()
+        for part in ("of", "by"):
+            # In dL/dzx the name is z, and the x is the next factor.
+            last = match.end(part) == match.end()
+            for length in range(min(len(match[part]), 60), 0, -1) if last else [len(match[part])]:
+                written = match[part][:length]
+                is_before_subscript = last and written.endswith("_")
+                if not is_before_subscript and (name := self.vocabulary.declared(written)) is not None:
+                    names[part] = name
+                    end = match.start(part) + length if last else end
+                    break
+        return names, end
+
     def _derivative(self) -> bool:
         """Read dL/dw, in any of its spellings, as one name."""
         vocabulary = self.vocabulary
@@ -268,19 +283,7 @@ class _Scanner:
             match = pattern.match(self.text, self.at)
             if match is None:
                 continue
-            names: dict[str, Expr] = {}
-            end = match.end()
-            for part in ("of", "by"):
-                # In dL/dzx the name is z, and the x is the next factor.
-                last = match.end(part) == match.end()
-                lengths = range(min(len(match[part]), 60), 0, -1) if last else [len(match[part])]
-                for length in lengths:
-                    written = match[part][:length]
-                    is_before_subscript = last and written.endswith("_")
-                    if not is_before_subscript and (name := vocabulary.declared(written)) is not None:
-                        names[part] = name
-                        end = match.start(part) + length if last else end
-                        break
+            names, end = self._names_in(match)
             if len(names) == 2:
                 self._emit("name", end, vocabulary.derivative(names["of"], names["by"]))
                 return True

@@ -92,7 +92,7 @@ class Vocabulary:
     def declared(self, word: str) -> Expr | None:
         return self._by_spelling.get(word.replace("_", ""))
 
-    def meaning(self, word: str, before_bracket: bool) -> Piece | None:
+    def meaning(self, word: str, *, before_bracket: bool) -> Piece | None:
         """What a whole word stands for. A declared name wins, unless it is being called like the function."""
         has_subscript = word[1:2] == "_"  # p_i is not pi.
         word = word.replace("_", "")
@@ -111,13 +111,13 @@ class Vocabulary:
             return IDENTITY
         return self.aliases.get(word) or _CONSTANTS.get(word)
 
-    def split(self, word: str, before_bracket: bool) -> list[tuple[int, Piece]]:
+    def split(self, word: str, *, before_bracket: bool) -> list[tuple[int, Piece]]:
         """A word as the names that it is made of, each with its offset. Raises if there is not just one way."""
-        if (whole := self.meaning(word, before_bracket)) is not None:
+        if (whole := self.meaning(word, before_bracket=before_bracket)) is not None:
             return [(0, whole)]
-        ways = self._ways(word, before_bracket)
+        ways = self._ways(word, before_bracket=before_bracket)
         if not ways:
-            raise Unreadable(self._unknown(word, before_bracket))
+            raise Unreadable(self._unknown(word, before_bracket=before_bracket))
         # x exp(z) is not x·e·x·p·z, and a declared name is likelier than a constant or a bare function.
         fewest = min(map(self._oddness, ways))
         ways = [way for way in ways if self._oddness(way) == fewest]
@@ -126,7 +126,7 @@ class Vocabulary:
             raise Unreadable(f"“{word}” could be {first} or {second}. Put * between the names.")
         return ways[0]
 
-    def _ways(self, word: str, before_bracket: bool) -> list[list[tuple[int, Piece]]]:
+    def _ways(self, word: str, *, before_bracket: bool) -> list[list[tuple[int, Piece]]]:
         """Working from the right, a few of the ways to split each tail of the word."""
         tails: dict[int, list[list[tuple[int, Piece]]]] = {len(word): [[]]}
         for start in reversed(range(len(word))):
@@ -135,7 +135,7 @@ class Vocabulary:
                 # An underscore binds what is on both sides of it.
                 if not tails[end] or "_" in (word[start], word[end - 1]):
                     continue
-                piece = self.meaning(word[start:end], before_bracket and end == len(word))
+                piece = self.meaning(word[start:end], before_bracket=before_bracket and end == len(word))
                 if piece is not None:
                     found += [[(start, piece), *rest] for rest in tails[end]]
             tails[start] = sorted(found, key=self._oddness)[:2]
@@ -145,7 +145,7 @@ class Vocabulary:
     def _oddness(way: list[tuple[int, Piece]]) -> tuple[bool, int]:
         return not isinstance(way[-1][1], Function), sum(piece in _CONSTANTS.values() for _, piece in way)
 
-    def _unknown(self, word: str, before_bracket: bool) -> str:
+    def _unknown(self, word: str, *, before_bracket: bool) -> str:
         known = [*self.names, *self.gates, *_SUGGESTED]
         near = [name for name in known if sorted(bare(name).lower()) == sorted(bare(word).lower())]
         likely = known if before_bracket else list(self.names)

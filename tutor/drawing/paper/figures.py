@@ -103,7 +103,7 @@ def _classifier(view: PartView) -> Iterator[Drawing]:
         root = canvas(strip.width, strip.height)
         _add_x_axis(root, strip)
         for name, x, y, _ in classifier.dots:
-            _add_dot(root, x, y, 5, name == "positives")
+            _add_dot(root, x, y, 5, is_positive=name == "positives")
         yield Drawing(root, "The scores. Positives are filled, and negatives are hollow.")
     if classifier.exploring:
         root = _roc()
@@ -128,7 +128,7 @@ def _table(view: PartView) -> Iterator[Drawing]:
         for outline, share in table.boxes:
             add(root, "path", d=outline, fill=VALUE if share > 0.5 else "none", fill_opacity=0.2, stroke=INK)
         for x, y, is_positive in table.dots:
-            _add_dot(root, x, y, 2.3, is_positive)
+            _add_dot(root, x, y, 2.3, is_positive=is_positive)
         yield Drawing(root, f"A tree's cuts in two features. Filled dots and shaded boxes are {positive}.")
     if "curves" in table.pictures:
         root = _roc()
@@ -189,6 +189,6 @@ def _add_line(parent: Element, path: str, series: int) -> None:
     add(parent, "path", d=path, fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes)
 
 
-def _add_dot(parent: Element, x: float, y: float, radius: float, is_positive: bool) -> None:
+def _add_dot(parent: Element, x: float, y: float, radius: float, *, is_positive: bool) -> None:
     colours = {"fill": VALUE} if is_positive else {"fill": "none", "stroke": GRADIENT}
     add(parent, "circle", cx=x, cy=y, r=radius, **colours)

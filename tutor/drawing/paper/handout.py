@@ -103,18 +103,18 @@ class Handout:
         return sum(question.points for section in self.sections for question in section.questions)
 
 
-def handout_of(lesson: Lesson, variant: str, is_key: bool, fingerprint: str = "") -> Handout:
+def handout_of(lesson: Lesson, variant: str, *, is_key: bool, fingerprint: str = "") -> Handout:
     """A worksheet's handout holds no answer, so no template can give one away."""
     numbers = count(1)
     sections = [
-        _section(lesson, part, part.title or f"Part {n}" * (len(lesson.parts) > 1), numbers, is_key)
+        _section(lesson, part, part.title or (f"Part {n}" if len(lesson.parts) > 1 else ""), numbers, is_key=is_key)
         for n, part in enumerate(lesson.parts, 1)
     ]
-    explanation = lesson.explanation * is_key
+    explanation = lesson.explanation if is_key else ""
     return Handout(lesson.title, lesson.id, variant, fingerprint, is_key, lesson.text, sections, explanation)
 
 
-def _section(lesson: Lesson, part: Part, title: str, numbers: Iterator[int], is_key: bool) -> Section:
+def _section(lesson: Lesson, part: Part, title: str, numbers: Iterator[int], *, is_key: bool) -> Section:
     statement, worked, shown = statement_of(part.worked), part.worked, shown_cells(lesson, part)
     steps = [step for step in part.steps if step.on_paper or (is_key and step.key.startswith("shown/"))]
     has_stages = len({step.stage for step in steps}) > 1
@@ -122,35 +122,39 @@ def _section(lesson: Lesson, part: Part, title: str, numbers: Iterator[int], is_
     for n, step in enumerate(steps):
         heading = stage_title(step.stage) if has_stages and (n == 0 or step.stage != steps[n - 1].stage) else ""
         if step.answer:
-            questions.append(_question(part, step, next(numbers), heading, is_key))
+            questions.append(_question(part, step, next(numbers), heading, is_key=is_key))
         else:
             questions.append(Question(0, "", heading, "", 0, step.prompt, {}, working=step.working))
     has_graph = "graph" in part.figures and worked.graph is not None
     if has_graph and not any(step.on_paper for step in steps):
         # Wiring is done by hand on the page. On paper, the student draws the graph.
         drawing = Question(next(numbers), "", "", "", 0, "Draw the computation graph.", {}, 0 if is_key else 10)
-        questions, has_graph, shown = [replace(drawing, working="It is drawn above." * is_key), *questions], is_key, []
+        questions, has_graph, shown = (
+            [replace(drawing, working="It is drawn above." if is_key else ""), *questions],
+            is_key,
+            [],
+        )
     givens = [key for key, cell in worked.sheet.cells.items() if cell.given]
     view = PartView(part, worked.sheet.cells if is_key else {*givens, *shown})
     facts = {
         "Model": statement.equations,
-        "Gates": statement.nested * has_graph,
+        "Gates": statement.nested if has_graph else [],
         "Given": statement.givens + [line for key in statement.tensors for line in _tensor_lines(worked, key)],
         "Known": [line for key in shown if not part.network for line in _known_lines(worked, key)],
         "Rule": statement.rule,
     }
     text = f"{part.text}\n\n{_layer_table(part.network, view.visible)}" if part.network else part.text
-    notes = [*part.conventions, *["This part is done on the screen."] * (not questions)]
+    notes = [*part.conventions, *(["This part is done on the screen."] if not questions else [])]
     if any(isinstance(step.answer, NumberAnswer | TensorAnswer) for step in steps) and not part.network:
         notes.append(f"Give numbers to {worked.figures} significant figures, and whole numbers exactly.")
     stated = {name: lines for name, lines in facts.items() if lines}
-    explanation = part.explanation * is_key
+    explanation = part.explanation if is_key else ""
     return Section(
         part, title, text, stated, " ".join(notes), has_graph, shown, drawings_of(view), questions, explanation
     )
 
 
-def _question(part: Part, step: Step, number: int, heading: str, is_key: bool) -> Question:
+def _question(part: Part, step: Step, number: int, heading: str, *, is_key: bool) -> Question:
     answer, worked = step.answer, part.worked
     assert answer is not None
     options = answer.lettered if isinstance(answer, ChoiceAnswer) else {}
@@ -175,7 +179,7 @@ def _question(part: Part, step: Step, number: int, heading: str, is_key: bool) -
         room=0 if is_key else room,
         blanks=[] if is_key else blanks,
         grid=roc_grid(answer) if isinstance(answer, PointsAnswer) and not is_key else None,
-        working=working * is_key,
+        working=working if is_key else "",
         answer=answer.model(worked) if is_key and not options else "",
     )
 
@@ -231,7 +235,7 @@ def _tensor_lines(worked: Worked, key: str) -> list[str]:
 
 
 def _layer_table(network: Network, visible: Container[str]) -> str:
-    shapes = [dimensions(written_shape(shape, network.channels_last)) for shape in network.shapes]
+    shapes = [dimensions(written_shape(shape, channels_last=network.channels_last)) for shape in network.shapes]
     rows = ["| Layer | | Output |", "|-|-|-|", f"| | input | {shapes[0]} |"]
     for n, name in enumerate(network.names, 1):
         rows.append(f"| {n} | `{name}` | {shapes[n] if f'shape/{n}' in visible else ''} |")

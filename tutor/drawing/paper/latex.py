@@ -65,7 +65,7 @@ def _handout(handout: Handout) -> Iterator[str]:
 
 
 def _section(section: Section) -> Iterator[str]:
-    yield rf"\subsection*{{{_text(section.title)}}}" * bool(section.title)
+    yield (rf"\subsection*{{{_text(section.title)}}}" if section.title else "")
     yield _prose(section.text)
     for title, lines in section.facts.items():
         yield rf"{{\raggedright\textbf{{{title}.}} " + "\\qquad\n".join(map(_inline, lines)) + r"\par}"
@@ -76,19 +76,19 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _question(question: Question) -> Iterator[str]:
-    yield rf"\subsubsection*{{{_text(question.heading)}}}" * bool(question.heading)
-    scope = rf"\emph{{{question.scope}.}} " * bool(question.scope)
+    yield (rf"\subsubsection*{{{_text(question.heading)}}}" if question.heading else "")
+    scope = rf"\emph{{{question.scope}.}} " if question.scope else ""
     number = rf"\textbf{{{question.number}.}} " if question.number else ""
     yield f"{number}{scope}{_prose(question.prompt)}"
     for letter, (text, ticked) in question.choices.items():
         box = r"\mdlgblksquare" if ticked else r"\mdlgwhtsquare"
         yield rf"\quad ${box}$ {letter}. {_prose(text)}"
-    yield rf"\vspace{{{7 * question.room}mm}}" * bool(question.room)
+    yield (rf"\vspace{{{7 * question.room}mm}}" if question.room else "")
     for blank in question.blanks:
         yield (_inline(f"{blank.label} =") if blank.label else r"\leavevmode") + r" \hrulefill"
-        yield rf"\vspace{{{7 * blank.rows}mm}}" * (blank.rows > 1)
+        yield (rf"\vspace{{{7 * blank.rows}mm}}" if blank.rows > 1 else "")
     yield _prose(question.working)
-    yield rf"Answer: \texttt{{{_text(question.answer)}}}" * bool(question.answer)
+    yield (rf"Answer: \texttt{{{_text(question.answer)}}}" if question.answer else "")
 
 
 def _text(text: str) -> str:

@@ -63,12 +63,12 @@ def _handout(handout: Handout) -> dict[str, Any]:
         "is_key": handout.is_key,
         "points": f"{handout.points:g}",
         "text": prose_tree(handout.text),
-        "sections": [_section(section, handout.is_key) for section in handout.sections],
+        "sections": [_section(section, is_key=handout.is_key) for section in handout.sections],
         "explanation": prose_tree(handout.explanation),
     }
 
 
-def _section(section: Section, is_key: bool) -> dict[str, Any]:
+def _section(section: Section, *, is_key: bool) -> dict[str, Any]:
     return {
         "title": section.title,
         "text": prose_tree(section.text) if section.text.strip() else None,
@@ -124,8 +124,9 @@ def _graph(file: GraphFile) -> dict[str, Any]:
     if file.graph.has_tensors:
         captions.append("Shapes are in brackets.")
     elif worked.solution.has_numbers:
-        captions.append("Values go above the nodes" + ", and gradients below" * bool(file.graph.wrt) + ".")
-    captions += ["Each row of the graph continues on the next."] * (len(strips) > 1)
+        captions.append("Values go above the nodes" + (", and gradients below" if file.graph.wrt else "") + ".")
+    if len(strips) > 1:
+        captions.append("Each row of the graph continues on the next.")
     return {
         "strips": [{"svg": file.svg(left, right), "width": (right - left) * scale} for left, right in strips],
         "height": len(strips) * file.picture.height * scale,

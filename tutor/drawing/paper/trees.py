@@ -61,6 +61,10 @@ def _prose(node: SyntaxTreeNode) -> Tree:
                 "table",
                 [[_prose(cell) for cell in row.children] for part in node.children for row in part.children],
             ]
+    return _container(node)
+
+
+def _container(node: SyntaxTreeNode) -> Tree:
     children = [_prose(child) for child in node.children]
     match node.type:
         case "bullet_list":

@@ -25,7 +25,7 @@ class _Counting:
     jump: int = 1
 
     def write(self) -> Sheet:
-        start = written_shape(self.network.input, self.network.channels_last)
+        start = written_shape(self.network.input, channels_last=self.network.channels_last)
         self.sheet.add(
             Cell("shape/0", "value", r"\text{input}", (len(start),), given=Given(tuple(map(Fraction, start))))
         )

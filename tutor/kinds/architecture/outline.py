@@ -23,13 +23,18 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
     script, words, shapes = Script(spec.stages, spec.ask), Words(worked, network), network.shapes
     numbered = list(enumerate(network.layers, 1))
 
-    def count(key: str, stage: str, write: partial[Step], usual: bool, also: tuple[str, ...] = ()) -> None:
-        script.offer(key, stage, NumberAnswer(key, count=True), write, (key, *also), usual)
+    def count(key: str, stage: str, write: partial[Step], *, usual: bool, also: tuple[str, ...] = ()) -> None:
+        script.offer(key, stage, NumberAnswer(key, count=True), write, (key, *also), usual=usual)
 
     for n, _ in numbered:
-        answer = SizesAnswer(f"shape/{n}", order_of(len(shapes[n]), network.channels_last))
+        answer = SizesAnswer(f"shape/{n}", order_of(len(shapes[n]), channels_last=network.channels_last))
         script.offer(
-            answer.cell, "shapes", answer, partial(words.shape, n), [answer.cell], shapes[n] != shapes[n - 1] or n == 1
+            answer.cell,
+            "shapes",
+            answer,
+            partial(words.shape, n),
+            [answer.cell],
+            usual=shapes[n] != shapes[n - 1] or n == 1,
         )
     for n, layer in numbered:
         if layer.type.has_weights:
@@ -37,16 +42,22 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
             script.offer(
                 answer_key, "counts", NumberAnswer(answer_key, count=True), partial(words.count, n), usual=False
             )
-            count(f"params/{n}", "counts", partial(words.count, n), True, (answer_key, f"biases/{n}"))
+            count(f"params/{n}", "counts", partial(words.count, n), usual=True, also=(answer_key, f"biases/{n}"))
         else:
             script.unasked[f"params/{n}"] = NumberAnswer(f"params/{n}", count=True)
-    count("params/total", "counts", partial(words.total), sum(layer.type.has_weights for layer in network.layers) > 1)
+    count(
+        "params/total",
+        "counts",
+        partial(words.total),
+        usual=sum(layer.type.has_weights for layer in network.layers) > 1,
+    )
     windows = [n for n, layer in numbered if layer.window]
     for n in windows:
         count(f"field/{n}", "field", partial(words.field, n), usual=n == windows[-1] and len(windows) > 1)
-    order = f": {order_of(len(spec.input), network.channels_last)}" if spec.input[1:] else " numbers"
+    order = f": {order_of(len(spec.input), channels_last=network.channels_last)}" if spec.input[1:] else " numbers"
     conventions = [f"The input is {dimensions(tuple(spec.input))}{order}."]
-    conventions += ["Padding is on each side, and a window that does not fit is dropped."] * bool(windows)
+    if windows:
+        conventions.append("Padding is on each side, and a window that does not fit is dropped.")
     return Part(
         worked,
         script.finish(),

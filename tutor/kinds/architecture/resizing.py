@@ -16,7 +16,8 @@ def resized(spec: Architecture, draw: Draw) -> Architecture:
         sizes = [size + more * (axis != channel or len(sizes) == 1) for axis, size in enumerate(sizes)]
     # In our own spelling, which does not state the size of a layer's input.
     texts = list(map(str, network.layers))
-    for n, layer in enumerate(network.layers[:-1] or network.layers) if "units" in spec.vary else ():
-        if layer.units:
-            texts[n] = str(replace(layer, units=rng.randint(layer.units // 2 + 2, 2 * layer.units + 2)))
+    if "units" in spec.vary:
+        for n, layer in enumerate(network.layers[:-1] or network.layers):
+            if layer.units:
+                texts[n] = str(replace(layer, units=rng.randint(layer.units // 2 + 2, 2 * layer.units + 2)))
     return spec.model_copy(update={"input": sizes, "layers": texts})

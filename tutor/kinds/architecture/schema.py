@@ -30,7 +30,7 @@ def channels_first(shape: list[int], channels: str) -> tuple[int, ...]:
     return (shape[-1], *shape[:-1]) if channels == "last" else tuple(shape)
 
 
-def order_of(axes: int, channels_last: bool) -> str:
+def order_of(axes: int, *, channels_last: bool) -> str:
     names = ["channels", *AXES[axes - 1]] if axes > 1 else ["length"]
     return " × ".join(names[1:] + names[:1] if channels_last else names) if axes > 1 else "one length"
 

@@ -37,7 +37,9 @@ class Words:
 
     def shape(self, n: int, step: Step) -> Step:
         layer, before, after = self.network.layers[n - 1], *self.network.shapes[n - 1 : n + 1]
-        given, shape = (shape_latex(written_shape(sizes, self.network.channels_last)) for sizes in (before, after))
+        given, shape = (
+            shape_latex(written_shape(sizes, channels_last=self.network.channels_last)) for sizes in (before, after)
+        )
         extents = [f"extent/{n}@{axis}" for axis in AXES.get(layer.type.axes, [])]
         idea = layer.type.shape_hint
         if len(set(before[1:])) == len(set(after[1:])) == 1:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, combine, operands, size, walk
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.operations import row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import describe
 from tutor.autodiff.graph import Edge
 from tutor.autodiff.keys import gradient_key, local_key
@@ -72,7 +73,9 @@ def writable_formula(words: Words, key: str) -> Expr | None:
 
 def _can_be_typed(formula: Expr) -> bool:
     calls = (part for part in walk(formula) if isinstance(part, Call))
-    return all(row_of(part).written or part.op == "onehot" or operands(part, "spread")[:1] == (ONE,) for part in calls)
+    return all(
+        row_of(part).written or part.op == Op.ONEHOT or operands(part, Op.SPREAD)[:1] == (ONE,) for part in calls
+    )
 
 
 def shown_formula(words: Words, name: str, step: Step) -> Step:
@@ -89,10 +92,10 @@ def shown_formula(words: Words, name: str, step: Step) -> Step:
     )
 
 
-def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) -> Step:
+def formula(words: Words, name: str, shown: Expr, step: Step, *, by_entries: bool) -> Step:
     key, notation = gradient_key(name, words.scope), words.notation
     label, one_step = notation.label(key), words.worked.textbook.in_one_step(key)
-    called = f", which we call ${notation.symbol(key)}$" * (key in words.worked.nicknames.values())
+    called = f", which we call ${notation.symbol(key)}$" if key in words.worked.nicknames.values() else ""
     if by_entries:
         idea = _tensor_idea(words, name)
         arriving = [
@@ -114,7 +117,7 @@ def formula(words: Words, name: str, shown: Expr, by_entries: bool, step: Step) 
     return replace(
         step,
         prompt=(
-            f"Use the chain rule to write ${label}${called}{', for one row of data' * bool(words.worked.plan.rows)}."
+            f"Use the chain rule to write ${label}${called}{', for one row of data' if words.worked.plan.rows else ''}."
         ),
         label=label,
         hints=tuple(filter(None, hints)),
@@ -138,7 +141,9 @@ def number(words: Words, name: str, step: Step) -> Step:
     )
     near = _sum_of_products(_chain(words, name, whole_paths=False))
     idea = "Take the gradient that has already reached the next gate, and multiply it by the local derivative."
-    step = words.in_numbers(step, key, near, prompt, idea + " Do that for each use, and add." * (len(chain) > 1))
+    step = words.in_numbers(
+        step, key, near, prompt, idea + (" Do that for each use, and add." if len(chain) > 1 else "")
+    )
     shown = words.worked.textbook.in_full(key)
     summary = inline(label, words.notation.symbols(shown), words.notation.result(key)) if is_leaf else step.summary
     edges = words.graph.edges_from(name) if is_leaf else [(name, user) for user in _users(words, name)]
@@ -173,7 +178,7 @@ def entry(words: Words, key: str, step: Step) -> Step:
     step = words.in_numbers(
         step, key, formula, f"Chain the factors together. What is ${words.notation.label(key)}$?", _IDEA
     )
-    chain = [[part for part in walk(path) if isinstance(part, Ref)] for path in operands(formula, "add") or [formula]]
+    chain = [[part for part in walk(path) if isinstance(part, Ref)] for path in operands(formula, Op.ADD) or [formula]]
     name = words.cell(key).node
     return replace(
         step, working=_aligned(words, key, chain, in_numbers=True), focus=words.lit(words.graph.edges_from(name), name)
@@ -209,7 +214,8 @@ def _tensor_idea(words: Words, name: str) -> str:
     ideas = [row_of(gate.gate).backward_idea for gate in gates if gate.gate]
     if any(gate.gate and row_of(gate.gate).elementwise and gate.shape != words.graph[name].shape for gate in gates):
         ideas.append(f"{words.node(name)} was broadcast, so add up the gradients of its copies.")
-    ideas += [f"{words.node(name)} is used more than once, so add what each use sends back."] * (len(gates) > 1)
+    if len(gates) > 1:
+        ideas.append(f"{words.node(name)} is used more than once, so add what each use sends back.")
     return " ".join(dict.fromkeys(filter(None, ideas))) or _IDEA
 
 
@@ -220,7 +226,7 @@ def _paths(words: Words, name: str) -> list[list[Edge]]:
     return found if all(len(path) <= LONGEST_PATH for path in found) else []
 
 
-def _chain(words: Words, name: str, whole_paths: bool) -> list[list[Ref]]:
+def _chain(words: Words, name: str, *, whole_paths: bool) -> list[list[Ref]]:
     """For each path, its factors, from the output back."""
     graph, scope = words.graph, words.scope
     chain = []
@@ -235,7 +241,7 @@ def _sum_of_products(chain: list[list[Ref]]) -> Expr:
     return combine("add", *(combine("multiply", *factors) for factors in chain))
 
 
-def _aligned(words: Words, key: str, chain: list[list[Ref]], in_numbers: bool) -> str:
+def _aligned(words: Words, key: str, chain: list[list[Ref]], *, in_numbers: bool) -> str:
     """For each path, three lines in columns: the derivatives, their local forms, and their values. Then the sum."""
     notation, sheet = words.notation, words.worked.sheet
     if not chain:
@@ -244,7 +250,7 @@ def _aligned(words: Words, key: str, chain: list[list[Ref]], in_numbers: bool) -
         return display(
             notation.label(key),
             notation.symbols(_sum_of_products(chain[:3])) + r" + \cdots",
-            notation.result(key) * in_numbers,
+            notation.result(key) if in_numbers else "",
         )
     blocks, totals = [], []
     for n, factors in enumerate(chain, 1):

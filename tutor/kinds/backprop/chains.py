@@ -7,6 +7,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, keys_in, size, substitute, walk
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
 from tutor.autodiff.graph import Graph
@@ -58,7 +59,7 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
 
 
 def _latex(graph: Graph, name: str, at: tuple[int, ...]) -> str:
-    return node_latex(graph, name) + f"[{', '.join(map(str, at))}]" * bool(at)
+    return node_latex(graph, name) + (f"[{', '.join(map(str, at))}]" if at else "")
 
 
 def _index_or_zeros(cell: Cell) -> Value:
@@ -97,7 +98,7 @@ class _Chains:
         for user, formula in self.formulas.items():
             if entry in keys_in(formula):
                 if size(formula) > MOST_SYMBOLS or any(
-                    isinstance(p, Call) and p.op == "max" and p.args[2:] for p in walk(formula)
+                    isinstance(p, Call) and p.op == Op.MAX and p.args[2:] for p in walk(formula)
                 ):
                     raise refuse(
                         "An entry cannot be followed through a max-pool or a very long line.", "entries", position

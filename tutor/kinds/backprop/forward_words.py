@@ -18,7 +18,9 @@ def wiring(words: Words, gates: list[str], step: Step) -> Step:
     equations = [
         display(notation.label(value_key(name, words.scope)), notation.symbols(words.equation(name))) for name in gates
     ]
-    nested = " A line with several operations needs a gate for each, innermost first." * (len(named) < len(gates))
+    nested = (
+        " A line with several operations needs a gate for each, innermost first." if len(named) < len(gates) else ""
+    )
     return replace(
         step,
         prompt=f"Wire up {which}, so that the graph says what the equations say.",
@@ -32,7 +34,7 @@ def wiring(words: Words, gates: list[str], step: Step) -> Step:
     )
 
 
-def value(words: Words, name: str, whole_line: bool, step: Step) -> Step:
+def value(words: Words, name: str, step: Step, *, whole_line: bool) -> Step:
     node, key = words.graph[name], value_key(name, words.scope)
     assert node.gate is not None
     formula = words.worked.textbook.line(key) if whole_line else words.equation(name)

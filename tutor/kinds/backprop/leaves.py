@@ -7,6 +7,8 @@ from math import prod
 import numpy as np
 
 from tutor.algebra.expressions import Call, keys_in
+from tutor.algebra.operations import slides_as
+from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import Size, axes_of, in_numbers
 from tutor.autodiff.graph import Graph, Node, node_of
 from tutor.autodiff.sheet import Given
@@ -18,16 +20,16 @@ from tutor.kinds.values import ValueSpec
 def givens_of(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], draw: Draw) -> list[Given]:
     """One leaf's numbers, in each row of data if it is part of that."""
     node = graph[name]
-    rows = [(value, name + f"@{n}" * bool(n)) for n, value in enumerate(column)]
+    rows = [(value, name + (f"@{n}" if n else "")) for n, value in enumerate(column)]
     if (limit := _index_limit(graph, name)) is not None:
-        return [_index(value, key, limit, name in spec.fixed, draw) for value, key in rows]
+        return [_index(value, key, limit, is_fixed=name in spec.fixed, draw=draw) for value, key in rows]
     is_binary = node.kind == "input" and all(value.is_binary for value in column)
     is_label_or_mask = is_binary and (node.shape or _stands_beside_a_log(graph, name))
     label = _label_of_softmax(graph, node, column)
     if is_label_or_mask and not node.shape:
         label = Given(None, "probability")
     pinned = bool(is_label_or_mask or label or name in spec.fixed)
-    givens = [value.given(key, draw, pinned) for value, key in rows]
+    givens = [value.given(key, draw, pinned=pinned) for value, key in rows]
     if label:
         givens = [replace(given, domain=label.domain, axis=label.axis) for given in givens]
     if name in spec.fixed or _is_a_count(graph, node, givens):
@@ -40,22 +42,23 @@ def givens_of(spec: Backprop, graph: Graph, name: str, column: list[ValueSpec], 
 
 def check_indexes(graph: Graph) -> None:
     for node in graph.single_gates:
-        for position, source in node.wires if node.gate and node.gate.op == "gather" else ():
-            if position and (graph[source].kind != "input" or source in graph.wrt):
-                message = f"{source} is an index, which has no gradient. Give it under inputs, and not under wrt."
-                raise SpecError(Fault(("model",), message, node.line))
+        if node.gate and node.gate.op == Op.GATHER:
+            for position, source in node.wires:
+                if position and (graph[source].kind != "input" or source in graph.wrt):
+                    message = f"{source} is an index, which has no gradient. Give it under inputs, and not under wrt."
+                    raise SpecError(Fault(("model",), message, node.line))
 
 
 def _index_limit(graph: Graph, name: str) -> Size | None:
     """If the leaf is an index, the length of the shortest axis that it picks from."""
     lengths: list[Size] = []
     for node in graph.single_gates:
-        if node.gate and node.gate.op == "gather" and (tensor := node_of(node.gate.args[0])):
+        if node.gate and node.gate.op == Op.GATHER and (tensor := node_of(node.gate.args[0])):
             lengths += [graph[tensor].shape[axis - 1] for axis, source in node.wires if axis and source == name]
     return min(lengths, key=lambda length: length if isinstance(length, int) else 0, default=None)
 
 
-def _index(value: ValueSpec, key: str, limit: Size, is_fixed: bool, draw: Draw) -> Given:
+def _index(value: ValueSpec, key: str, limit: Size, *, is_fixed: bool, draw: Draw) -> Given:
     if value.range:
         value = replace(value, range=replace(value.range, step=max(value.range.step, Fraction(1))))
     given = replace(value.given(key, draw, pinned=True), domain="integer", limit=limit)
@@ -82,9 +85,9 @@ def _is_only_a_divisor(graph: Graph, name: str) -> bool:
     for user in graph.users[name]:
         gate = graph[user].gate
         assert gate is not None
-        if gate.op == "divide" and node_of(gate.args[0]) != name:
+        if gate.op == Op.DIVIDE and node_of(gate.args[0]) != name:
             continue
-        is_scaled = gate.op == "multiply" and len(keys_in(gate)) == 1  # As in 2 * N.
+        is_scaled = gate.op == Op.MULTIPLY and len(keys_in(gate)) == 1  # As in 2 * N.
         if not (is_scaled and _is_only_a_divisor(graph, user)):
             return False
     return bool(graph.users[name])
@@ -93,7 +96,8 @@ def _is_only_a_divisor(graph: Graph, name: str) -> bool:
 def _is_a_layers_input(graph: Graph, name: str) -> bool:
     """An x of zeros and ones that goes into a matrix product or a convolution is data, which could be any numbers."""
     users = map(graph.__getitem__, graph.users[name])
-    return any(user.shape and user.gate and user.gate.op.startswith(("matmul", "conv")) for user in users)
+    gates = (user.gate for user in users if user.shape and user.gate)
+    return any(gate.op == Op.MATMUL or slides_as(gate, "conv", "conv_transpose") for gate in gates)
 
 
 def _stands_beside_a_log(graph: Graph, name: str) -> bool:
@@ -101,7 +105,7 @@ def _stands_beside_a_log(graph: Graph, name: str) -> bool:
     reached = {name}
     for gate in graph.single_gates:
         reached |= {gate.name} if reached.intersection(gate.sources) else set()
-    logs = {gate.name for gate in graph.single_gates if gate.gate and gate.gate.op == "log"}
+    logs = {gate.name for gate in graph.single_gates if gate.gate and gate.gate.op == Op.LOG}
     return bool(logs) and not logs & reached
 
 
@@ -109,7 +113,7 @@ def _label_of_softmax(graph: Graph, node: Node, column: list[ValueSpec]) -> Give
     """Targets for a softmax add up to 1 whatever their numbers are, and a formula such as p - y relies on that."""
     for softmax in graph.gates:
         gate = softmax.gate
-        if not isinstance(gate, Call) or gate.op != "softmax" or softmax.shape != node.shape or node.kind != "input":
+        if not isinstance(gate, Call) or gate.op != Op.SOFTMAX or softmax.shape != node.shape or node.kind != "input":
             continue
         if graph.between((node.name,), softmax.name) or any(value.range for value in column):
             continue

@@ -25,7 +25,7 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
     )
     slope = words.worked.textbook.in_full(key)
     own = _own_formula(words, key)
-    still = ", with its other inputs held still" * (len(node.sources) > 1)
+    still = ", with its other inputs held still" if len(node.sources) > 1 else ""
     position = next(position for position, each in node.wires if each == source)
     rule = _WITHIN_A_LINE if node.is_whole_line else _general_rule(node.gate, position)
     if len(node.sources) < len(node.wires):

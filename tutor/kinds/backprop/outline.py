@@ -34,9 +34,8 @@ def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
         part for node in worked.graph.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call)
     ]
     conventions = [row.convention(**options_of(gate)) for gate in gates if (row := row_of(gate)).convention]
-    conventions += ["A gradient has the shape of its variable, and a vector counts as a column."] * (
-        outline.tensors and bool(worked.graph.wrt)
-    )
+    if outline.tensors and bool(worked.graph.wrt):
+        conventions.append("A gradient has the shape of its variable, and a vector counts as a column.")
     return Part(
         worked,
         outline.script.finish(),
@@ -56,9 +55,10 @@ class _Outline:
     def write(self) -> None:
         plan = self.worked.plan
         self._draw()
-        for key, cell in self.worked.sheet.cells.items() if self.numbers else ():
-            if cell.given and cell.role == "value":
-                self.script.unasked[key] = TensorAnswer(key) if cell.shape else NumberAnswer(key)
+        if self.numbers:
+            for key, cell in self.worked.sheet.cells.items():
+                if cell.given and cell.role == "value":
+                    self.script.unasked[key] = TensorAnswer(key) if cell.shape else NumberAnswer(key)
         for step in range(1, plan.steps + 1 if self.numbers else 2):
             if self.numbers:
                 self._forward(step)
@@ -85,7 +85,7 @@ class _Outline:
         return Words(self.worked, self.graph, scope)
 
     def _number(
-        self, key: str, stage: str, write: Callable[[Step], Step], usual: bool, also: tuple[str, ...] = ()
+        self, key: str, stage: str, write: Callable[[Step], Step], *, usual: bool, also: tuple[str, ...] = ()
     ) -> None:
         """Offer a cell's number, its entries, or on a large tensor a few of them."""
         if not self.numbers:
@@ -93,16 +93,19 @@ class _Outline:
         if sample_key(key) in self.worked.sheet:
             self.script.unasked[key] = TensorAnswer(key)
             answer = TensorAnswer(sample_key(key))
-            self.script.offer(answer.cell, stage, answer, write, (*also, key), usual and can_open(self.worked, key))
+            self.script.offer(
+                answer.cell, stage, answer, write, (*also, key), usual=usual and can_open(self.worked, key)
+            )
         else:
             whole = TensorAnswer(key) if self.worked.sheet[key].shape else NumberAnswer(key)
-            self.script.offer(key, stage, whole, write, (*also, key), usual)
+            self.script.offer(key, stage, whole, write, (*also, key), usual=usual)
 
     def _draw(self) -> None:
         groups: list[list[str]] = [[]]
         line: list[str] = []
         for node in self.graph.gates:
-            line += [node.name] * bool(node.wires)
+            if node.wires:
+                line.append(node.name)
             if node.named:
                 if groups[-1] and len(groups[-1]) + len(line) > GATES_WIRED_AT_ONCE:
                     groups.append([])
@@ -126,12 +129,14 @@ class _Outline:
                 is_end = (
                     ends and node.name == self.graph.output and row < ROWS_ASKED and not (step == AFTER and plan.rows)
                 )
-                write = partial(forward_words.value, self._words(scope), node.name, bool(nested))
-                self._number(key, stage, write, (in_full or is_end) and bool(node.wires), tuple(nested))
+                write = partial(forward_words.value, self._words(scope), node.name, whole_line=bool(nested))
+                self._number(key, stage, write, usual=(in_full or is_end) and bool(node.wires), also=tuple(nested))
                 nested = []
         if plan.rows:
             key = value_key(self.graph.output, pass_suffix(step))
-            self._number(key, stage, partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key), ends)
+            self._number(
+                key, stage, partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key), usual=ends
+            )
 
     def _local(self) -> None:
         words = self._words(self.worked.first_pass)
@@ -144,10 +149,18 @@ class _Outline:
                 write = partial(local_words.formula, words, source, node.name)
                 shown = not self._is_a_gradient(node.name)
                 answer = FormulaAnswer(key)
-                self.script.offer(f"slope/{node.name}/{source}", "local", answer, write, [key] * constant, True, shown)
+                self.script.offer(
+                    f"slope/{node.name}/{source}",
+                    "local",
+                    answer,
+                    write,
+                    [key] if constant else [],
+                    usual=True,
+                    shown_otherwise=shown,
+                )
                 if not constant and self.numbers:
                     write = partial(local_words.number, words, source, node.name)
-                    self.script.offer(key, "local", NumberAnswer(key), write, [key], True, shown)
+                    self.script.offer(key, "local", NumberAnswer(key), write, [key], usual=True, shown_otherwise=shown)
 
     def _is_a_gradient(self, gate: str) -> bool:
         """The slopes of the last gate are gradients already, so showing them would give those away."""
@@ -162,7 +175,8 @@ class _Outline:
             order.append(gate)
             for source in (source for source in gate.sources if source in waiting):
                 waiting[source].discard(gate.name)
-                order += [self.graph[source]] * (not waiting[source])
+                if not waiting[source]:
+                    order.append(self.graph[source])
         return order + [self.graph[name] for name in self.graph.wrt if name not in self.graph.active]
 
     def _chain(self, step: int) -> None:
@@ -185,15 +199,16 @@ class _Outline:
                     words,
                     node,
                     stage,
-                    in_full,
+                    in_full=in_full,
                     repeated=row < ROWS_ASKED and step <= STEPS_ASKED and (step == 1 or not plan.rows),
                 )
-        for name in self.graph.wrt if plan.rows else ():
-            if (key := gradient_key(name, pass_suffix(step))) in self.worked.sheet:
-                write = partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key)
-                self._number(key, stage, write, step <= STEPS_ASKED)
+        if plan.rows:
+            for name in self.graph.wrt:
+                if (key := gradient_key(name, pass_suffix(step))) in self.worked.sheet:
+                    write = partial(forward_words.over_rows, self._words(plan.suffixes(step)[-1]), key)
+                    self._number(key, stage, write, usual=step <= STEPS_ASKED)
 
-    def _gradient(self, words: Words, node: Node, stage: str, in_full: bool, repeated: bool) -> None:
+    def _gradient(self, words: Words, node: Node, stage: str, *, in_full: bool, repeated: bool) -> None:
         name, is_leaf = node.name, node.gate is None
         key = gradient_key(name, words.scope)
         taught = (
@@ -219,13 +234,13 @@ class _Outline:
                 if taught and not self.numbers:
                     self.script.offer(f"shown/{name}", stage, None, partial(chain_words.shown_formula, words, name))
             else:
-                write = partial(chain_words.formula, words, name, shown, self.tensors)
+                write = partial(chain_words.formula, words, name, shown, by_entries=self.tensors)
                 usual = taught and (is_leaf or self.tensors or not self.numbers)
                 self.script.offer(f"formula/{name}", stage, FormulaAnswer(key, shown), write, usual=usual)
         write = partial(chain_words.entries if self.tensors else chain_words.number, words, name)
         last_slope = local_key(self.graph.output, name, words.scope)
-        earned = (last_slope,) * (last_slope in self.worked.sheet)
-        self._number(key, stage, write, taught and (in_full or (is_leaf and repeated)), earned)
+        earned = (last_slope,) if last_slope in self.worked.sheet else ()
+        self._number(key, stage, write, usual=taught and (in_full or (is_leaf and repeated)), also=earned)
 
     @cached_property
     def _fused(self) -> set[str]:
@@ -240,8 +255,10 @@ class _Outline:
                 words = self._words(scope)
                 for factor in self.worked.sheet[key + scope].inputs:
                     if factor not in self.script.unasked and all(step.key != factor for step in self.script.steps):
-                        self._number(factor, "chain", partial(chain_words.factor, words, factor), row == 0)
-                self._number(key + scope, "chain", partial(chain_words.entry, words, key + scope), row < ROWS_ASKED)
+                        self._number(factor, "chain", partial(chain_words.factor, words, factor), usual=row == 0)
+                self._number(
+                    key + scope, "chain", partial(chain_words.entry, words, key + scope), usual=row < ROWS_ASKED
+                )
             if plan.rows:
                 self._number(key, "chain", partial(forward_words.over_rows, words, key), usual=True)
 
@@ -252,13 +269,16 @@ class _Outline:
         words = self._words(self.worked.plan.suffixes(step)[0])
         names = [node.name for node in self._backward_order if node.kind == "parameter"]
         keys = {name: update_key(name, step if step < update.steps else None) for name in names}
-        for name, key in keys.items() if step == 1 and update.plain else ():
-            answer = FormulaAnswer(key, self.worked.sheet.formula(key))
-            self.script.offer(
-                f"rule/{name}", "update", answer, partial(update_words.rule, words, key), usual=name == names[0]
-            )
+        if step == 1 and update.plain:
+            for name, key in keys.items():
+                answer = FormulaAnswer(key, self.worked.sheet.formula(key))
+                self.script.offer(
+                    f"rule/{name}", "update", answer, partial(update_words.rule, words, key), usual=name == names[0]
+                )
         for name, key in keys.items():
             for line in update.lines()[0]:
                 state = state_key(line.name, name, step)
-                self._number(state, "update", partial(update_words.state, words, state, line), step <= STEPS_ASKED)
-            self._number(key, "update", partial(update_words.weight, words, key), step <= STEPS_ASKED)
+                self._number(
+                    state, "update", partial(update_words.state, words, state, line), usual=step <= STEPS_ASKED
+                )
+            self._number(key, "update", partial(update_words.weight, words, key), usual=step <= STEPS_ASKED)

@@ -44,7 +44,7 @@ class UpdateSpec(Strict):
     def _options_fit_the_rule(self) -> Self:
         for option in ("momentum", "alpha", "betas", "eps"):
             if getattr(self, option) is not None and option not in _OPTIONS[self.rule]:
-                hint = " The learning rate is called rate." * (option == "alpha")
+                hint = " The learning rate is called rate." if option == "alpha" else ""
                 raise ValueError(f"{self.rule} has no {option}.{hint}")
         if self.rate <= 0 or min(self.update().settings.values()) < 0:
             raise ValueError("The rate must be above 0, and no setting can be negative.")

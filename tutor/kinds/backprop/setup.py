@@ -87,11 +87,7 @@ def _declared(spec: Backprop) -> Iterator[tuple[Path, str, ValueSpec]]:
         yield from ((("data", 0, name), name, value) for name, value in row.items())
 
 
-def _faults(spec: Backprop) -> Iterator[Fault]:
-    seen: dict[str, Path] = {}
-    for path, name, _ in _declared(spec):
-        if (first := seen.setdefault(bare(name), path)) != path:
-            yield Fault(path, f"{name} is already declared, as {first[-1]} under {first[0]}.")
+def _data_faults(spec: Backprop) -> Iterator[Fault]:
     if spec.data and spec.reduce is None:
         yield Fault(("data",), "With data, say how the rows are joined: add reduce: sum or reduce: mean.")
     if spec.reduce and not spec.data:
@@ -103,6 +99,14 @@ def _faults(spec: Backprop) -> Iterator[Fault]:
             yield Fault(
                 ("data", position), f"Every row needs the first row's names and shapes: {', '.join(spec.data[0])}."
             )
+
+
+def _faults(spec: Backprop) -> Iterator[Fault]:
+    seen: dict[str, Path] = {}
+    for path, name, _ in _declared(spec):
+        if (first := seen.setdefault(bare(name), path)) != path:
+            yield Fault(path, f"{name} is already declared, as {first[-1]} under {first[0]}.")
+    yield from _data_faults(spec)
     if spec.update and not spec.parameters:
         yield Fault(("update",), "There are no parameters to update.")
     leaves = [name for _, name, _ in _declared(spec)]
@@ -123,7 +127,7 @@ def _graph(spec: Backprop) -> Graph:
     }
     masks = [name for _, name, value in _declared(spec) if value.is_binary or value.domain == "binary"]
     try:
-        model = read_model(spec.model, leaves, spec.detail == "fine", masks)
+        model = read_model(spec.model, leaves, in_detail=spec.detail == "fine", masks=masks)
     except ModelError as error:
         raise SpecError(*(Fault(("model",), fault.message, fault.line) for fault in error.faults)) from None
     lines = [name for name, node in model.nodes.items() if node.written is not None]

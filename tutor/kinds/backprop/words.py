@@ -66,7 +66,8 @@ class Words:
         if shape and can_open(self.worked, key):
             first = (0,) * len(shape)
             numbers, example = (
-                f"For the first entry:\n\n{open_entry(self.worked, key, first, done).working}" for done in (False, True)
+                f"For the first entry:\n\n{open_entry(self.worked, key, first, with_result=done).working}"
+                for done in (False, True)
             )
             working = f"{display(label, notation.symbols(formula), notation.result(key))}\n\n{example}"
         tensors = [used for used in keys_in(formula) if self.cell(used).shape]
@@ -88,4 +89,4 @@ class Words:
         """Scalars from earlier steps that the graph may not be showing."""
         notation = self.notation
         known = [f"${inline(notation.label(key), notation.result(key))}$" for key in keys if not self.cell(key).shape]
-        return f"So far: {', '.join(known[:12])}{', and so on' * (len(known) > 12)}." if known else ""
+        return f"So far: {', '.join(known[:12])}{', and so on' if len(known) > 12 else ''}." if known else ""

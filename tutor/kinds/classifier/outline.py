@@ -15,8 +15,9 @@ from tutor.lesson.worked import Worked
 
 def teach(spec: Classifier, worked: Worked, draw: Draw) -> Part:
     script, words, numbers = Script(spec.stages, spec.ask), Words(spec, worked), worked.solution.numbers
-    for key in (HIGH.key, LOW.key) if spec.score else ():
-        script.offer(key, "scores", TensorAnswer(key), words.scores, [key])
+    if spec.score:
+        for key in (HIGH.key, LOW.key):
+            script.offer(key, "scores", TensorAnswer(key), words.scores, [key])
     thresholds = list(dict.fromkeys(map(exactly, spec.thresholds)))
     for at in thresholds:
         key, counts = f"confusion/{at}", [f"{name}/{at}" for name in COUNTS]

@@ -72,7 +72,7 @@ def _score(spec: Classifier) -> Expr | None:
 
 def _rows(spec: Classifier, name: str, draw: Draw) -> Value:
     value: values.ValueSpec = getattr(spec, name)
-    numbers, width = value.given(name, draw).numbers, (len(spec.features),) * bool(spec.features)
+    numbers, width = value.given(name, draw).numbers, (len(spec.features),) if spec.features else ()
     if numbers is None or not value.shape or value.shape[1:] not in (width, () if width == (1,) else width):
         each = f"a list of {len(spec.features)} features" if spec.features else "a score"
         raise refuse(f"This is a list of points, each of them {each}.", name)

@@ -26,7 +26,7 @@ _UNDEFINED = "Nothing is called positive, so precision is 0/0. Libraries often r
 
 def undefined_precision(rng: random.Random) -> ChoiceAnswer:
     options = [
-        Option("It has no value.", True, _UNDEFINED),
+        Option("It has no value.", right=True, why=_UNDEFINED),
         Option("It is 0.", why="There are no true positives, but look at what they would be divided by."),
         Option("It is 1.", why="There are no false positives, but a share needs something to be a share of."),
     ]

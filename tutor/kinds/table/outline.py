@@ -74,7 +74,7 @@ def _sheet(fit: Fit, reports: list[Report]) -> Sheet:
     return sheet
 
 
-def _asking(key: str, stage: str, count: bool = False, shows: tuple[str, ...] = ()) -> Step:
+def _asking(key: str, stage: str, *, count: bool = False, shows: tuple[str, ...] = ()) -> Step:
     return Step(key, stage, NumberAnswer(key, count), earns=(key,), shows=shows)
 
 

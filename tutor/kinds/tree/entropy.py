@@ -85,7 +85,7 @@ def split_step(
         step,
         prompt=prompt,
         label=label,
-        hints=(idea + " The gain is how far that is below the entropy before." * (what == "gain"), sorted_out),
+        hints=(idea + (" The gain is how far that is below the entropy before." if what == "gain" else ""), sorted_out),
         working="\n\n".join([sorted_out, *lines]),
         summary=inline(rf"{label}({as_maths(name)})", notation.result(step.cell)),
     )

@@ -50,7 +50,7 @@ def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> N
             write = partial(split_step, worked, prompt, column, growth.classes, branches)
             # The very first gain is taken in two steps.
             script.offer(
-                key, "gain", NumberAnswer(key), write, [key], what == "gain" or (node.number, position) == (1, 0)
+                key, "gain", NumberAnswer(key), write, [key], usual=what == "gain" or (node.number, position) == (1, 0)
             )
     why = "Another column has a higher gain, so it leaves its branches less mixed."
     answer = BestAnswer(
@@ -63,7 +63,7 @@ def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> N
         answer,
         partial(_choice, worked, growth, node, rows),
         [f"best/{node.number}"],
-        len(answer.options) > 1,
+        usual=len(answer.options) > 1,
     )
 
 
@@ -77,7 +77,8 @@ def _choice(worked: Worked, growth: Growth, node: Node, rows: str, step: Step) -
     goes_on = any(child.number for child in node.children)
     if not worked.solution.numbers[f"best/{node.number}"]:
         working += " It gains nothing: each branch is as mixed as before."
-        working += " But it may let a later split part the classes." * goes_on
+        if goes_on:
+            working += " But it may let a later split part the classes."
     if not goes_on:
         working += " No branch of it is split again: each is a leaf, and predicts its commonest class."
         if any(len(growth.commonest(child.rows)) > 1 for child in node.children):

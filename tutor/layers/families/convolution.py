@@ -3,10 +3,10 @@
 from tutor.algebra.expressions import Expr, call
 from tutor.algebra.operations.windows import Sizes
 from tutor.layers.layer import Layer, register, sizes_text
-from tutor.layers.sliding import Sliding, window_of
+from tutor.layers.sliding import SlidingLayer, window_of
 
 
-class Convolution(Sliding):
+class Convolution(SlidingLayer):
     family = "conv"
     has_weights = True
     settings = "units kernel stride padding dilation bias weights"

@@ -6,10 +6,10 @@ from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Expr, call
 from tutor.algebra.operations.windows import Sizes, Window
 from tutor.layers.layer import Layer, register, sizes_text
-from tutor.layers.sliding import Sliding, window_of
+from tutor.layers.sliding import SlidingLayer, window_of
 
 
-class Pooling(Sliding):
+class Pooling(SlidingLayer):
     family = "pool"
     settings = torch_settings = "kernel stride padding"
     keras_settings = "kernel stride padding data_format"

@@ -67,7 +67,7 @@ class DesignAnswer(Answer):
             return Mark("wrong", literal(sentence(f"This does not run: {error}")))
         shapes = shapes_through(layers, self.input)
         if shapes[-1] != self.output:
-            trail = " → ".join(dimensions(written_shape(shape, self.channels_last)) for shape in shapes)
+            trail = " → ".join(dimensions(written_shape(shape, channels_last=self.channels_last)) for shape in shapes)
             return Mark("wrong", f"Running it gives {trail}.")
         if self.computes is None:
             return Mark("correct")

@@ -24,7 +24,7 @@ class Sides:
     last: str
 
 
-def sides_of(text: str, is_update: bool = False) -> Sides:
+def sides_of(text: str, *, is_update: bool = False) -> Sides:
     text = _FULL_STOP.sub(lambda stop: stop[1] or "", text)
     if is_update and (in_place := _IN_PLACE.fullmatch(text)):
         text = f"{in_place[1]} {in_place[2]}({in_place[3]})"

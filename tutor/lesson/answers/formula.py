@@ -9,6 +9,7 @@ from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size, walk
 from tutor.algebra.operations import row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.formulas import check_length
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.equalities import mark_working, sides_of
@@ -19,7 +20,7 @@ from tutor.lesson.judging.formulas import FormulaJudge
 from tutor.lesson.marks import Mark, Verdict, Work
 from tutor.lesson.worked import Worked
 
-_ARITHMETIC = ("add", "subtract", "multiply", "divide", "negate", "power")
+_ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE, Op.POWER)
 _HOW_TO_SAY_WHICH = (
     "Say which: `@` is a matrix product, `⊙` or `.*` is entry by entry, `dL/dz` is a gradient, "
     "and `dL/dW_ij = …` gives the order of the indexes."
@@ -62,11 +63,12 @@ class FormulaAnswer(Answer):
         mark = self._judge(reading.value, worked, work).mark()
         if mark.verdict == "correct" and self.form and not _built_from(reading.value, self.form):
             return Mark("invalid", f"That has the right value. Now write it from {self.form_text} alone.")
-        for other in reading.alternatives if mark.verdict == "wrong" else ():
-            if self._judge(other, worked, work).is_right():
-                symbols = worked.notation.symbols
-                message = f"This could mean ${symbols(reading.value)}$ or ${symbols(other)}$."
-                return Mark("invalid", f"{message} {_HOW_TO_SAY_WHICH}")
+        if mark.verdict == "wrong":
+            for other in reading.alternatives:
+                if self._judge(other, worked, work).is_right():
+                    symbols = worked.notation.symbols
+                    message = f"This could mean ${symbols(reading.value)}$ or ${symbols(other)}$."
+                    return Mark("invalid", f"{message} {_HOW_TO_SAY_WHICH}")
 
         def is_right(side: Reading) -> bool:
             if not keys_in(side.value) and self._varies(worked):
@@ -135,12 +137,12 @@ class FormulaAnswer(Answer):
             return rebuild(part, lambda ref: Ref(ref.key.replace(first, suffix)) if isinstance(ref, Ref) else ref)
 
         def expand(part: Expr) -> Expr:
-            if not isinstance(part, Call) or part.op not in ("sum", "mean") or worked.sheet.shape_of(part.args[0]):
+            if not isinstance(part, Call) or part.op not in (Op.SUM, Op.MEAN) or worked.sheet.shape_of(part.args[0]):
                 return part
             if size(part) * len(suffixes) > MAX_SYMBOLS:
                 raise Unreadable("Written out for every row, this is too long to check. Give one row's formula.")
             total = combine("add", *(in_row(part.args[0], suffix) for suffix in suffixes))
-            return total if part.op == "sum" else call("divide", total, number(len(suffixes)))
+            return total if part.op == Op.SUM else call("divide", total, number(len(suffixes)))
 
         expanded = rebuild(expr, expand) if worked.plan.rows else expr
         whole = self.cell.removesuffix(first)

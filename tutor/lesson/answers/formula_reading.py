@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.expressions import Expr, call, keys_in, operands, size
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.choices import Shaped
 from tutor.algebra.reading.formulas import readings
 from tutor.algebra.reading.spelling import respell
@@ -27,10 +28,10 @@ def read_formula(text: str, key: str, worked: Worked, label: str = "") -> Readin
     """The first reading that has the cell's shape, with the others that have it as its alternatives."""
     cell = worked.sheet[key]
     indexes = re.search(r"_([a-z]+)\W*$", respell(label)[0]) if label else None
-    found = list(_readings(text, worked, cell.role == "update", indexes[1] if indexes else ""))
+    found = list(_readings(text, worked, reduced=cell.role == "update", indexes=indexes[1] if indexes else ""))
     fitting = [expr for expr, shape in (_in_shape(each, cell.shape) for each in found) if shape == cell.shape]
     default, shape = found[0]
-    if not fitting and operands(default, "entries") and len(shape) != len(cell.shape):
+    if not fitting and operands(default, Op.ENTRIES) and len(shape) != len(cell.shape):
         raise Unreadable(
             f"This has {len(shape)} free {'index' if len(shape) == 1 else 'indexes'}, but the answer is "
             f"{describe(cell.shape)}. Keep one index for each of its axes, and write Σ over any other."
@@ -42,8 +43,8 @@ def read_formula(text: str, key: str, worked: Worked, label: str = "") -> Readin
     return Reading(worked.notation.symbols(first), first, alternatives)
 
 
-def _readings(text: str, worked: Worked, reduced: bool, indexes: str) -> Iterator[Shaped]:
-    vocabulary = vocabulary_of(worked, reduced)
+def _readings(text: str, worked: Worked, *, reduced: bool, indexes: str) -> Iterator[Shaped]:
+    vocabulary = vocabulary_of(worked, reduced=reduced)
     if not vocabulary.declared("d"):
         yield from readings(text, vocabulary, indexes)
         return
@@ -54,14 +55,14 @@ def _readings(text: str, worked: Worked, reduced: bool, indexes: str) -> Iterato
     except FormulaError as error:
         failure = error
     with suppress(FormulaError):
-        yield from readings(text, _with_d_as_a_prefix(vocabulary, worked, reduced), indexes)
+        yield from readings(text, _with_d_as_a_prefix(vocabulary, worked, reduced=reduced), indexes)
         failure = None
     if failure:
         raise failure
 
 
-def _with_d_as_a_prefix(vocabulary: Vocabulary, worked: Worked, reduced: bool) -> Vocabulary:
-    return replace(vocabulary, aliases=gradient_spellings(worked, vocabulary.names, reduced, with_d=True))
+def _with_d_as_a_prefix(vocabulary: Vocabulary, worked: Worked, *, reduced: bool) -> Vocabulary:
+    return replace(vocabulary, aliases=gradient_spellings(worked, vocabulary.names, reduced=reduced, with_d=True))
 
 
 def _in_shape(reading: Shaped, wanted: Shape) -> Shaped:

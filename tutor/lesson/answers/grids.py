@@ -12,7 +12,7 @@ _WRAPPERS = re.compile(r"\\(?:left|right|begin\{\w+\}|end\{\w+\})|\$")
 _SPACE = r"(?<![-−+*/^·×\s]) +(?![\s*/^·×]|[-−+]\s)"
 
 
-def split_entries(text: str, decimal_commas: bool = False) -> Nested:
+def split_entries(text: str, *, decimal_commas: bool = False) -> Nested:
     text = _WRAPPERS.sub("", text).replace("\\\\", ";").replace("\r", "").replace("\xa0", " ")
     return _split(text, (r"[;\n]", r"[\t&]", *(() if decimal_commas else (",",)), _SPACE, r"(?<=\])(?=\[)"), 0)
 

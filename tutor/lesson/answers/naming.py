@@ -14,13 +14,13 @@ from tutor.autodiff.optimizers import SYMBOLS
 from tutor.lesson.worked import Worked
 
 
-def vocabulary_of(worked: Worked, reduced: bool = False) -> Vocabulary:
+def vocabulary_of(worked: Worked, *, reduced: bool = False) -> Vocabulary:
     """With `reduced`, dL/dw is the gradient over all rows of data, not one row's."""
     reduced = reduced and bool(worked.plan.rows)
-    return worked.remembered(("vocabulary", reduced), lambda: _vocabulary(worked, reduced))
+    return worked.remembered(("vocabulary", reduced), lambda: _vocabulary(worked, reduced=reduced))
 
 
-def _vocabulary(worked: Worked, reduced: bool) -> Vocabulary:
+def _vocabulary(worked: Worked, *, reduced: bool) -> Vocabulary:
     sheet, graph = worked.sheet, worked.graph
     names: dict[str, Expr] = {}
     for key, cell in sheet.cells.items():
@@ -29,21 +29,22 @@ def _vocabulary(worked: Worked, reduced: bool) -> Vocabulary:
         if cell.name and first and not hidden and cell.role in ("value", "setting"):
             names.setdefault(cell.name, Ref(key))
     names |= {name: Ref(key) for name, key in worked.nicknames.items()}
-    for name, latex in graph.display_names.items() if graph else ():
-        if name in names and plain_name(latex) and bare(latex) not in map(bare, names):
-            names[bare(latex)] = names[name]
+    if graph:
+        for name, latex in graph.display_names.items():
+            if name in names and plain_name(latex) and bare(latex) not in map(bare, names):
+                names[bare(latex)] = names[name]
     taken = set(map(bare, names))
     for alias, expr in _other_names(worked):
         if alias not in taken:
             names.setdefault(alias, expr)
     own = graph.own_gates if graph else {}
-    derivative = partial(_derivative, worked, reduced) if graph else None
+    derivative = partial(_derivative, worked, reduced=reduced) if graph else None
     return Vocabulary(
         names,
         own,
         lambda key: sheet[key].shape if key in sheet else (),
         derivative,
-        aliases=gradient_spellings(worked, names, reduced, with_d="d" not in taken),
+        aliases=gradient_spellings(worked, names, reduced=reduced, with_d="d" not in taken),
         indexes=tuple(cell.name for cell in sheet.cells.values() if cell.given and cell.given.limit and not cell.shape),
         tensors=tuple(expr.key for expr in names.values() if isinstance(expr, Ref) and _is_tensor(worked, expr.key)),
     )
@@ -53,28 +54,33 @@ def _is_tensor(worked: Worked, key: str) -> bool:
     return key in worked.sheet and bool(worked.sheet[key].shape)
 
 
-def gradient_spellings(worked: Worked, names: Mapping[str, Expr], reduced: bool, with_d: bool) -> dict[str, Expr]:
+def gradient_spellings(worked: Worked, names: Mapping[str, Expr], *, reduced: bool, with_d: bool) -> dict[str, Expr]:
     """dz, grad_z, z.grad, δ_z and z̄, as respelling leaves them and with no underscores."""
     sheet, graph = worked.sheet, worked.graph
     spellings: dict[str, Expr] = {}
-    for name, expr in names.items() if graph else ():
-        is_a_value = node_of(expr) is not None
-        key = _gradient_key(worked, sheet[expr.key].node, reduced) if isinstance(expr, Ref) and is_a_value else None
-        if key is None:
-            continue
-        word = bare(name)
-        stem = word.rstrip("0123456789")
-        # The bar of \bar{h_1} lands after the first letter, and that of \bar{\theta}_1 before the digits.
-        bars = [f"{word}bar", f"{word[0]}bar{word[1:]}", f"{stem}bar{word[len(stem) :]}"]
-        forms = [f"grad{word}", f"{word}grad", f"delta{word}", f"nabla{word}", *bars]
-        spellings |= dict.fromkeys([*forms, f"d{word}"] if with_d else forms, Ref(key))
+    if graph:
+        for name, expr in names.items():
+            is_a_value = node_of(expr) is not None
+            key = (
+                _gradient_key(worked, sheet[expr.key].node, reduced=reduced)
+                if isinstance(expr, Ref) and is_a_value
+                else None
+            )
+            if key is None:
+                continue
+            word = bare(name)
+            stem = word.rstrip("0123456789")
+            # The bar of \bar{h_1} lands after the first letter, and that of \bar{\theta}_1 before the digits.
+            bars = [f"{word}bar", f"{word[0]}bar{word[1:]}", f"{stem}bar{word[len(stem) :]}"]
+            forms = [f"grad{word}", f"{word}grad", f"delta{word}", f"nabla{word}", *bars]
+            spellings |= dict.fromkeys([*forms, f"d{word}"] if with_d else forms, Ref(key))
     if graph and graph.outside_loss:
         spellings.setdefault("dout", Ref("upstream"))
     return spellings
 
 
-def _gradient_key(worked: Worked, node: str, reduced: bool) -> str | None:
-    keys = [gradient_key(node)] * reduced + [gradient_key(node, worked.first_pass)]
+def _gradient_key(worked: Worked, node: str, *, reduced: bool) -> str | None:
+    keys = ([gradient_key(node)] if reduced else []) + [gradient_key(node, worked.first_pass)]
     return next((key for key in keys if key in worked.sheet), None)
 
 
@@ -92,12 +98,12 @@ def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
         yield from ((name, number(worked.plan.rows)) for name in ("n", "N"))
 
 
-def _derivative(worked: Worked, reduced: bool, of: Expr, by: Expr) -> Expr:
+def _derivative(worked: Worked, *, reduced: bool, of: Expr, by: Expr) -> Expr:
     sheet, graph = worked.sheet, worked.graph
     assert graph is not None
     top, bottom = (sheet[part.key].node if isinstance(part, Ref) and part.key in sheet else "" for part in (of, by))
     if of == Ref("loss") or (top == graph.loss):
-        if key := _gradient_key(worked, bottom, reduced):
+        if key := _gradient_key(worked, bottom, reduced=reduced):
             return Ref(key)
     elif top and bottom and (chain := _chain(worked, top, bottom)) is not None:
         return chain

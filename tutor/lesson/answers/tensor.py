@@ -79,7 +79,7 @@ def _entries(text: str, wanted: tuple[int, ...]) -> tuple[list[str], tuple[int, 
     readings, failure = [], None
     for decimal_commas in (False,) if re.search(r",\D", text) else (False, True):
         try:
-            readings.append(flattened(split_entries(text, decimal_commas)))
+            readings.append(flattened(split_entries(text, decimal_commas=decimal_commas)))
         except Unreadable as error:
             failure = failure or error
     fitting = [reading for reading in readings if len(reading[0]) == prod(wanted)]

@@ -92,7 +92,8 @@ def _calculation(worked: Worked, trial: Trial, cells: list[Cell], values: Values
             sides = [notation.label(key), notation.symbols(formula)]
             if theirs is not None:
                 sides += [notation.numbers(formula, theirs), notation.numbers(Ref(key), theirs)]
-            lines += [display(*sides)] * (size(formula) <= LONGEST_SHOWN)
+            if size(formula) <= LONGEST_SHOWN:
+                lines.append(display(*sides))
     except FormulaError:
         return ""
     return "\n\n".join([_THEIR_CALCULATION, *lines]) if lines else ""

@@ -8,6 +8,7 @@ import numpy as np
 from tutor.algebra.arithmetic import FLOAT, QUICK, THOROUGH, Arithmetic, Value
 from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.expressions import Expr, Ref, keys_in, operands, walk
+from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Cell, Sheet
 from tutor.lesson.judging.points import Point
 from tutor.solver.solution import sheet_work, work_of
@@ -59,7 +60,7 @@ def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point
 def _contests(cells: list[Cell]) -> list[tuple[Expr, ...]]:
     """The pairs of values that a max or a min chooses between."""
     parts = (part for cell in cells if cell.formula is not None for part in walk(cell.formula))
-    return list(filter(None, (operands(part, "beats") for part in parts)))
+    return list(filter(None, (operands(part, Op.BEATS) for part in parts)))
 
 
 def _same_precisely(point: Point, key: str, answer: Expr) -> bool:

@@ -4,7 +4,7 @@ Only the leaves are drawn. Every other name gets its value from them, so h and s
 """
 
 import random
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -17,6 +17,7 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, operands, substitute, walk
 from tutor.algebra.operations import row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.functions import rule
 from tutor.autodiff.sheet import Cell, Sheet, fill, given_value
 
@@ -116,6 +117,10 @@ class Point:
             limit = self.sizes[limit]
         if domain == "integer":
             return np.floor(uniform(0, limit) if limit else uniform(1, MAX_INTEGER + 1))
+        return self._draw_real(cell, domain, uniform)
+
+    def _draw_real(self, cell: Cell, domain: str, uniform: Callable[[float, float], Value]) -> Value:
+        assert cell.given is not None
         if domain == "probability":
             return uniform(0.03, 0.97)
         if self.style == "near" and cell.given.numbers is not None:
@@ -132,9 +137,10 @@ def switches(formulas: Iterable[Expr]) -> list[Expr]:
     found: dict[frozenset[Expr], Expr] = {}
     for formula in formulas:
         for part in reversed(list(walk(formula))):
-            for switch in _switches_of(part) if isinstance(part, Call) else ():
-                if keys_in(switch):
-                    found[frozenset(operands(switch, "subtract") or [switch])] = switch
+            if isinstance(part, Call):
+                for switch in _switches_of(part):
+                    if keys_in(switch):
+                        found[frozenset(operands(switch, Op.SUBTRACT) or [switch])] = switch
     return list(found.values())
 
 
@@ -246,11 +252,12 @@ class Probes:
         steering = _Steering(self.sheet, STEERING_BUDGET // 10)
         theirs = [switch for switch in switches([*beyond, answer]) if switch not in known][:12]
         alone = [[(switch, side)] for switch in theirs for side in (True, False)]
-        for wants in [[(switch, True) for switch in theirs], *alone] if theirs else ():
-            for start in live or islice(self._blind(key), 2):
-                point = steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
-                if _is_defined(point, key):
-                    yield point
+        if theirs:
+            for wants in [[(switch, True) for switch in theirs], *alone]:
+                for start in live or islice(self._blind(key), 2):
+                    point = steering.steer(start, [*((each, True) for each in known), *wants], settled=len(known))
+                    if _is_defined(point, key):
+                        yield point
 
     def _blind(self, key: str) -> Iterator[Point]:
         return islice((point for point in self._drawn() if _is_defined(point, key)), len(STYLES))

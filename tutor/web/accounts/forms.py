@@ -30,7 +30,7 @@ def _is_guessable(password: str) -> bool:
     return zxcvbn(password[:MAX_SCORED_LENGTH], personal)["score"] < MIN_PASSWORD_SCORE
 
 
-def new_account_errors(needs_name: bool) -> dict[str, str]:
+def new_account_errors(*, needs_name: bool) -> dict[str, str]:
     errors = {}
     if needs_name and not 0 < len(posted_name()) <= LONGEST_NAME:
         errors["name"] = f"Give your name, in up to {LONGEST_NAME} characters."

@@ -72,14 +72,15 @@ def _objection_to_mode(assignment: Assignment, mode: str) -> str:
     store = services().assignments
     if services().submissions.begun(assignment.id):
         return "Students have started, so this can no longer change."
-    for item in store.items(assignment.id) if mode == "exam" else ():
-        if not exam_steps(usual_lesson(store.pinned(item.id))):
-            return f"“{item.title}” has no step that an exam sheet can ask. Take it out first."
+    if mode == "exam":
+        for item in store.items(assignment.id):
+            if not exam_steps(usual_lesson(store.pinned(item.id))):
+                return f"“{item.title}” has no step that an exam sheet can ask. Take it out first."
     return ""
 
 
 def _form_page(
-    classroom: Classroom, assignment: Assignment | None, form: AssignmentForm, asks_if_sure: bool = False
+    classroom: Classroom, assignment: Assignment | None, form: AssignmentForm, *, asks_if_sure: bool = False
 ) -> tuple[str, int]:
     text = render_template(
         "assignments/settings.html",

@@ -47,7 +47,7 @@ def add(assignment_id: str) -> Page:
     if pinned is None:
         return refused("Choose a problem. One from the studio has to be published first.")
     if not any(placed.step.points for placed in asked_steps(usual_lesson(pinned), assignment.mode)):
-        where = " on an exam sheet" * (assignment.mode == "exam")
+        where = " on an exam sheet" if assignment.mode == "exam" else ""
         return refused(f"“{pinned.title}” has no step that can earn points{where}.")
     if not store.add_item(assignment.id, pinned, round(points, 2)):
         return to_overview(assignment, f"“{pinned.title}” is in this assignment already.")

@@ -89,7 +89,7 @@ def apply(assignment_id: str) -> Page:
     if regrade is None or regrade.id != request.form.get("regrade"):
         return _page(classroom, assignment, "That preview has been applied, discarded or replaced."), 409
     applied, missed = regrading.apply(services().store, regrade, sparing="sparing" in request.form)
-    rest = f" {missed:,} had newer work than the preview, and were left. Regrade again for those." * bool(missed)
+    rest = f" {missed:,} had newer work than the preview, and were left. Regrade again for those." if missed else ""
     return to_overview(assignment, f"{applied:,} {'attempt is' if applied == 1 else 'attempts are'} regraded.{rest}")
 
 

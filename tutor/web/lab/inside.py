@@ -116,7 +116,7 @@ class Inside:
 
     @property
     def chain_rule(self) -> str:
-        total = r"\sum_{\text{positions}}" * (len(self.shape) == 4)
+        total = r"\sum_{\text{positions}}" if len(self.shape) == 4 else ""
         return f"{partial('L', 'w')} = {total} " + r" \cdot ".join(latex for latex, _ in self.factors)
 
     @property

@@ -73,7 +73,7 @@ class RunView:
             if not WorkerStore(self.store.database).alive():
                 return "No training worker is running. This run will wait until one starts."
             if ahead := self.store.ahead_of(run.id):
-                return f"Waiting behind {ahead} run{'s' * (ahead > 1)}."
+                return f"Waiting behind {ahead} run{'s' if ahead > 1 else ''}."
             return "Next in line. Waiting for a worker."
         if run.stop_asked:
             return "Stopping."

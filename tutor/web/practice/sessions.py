@@ -53,7 +53,7 @@ def _error_hunt(sitting: Sitting, lesson: Lesson) -> Response:
     return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
 
 
-def practise_again(sitting: Sitting, new_numbers: bool) -> Response:
+def practise_again(sitting: Sitting, *, new_numbers: bool) -> Response:
     """Another exercise like this one. The whole lesson that it was cut from is left alone."""
     attempt = sitting.attempt
     if not new_numbers:

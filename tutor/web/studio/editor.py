@@ -67,7 +67,7 @@ def check(id: str) -> dict[str, object]:
     return {"messages": render_template("studio/messages.html", report=check_file(posted_text().encode(), id))}
 
 
-def _save(id: str, text: str, overwrite: bool = False) -> Authored:
+def _save(id: str, text: str, *, overwrite: bool = False) -> Authored:
     own_or_404(id)
     if overwrite:
         return services().authored.replace(id, title_of(text), text, "Replaced from another tab")

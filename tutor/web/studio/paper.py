@@ -43,7 +43,7 @@ def export(id: str) -> Response | tuple[str, int]:
     revision = services().authored.keep_revision(id, authored.text, publish=False)
     problem = problem_named(revision.name, revision.text)
     try:
-        first = first_variant(count if count > 1 else None, form.get("first", type=int), "fresh" in form)
+        first = first_variant(count if count > 1 else None, form.get("first", type=int), fresh="fresh" in form)
         sheets = sheets_of(problem, first, count, for_pdf=wanted.endswith(".pdf"))
         if count > 1 and count_repeats(sheets) == count - 1:
             advice = to_text(how_to_vary(problem, redraw="" if first.fresh else "tick “Redraw fixed numbers”"))

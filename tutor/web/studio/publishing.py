@@ -35,7 +35,7 @@ def share(id: str) -> Response:
 @blueprint.post("/archive")
 def archive(id: str) -> Response:
     authored, archived = own_or_404(id), "restore" not in request.form
-    services().authored.share(id, PRIVATE, archived)
+    services().authored.share(id, PRIVATE, archived=archived)
     flash(f"“{authored.title}” is {'archived' if archived else 'back among your problems'}. Only you can open it.")
     return redirect(url_for("studio.shelf.index"), 303)
 

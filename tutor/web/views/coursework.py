@@ -42,7 +42,7 @@ class Task:
         return self.allowance.solution_is_open(self.made)
 
     def shows_score(self, submission: Submission, attempt: Attempt) -> bool:
-        return shows_score(self.allowance, submission, attempt, self.solution_is_open)
+        return shows_score(self.allowance, submission, attempt, solution_is_open=self.solution_is_open)
 
     @property
     def asks_before_showing(self) -> bool:

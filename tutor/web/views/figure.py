@@ -229,7 +229,7 @@ class Figure(PartView):
         for n, (name, shape) in enumerate(zip(("input", *network.names), network.shapes, strict=True)):
             known = f"shape/{n}" in self.visible
             counts = [self._count(f"{what}/{n}") for what in ("weights", "biases", "field")]
-            written = dimensions(written_shape(shape, network.channels_last)) if known else "?"
+            written = dimensions(written_shape(shape, channels_last=network.channels_last)) if known else "?"
             rows.append(
                 LayerRow(f"layer{n}", name, written, counts[0], counts[1], counts[2], _box(shape) if known else None)
             )

@@ -10,6 +10,7 @@ from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Call, Expr, Ref, call, number, substitute, walk
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.operations import OPERATIONS, Operation, options_of, row_of
+from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.functions import rule
 from tutor.algebra.shapes import Shape
 from tutor.algebra.tidy import tidy
@@ -106,7 +107,7 @@ def _tensor_rules(row: Operation, gate: Call, shapes: dict[str, Shape]) -> tuple
     made = row.shape(*shapes.values(), **options_of(gate))
     rules = [rule(text) for text in row.back(*shapes.values(), **options_of(gate))]
     parts = [part for each in rules for part in walk(each) if isinstance(part, Call)]
-    if not all(row_of(part).written or part.op in ("spread", "count") for part in parts):
+    if not all(row_of(part).written or part.op in (Op.SPREAD, Op.COUNT) for part in parts):
         return "", []
     every = {**shapes, "out": made, "g": made}
     slopes = [f"{partial('L', name)} = {_latex(each, every)}" for name, each in zip(shapes, rules, strict=False)]

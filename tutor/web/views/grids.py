@@ -43,17 +43,19 @@ def _places(worked: Worked, key: str) -> dict[str, list[list[tuple[int, ...]]]]:
         places: list[tuple[int, ...]] = [(i,) for i in range(min(shape[0], 2 * MOST_COLUMNS))]
         return {"": [places] if worked.notation.is_row(shape[0]) else [[place] for place in places]}
     return {
-        f"[{', '.join(map(str, lead))}]" * bool(lead): [
+        (f"[{', '.join(map(str, lead))}]" if lead else ""): [
             [(*lead, i, j) for j in range(min(shape[-1], MOST_COLUMNS))] for i in range(min(shape[-2], MOST_ROWS))
         ]
         for lead in islice(np.ndindex(shape[:-2]), MOST_SLICES if prod(shape) > 12 else None)
     }
 
 
-def grid(worked: Worked, key: str, known: bool, typed: Mapping[tuple[int, ...], tuple[str, bool | None]] = {}) -> Grid:
+def grid(
+    worked: Worked, key: str, *, known: bool, typed: Mapping[tuple[int, ...], tuple[str, bool | None]] = {}
+) -> Grid:
     def box(at: tuple[int, ...]) -> Box:
         if at in typed:
-            return Box(entry_key(key, at), at, typed[at][0], True, typed[at][1])
+            return Box(entry_key(key, at), at, typed[at][0], asked=True, right=typed[at][1])
         return Box(entry_key(key, at), at, worked.notation.text(key, at).replace("-", "−") if known else "?")
 
     cell = worked.sheet[key]

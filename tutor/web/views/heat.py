@@ -123,7 +123,7 @@ class HeatPage:
         else:
             what = (step.prompt or placed.part.text or placed.part.title).strip().split("\n\n")[0]
         where = ", ".join(filter(None, (placed.part.title, scope)))
-        return what + f" ({literal(where)})" * bool(where)
+        return what + (f" ({literal(where)})" if where else "")
 
     @staticmethod
     def title(mistake: str) -> str:

@@ -143,8 +143,8 @@ class LessonPage:
     @cached_property
     def visible(self) -> set[str]:
         if self.sitting.solution_is_open:
-            return visible_cells(self.lesson, self.placed, self.standing.done)
-        return self.sitting.progress.known_cells(self.placed, self.standing.done)
+            return visible_cells(self.lesson, self.placed, done=self.standing.done)
+        return self.sitting.progress.known_cells(self.placed, done=self.standing.done)
 
     @cached_property
     def hints(self) -> tuple[str, ...]:
@@ -197,7 +197,7 @@ class LessonPage:
     @property
     def board(self) -> list[Grid]:
         worked, keys = self.placed.part.worked, () if self.finished else self.placed.step.board
-        return [grid(worked, key, key in self.visible) for key in dict.fromkeys(keys) if worked.sheet[key].shape]
+        return [grid(worked, key, known=key in self.visible) for key in dict.fromkeys(keys) if worked.sheet[key].shape]
 
     @property
     def given_grids(self) -> list[Grid]:

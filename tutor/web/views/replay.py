@@ -71,7 +71,7 @@ class ReplayPage:
         for response in self.sitting.store.responses(self.sitting.attempt.id):
             if response.step == self.placed.key:
                 counted, move = not standing.done, Move.of(response)
-                standing.add(move, terms.tries_at(self.placed.step), terms.shows_steps)
+                standing.add(move, terms.tries_at(self.placed.step), shows_steps=terms.shows_steps)
                 events.append(Event(response, mark_of(move) if move.verdict else None, standing.hints, counted))
         return events
 
