@@ -27,7 +27,7 @@ from tutor.web.lab.form import USUAL
 
 PROBLEM = "sigmoid-chain"
 ERROR_RATE = 1 / 3
-TYPED_BETWEEN_PREVIEWS, MOST_PREVIEWS = 8, 3
+TYPED_BETWEEN_PREVIEWS, MAX_PREVIEWS = 8, 3
 LAYERS = "conv2d(20, kernel=5)\nrelu\nmaxpool2d(2)\nconv2d(50, kernel=5)\nrelu\nmaxpool2d(2)\nflatten\ndense(10)"
 LONG_RUN = {**USUAL, "layers": LAYERS, "epochs": "50"}
 
@@ -50,7 +50,7 @@ def work(student: Student, start: float, seconds: float, pause: float, tally: Ta
     while due < start + seconds and student.has_work:
         answer, at = student.think(ERROR_RATE), student.at
         try:
-            previews = min(math.ceil(len(answer.text) / TYPED_BETWEEN_PREVIEWS), MOST_PREVIEWS)
+            previews = min(math.ceil(len(answer.text) / TYPED_BETWEEN_PREVIEWS), MAX_PREVIEWS)
             for done in range(1, previews + 1):
                 wait_until(typed := due - 0.15 * pause * (previews + 1 - done))
                 student.preview(answer, done / previews)

@@ -19,12 +19,12 @@ from urllib.parse import urlencode
 
 from werkzeug.security import generate_password_hash
 
-from tutor.attempts.session import Sitting
+from tutor.attempts.session import AttemptSession
 from tutor.authoring.library import Library
 from tutor.classes.pinning import pin_latest
 from tutor.lesson.answers import PathsAnswer, WiringAnswer
 from tutor.lesson.answers.wiring import split_wires
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.store.accounts import INSTRUCTOR, STUDENT, Account, Newcomer, add_account
 from tutor.store.assignments import AFTER_DUE, Assignment, AssignmentStore
 from tutor.store.authored import AuthoredStore
@@ -150,11 +150,11 @@ def set_work(store: WorkStore, classroom: str, title: str, problems: Iterable[st
     return assignment
 
 
-def right_answer(placed: Placed) -> str:
+def right_answer(placed: PlacedStep) -> str:
     return placed.step.answer.model(placed.part.worked) if placed.step.answer else ""
 
 
-def wrong_answer(placed: Placed, right: str, rng: random.Random) -> str:
+def wrong_answer(placed: PlacedStep, right: str, rng: random.Random) -> str:
     """Some are known mistakes, and the rest make the tutor look through all that it knows."""
     if isinstance(placed.step.answer, WiringAnswer | PathsAnswer):
         return right.rpartition(", ")[0] or right
@@ -166,7 +166,7 @@ def wrong_answer(placed: Placed, right: str, rng: random.Random) -> str:
 
 @dataclass
 class Answer:
-    placed: Placed
+    placed: PlacedStep
     text: str
     is_right: bool
     turn: int
@@ -198,9 +198,9 @@ class Student:
         """Store right answers to the steps before this one, without troubling the server."""
         attempt = store.attempt(self.attempt)
         assert attempt is not None
-        sitting = Sitting(store, attempt)
+        session = AttemptSession(store, attempt)
         responses = [
-            sitting.response(each.key, "answer" if each.step.answer else "seen", 0, self.right[each.index])
+            session.response(each.key, "answer" if each.step.answer else "seen", 0, self.right[each.index])
             for each in self.lesson.steps[:index]
         ]
         for response in responses:

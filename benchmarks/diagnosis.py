@@ -21,7 +21,7 @@ from mistaken import Mistaken, Problem, typed
 
 from tutor.attempts.grading import Markbook
 from tutor.attempts.progress import Progress
-from tutor.attempts.rules import Terms
+from tutor.attempts.rules import GradingRules
 from tutor.attempts.session import asked_steps, details_of, mark_in_turn
 from tutor.authoring.building import build_lesson
 from tutor.authoring.library import Library
@@ -33,7 +33,7 @@ from tutor.store.tables import Attempt
 from tutor.store.work import Move
 
 # Those of a new assignment.
-DEFAULT_TERMS = Terms(tries=3, shows_steps=False, hint_cost=20, retry_cost=10, strict=True)
+DEFAULT_TERMS = GradingRules(tries=3, shows_steps=False, hint_cost=20, retry_cost=10, strict=True)
 GUESSES = ("0", "2", "1")
 JUNK_PER_GRAPH = 6
 # A mistake that changes the answer by less could be rounding.
@@ -94,9 +94,9 @@ def diagnose(graphs: int, seed: int) -> tuple[dict[tuple[str, str, str], list[bo
     return named, blamed
 
 
-def guessing_score(lesson: Lesson, guesses: tuple[str, ...], terms: Terms = DEFAULT_TERMS) -> float:
+def guessing_score(lesson: Lesson, guesses: tuple[str, ...], rules: GradingRules = DEFAULT_TERMS) -> float:
     """For trying the same answers in turn at every step, and then skipping it."""
-    progress = Progress(lesson, [], terms)
+    progress = Progress(lesson, [], rules)
     for placed in asked_steps(lesson, "guided"):
         for text in guesses:
             if not progress[placed].done:
@@ -108,7 +108,7 @@ def guessing_score(lesson: Lesson, guesses: tuple[str, ...], terms: Terms = DEFA
 
 
 def report_guessing() -> dict[str, float]:
-    lessons = [build_lesson(shelved.sound(), 1, fresh=True) for shelved in Library().shelves().values()]
+    lessons = [build_lesson(entry.sound(), 1, fresh=True) for entry in Library().catalog().values()]
     lessons = [lesson for lesson in lessons if asked_steps(lesson, "guided")]
     print(f"\nGuessing at every step of {len(lessons)} problems   average   worst of those with over five steps")
     figures = {}

@@ -17,8 +17,8 @@ import click
 from crowd import TEACHER, Browser, Server, make_class, right_answer, set_work, wrong_answer
 from sqlalchemy import func, insert, select
 
-from tutor.classes.access import Allowance
-from tutor.classes.assigned import assigned_sitting, start_assigned
+from tutor.classes.access import AccessPolicy
+from tutor.classes.assigned import assigned_session, start_assigned
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Assignment, AssignmentStore, Item
 from tutor.store.installation import open_database
@@ -33,13 +33,13 @@ ORIGINALS = 12
 
 def work_through(store: WorkStore, assignment: Assignment, item: Item, who: Account) -> str:
     rng = random.Random(f"{who.username} {item.source}")
-    id = start_assigned(store, Allowance(AssignmentStore(store.database), assignment, STUDENT), item, who, ())
-    for placed in assigned_sitting(store, id).lesson.steps:
+    id = start_assigned(store, AccessPolicy(AssignmentStore(store.database), assignment, STUDENT), item, who, ())
+    for placed in assigned_session(store, id).lesson.steps:
         right, turn = right_answer(placed), 0
         while placed.step.answer and placed.step.answer.kind in ("number", "formula") and rng.random() < 1 / 3:
-            assigned_sitting(store, id).answer(placed, wrong_answer(placed, right, rng), turn := turn + 1)
-        sitting = assigned_sitting(store, id)
-        sitting.answer(placed, right, 0) if right else sitting.give_up(placed)
+            assigned_session(store, id).answer(placed, wrong_answer(placed, right, rng), turn := turn + 1)
+        session = assigned_session(store, id)
+        session.answer(placed, right, 0) if right else session.give_up(placed)
     return id
 
 

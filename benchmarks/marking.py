@@ -42,8 +42,8 @@ class Case:
 
 
 def cases() -> Iterator[Case]:
-    for shelved in Library().shelves().values():
-        lesson = build_lesson(shelved.sound())
+    for entry in Library().catalog().values():
+        lesson = build_lesson(entry.sound())
         for placed in lesson.steps:
             answer, worked = placed.step.answer, placed.part.worked
             if not isinstance(answer, FormulaAnswer) or not placed.step.key.startswith(("formula/", "slope/")):

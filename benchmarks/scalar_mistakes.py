@@ -9,7 +9,7 @@ import sympy
 from mistaken import Mistaken, Problem
 from sympy import Symbol
 
-# As text, as a function of its input z, and its slope from z and its output h.
+# As text, as a function of its input z, and its derivative from z and its output h.
 ACTIVATIONS: dict[str, tuple[Callable[[Any], Any], Callable[[Any, Any], Any]]] = {
     "sigmoid({})": (lambda z: 1 / (1 + sympy.exp(-z)), lambda z, h: h * (1 - h)),
     "tanh({})": (sympy.tanh, lambda z, h: 1 - h**2),
@@ -46,25 +46,27 @@ class Network:
             self.values[Symbol(name)] = self.leaves[name]
         return name
 
-    def line(self, name: str, text: str, expr: Any, slopes: list[tuple[str, str, Any]]) -> str:
-        """`slopes` are a source, a kind of factor and the factor. A source may have several."""
+    def line(self, name: str, text: str, expr: Any, derivatives: list[tuple[str, str, Any]]) -> str:
+        """`derivatives` are a source, a kind of factor and the factor. A source may have several."""
         self.lines.append(f"{name} = {text}")
         self.values[Symbol(name)] = float(expr.subs(self.values))
-        for source in dict.fromkeys(source for source, _, _ in slopes):
-            factors = [Factor(kind, each, (source, name)) for of, kind, each in slopes if of == source and each != 1]
+        for source in dict.fromkeys(source for source, _, _ in derivatives):
+            factors = [
+                Factor(kind, each, (source, name)) for of, kind, each in derivatives if of == source and each != 1
+            ]
             self.edges.setdefault(source, []).append((name, factors))
         return name
 
     def weighted_sum(self, name: str, terms: list[tuple[str, str]], bias: str | None) -> str:
         text = " + ".join([f"{self.leaf(w)} * {x}" for w, x in terms] + ([self.leaf(bias)] if bias else []))
         expr = sum(Symbol(w) * Symbol(x) for w, x in terms) + (Symbol(bias) if bias else 0)
-        slopes = [(a, "value", Symbol(b)) for w, x in terms for a, b in ((w, x), (x, w))]
-        return self.line(name, text, expr, slopes)
+        derivatives = [(a, "value", Symbol(b)) for w, x in terms for a, b in ((w, x), (x, w))]
+        return self.line(name, text, expr, derivatives)
 
     def activation(self, name: str, z: str) -> str:
         text = self.rng.choices(list(ACTIVATIONS), weights=(4, 4, 1, 1, 1))[0]
-        function, slope = ACTIVATIONS[text]
-        return self.line(name, text.format(z), function(Symbol(z)), [(z, "slope", slope(Symbol(z), Symbol(name)))])
+        function, derivative = ACTIVATIONS[text]
+        return self.line(name, text.format(z), function(Symbol(z)), [(z, "slope", derivative(Symbol(z), Symbol(name)))])
 
     def paths(self, start: str) -> Paths:
         if start == "L":
@@ -88,8 +90,8 @@ def _network(rng: random.Random) -> Network:
     net.weighted_sum("f", terms, None)
     f, y, halved = Symbol("f"), Symbol(net.leaf("y")), rng.random() < 0.5
     difference = rng.choice(("f - y", "y - f"))
-    slopes = [("f", "two", 1 if halved else 2), ("f", "error", f - y)]
-    net.line("L", f"({difference})^2" + (" / 2" if halved else ""), (f - y) ** 2, slopes)
+    derivatives = [("f", "two", 1 if halved else 2), ("f", "error", f - y)]
+    net.line("L", f"({difference})^2" + (" / 2" if halved else ""), (f - y) ** 2, derivatives)
     return net
 
 

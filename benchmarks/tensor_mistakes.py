@@ -47,7 +47,7 @@ class Backward:
     error: Term
     # Each is None if it is left out.
     matrix: Term | None
-    slope: Term | None
+    derivative: Term | None
     input: Term
 
     def gradient(self) -> Term:
@@ -57,8 +57,8 @@ class Backward:
             back = out @ self.matrix if self.is_batch else self.matrix @ out
         if self.has_skip:
             back = back + out
-        if self.slope:
-            back = back * self.slope
+        if self.derivative:
+            back = back * self.derivative
         if self.is_batch:
             return self.input.transposed @ back
         return Term(f"np.outer({back.text}, {self.input.text})", np.outer(back.value, self.input.value))
@@ -96,17 +96,17 @@ def random_problem(rng: random.Random) -> Problem:
     text += f"inputs: { ({each.text: each.value.tolist() for each in (x, t)}) }\n"
     text += f"parameters: { ({each.text: each.value.tolist() for each in (w, v)}) }\n"
 
-    def slope(at: Term) -> Term:
+    def derivative(at: Term) -> Term:
         return constant(1) - at * at if activation == "tanh" else at * (constant(1) - at)
 
-    right = Backward(is_batch, has_skip, constant(2, divisor), o - t, v.transposed, slope(h), x)
+    right = Backward(is_batch, has_skip, constant(2, divisor), o - t, v.transposed, derivative(h), x)
 
     def wrong() -> Iterator[tuple[str, tuple[str, ...], Backward]]:
         yield "sign of the error", ("minus-lost",), replace(right, error=t - o)
         yield "the 2 of the square", ("factor-two",), replace(right, scale=constant(1, divisor))
-        yield "activation's derivative left out", ("activation-skipped",), replace(right, slope=None)
-        yield "gate's input and output confused", ("slope-from-input",), replace(right, slope=slope(z))
-        yield "factor used twice", ("factor-repeated",), replace(right, slope=slope(h) * slope(h))
+        yield "activation's derivative left out", ("activation-skipped",), replace(right, derivative=None)
+        yield "gate's input and output confused", ("slope-from-input",), replace(right, derivative=derivative(z))
+        yield "factor used twice", ("factor-repeated",), replace(right, derivative=derivative(h) * derivative(h))
         if "mean" in loss or str(count) in loss.replace("^2", "").replace("/ 2", ""):
             yield "1/n left out", ("mean-as-sum",), replace(right, scale=constant(2 * count, divisor))
         if is_square:

@@ -134,9 +134,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng, deadline = random.Random(options.seed), time.monotonic() + options.seconds
-    lessons = [build_lesson(shelved.sound()) for shelved in Library().shelves().values()]
+    lessons = [build_lesson(entry.sound()) for entry in Library().catalog().values()]
     keys = [{key: answer.model(part.worked) for key, (part, answer) in lesson.answers.items()} for lesson in lessons]
-    tried, read, faults, slowest = 0, 0, set(), 0.0
+    tried, read, errors, slowest = 0, 0, set(), 0.0
     while time.monotonic() < deadline:
         lesson, answers = rng.choice(list(zip(lessons, keys, strict=True)))
         marker = Marker(lesson)
@@ -148,16 +148,16 @@ def main() -> int:
                 feedback = marker.mark(key, text).feedback
                 to_html(feedback), to_text(feedback)
             except Exception as error:
-                if (place := str(traceback.extract_tb(error.__traceback__)[-1])) not in faults:
-                    faults.add(place)
+                if (place := str(traceback.extract_tb(error.__traceback__)[-1])) not in errors:
+                    errors.add(place)
                     print(f"CRASH {lesson.id} {key} {text[:300]!r}\n{traceback.format_exc(limit=-3)}", flush=True)
             tried, taken = tried + 1, time.process_time() - start
             slowest = max(slowest, taken)
             if taken > SLOW_SECONDS:
-                faults.add(text)
+                errors.add(text)
                 print(f"SLOW {taken:.1f} s {lesson.id} {key} {text[:300]!r}", flush=True)
-    print(f"{tried:,} answers, {read:,} of them readable; {len(faults)} faults; the slowest took {slowest:.2f} s")
-    return int(bool(faults))
+    print(f"{tried:,} answers, {read:,} of them readable; {len(errors)} errors; the slowest took {slowest:.2f} s")
+    return int(bool(errors))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from tutor.jobs.worker import TrainingWorker
 from tutor.kinds import KINDS
 from tutor.lesson.answers import AnyAnswer, GoalAnswer, WiringAnswer
 from tutor.lesson.answers.wiring import split_wires
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.store.installation import SQLITE_FILE
 from tutor.store.runs import Run
 from tutor.store.tables import Attempt, Snapshot
@@ -93,7 +93,7 @@ class Browser:
         assert page.status_code == status, (url, page.status_code)
         return page
 
-    def steps(self, attempt: str) -> list[Placed]:
+    def steps(self, attempt: str) -> list[PlacedStep]:
         row = self.services.store.attempt(id_in(attempt))
         assert row
         return self.services.store.lesson(row.snapshot).steps
@@ -125,7 +125,7 @@ class Browser:
         return editor
 
 
-def right_answer(placed: Placed) -> str | list[str]:
+def right_answer(placed: PlacedStep) -> str | list[str]:
     """As the step's form sends it."""
     if placed.step.answer is None:
         return ""
@@ -266,8 +266,8 @@ def check_coverage(lessons: list[Lesson]) -> None:
     answers = {type(placed.step.answer) for lesson in lessons for placed in lesson.steps}
     missing = set(get_args(get_args(AnyAnswer)[0])) - answers
     assert not missing, f"No lesson has an answer of kind {missing}."
-    shelves = Library((PROBLEMS,)).files()
-    kinds = {entry.spec.kind for id in (*SOLVED, "studio") for entry in shelves[id].sound().entries}
+    catalog = Library((PROBLEMS,)).files()
+    kinds = {entry.spec.kind for id in (*SOLVED, "studio") for entry in catalog[id].sound().entries}
     assert kinds == set(KINDS), f"No lesson has an exercise of kind {set(KINDS) - kinds}."
 
 

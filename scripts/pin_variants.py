@@ -101,7 +101,7 @@ def main(release: Path) -> None:
     # An instructor's copy of a starter keeps the text that it had then.
     for kind in KINDS:
         (starters / f"{kind}.yaml").write_text(starter(kind, library) or "", encoding="utf-8")
-    problems = {f"bundled/{id}": shelved.sound() for id, shelved in library.files().items()}
+    problems = {f"bundled/{id}": entry.sound() for id, entry in library.files().items()}
     for folder in (starters, PROBLEMS):
         for path in sorted(folder.glob("*.yaml")):
             problems[f"{folder.name}/{path.stem}"] = load_problem(path)

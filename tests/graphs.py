@@ -49,12 +49,12 @@ class RandomModel:
 
 
 @st.composite
-def models(draw, most_lines=5):
+def models(draw, max_lines=5):
     tenths = st.integers(-24, 24).filter(lambda n: abs(n) > 1)
     numbers = {name: sympy.Rational(draw(tenths), 10) for name in LEAVES}
     forms = {name: sympy.Symbol(name, real=True) for name in LEAVES}
     lines, last = ["swish(u) = u * sigmoid(u)"], "w1"
-    for n in range(1, draw(st.integers(2, most_lines)) + 1):
+    for n in range(1, draw(st.integers(2, max_lines)) + 1):
         template, function = draw(st.sampled_from(GATES))
         names = draw(st.permutations([last, draw(st.sampled_from(list(forms)))])) if "{1}" in template else [last, last]
         last = f"h{n}"

@@ -55,7 +55,7 @@ def network(rng):
     is_batch, depth = rng.random() < 0.5, rng.randint(1, 2)
     sizes = rng.choice([["D", "K", "M", "C"], [2, 2, 2, 2], [3, 2, 2, 3]])
     rows = [rng.choice(["N", 2]) if isinstance(sizes[0], str) else 2] if is_batch else []
-    lines, parameters, inputs, slopes = [], {}, ["x"], []
+    lines, parameters, inputs, derivatives = [], {}, ["x"], []
     for n in range(1, depth + 2):
         shape = [sizes[n - 1], sizes[n]] if is_batch else [sizes[n], sizes[n - 1]]
         parameters |= {f"W{n}": {"shape": shape}, f"b{n}": {"shape": [sizes[n]]}}
@@ -64,7 +64,9 @@ def network(rng):
             activation, h = rng.choice(["sigmoid", "tanh"]), f"h{n}"
             lines.append(f"{h} = {activation}(z{n})")
             inputs.append(h)
-            slopes.append(("minus", "1", ("square", h)) if activation == "tanh" else ("times", h, ("minus", "1", h)))
+            derivatives.append(
+                ("minus", "1", ("square", h)) if activation == "tanh" else ("times", h, ("minus", "1", h))
+            )
     lines.append(f"L = sum((z{depth + 1} - t)^2) / 2")
     given = {"x": {"shape": [*rows, sizes[0]]}, "t": {"shape": [*rows, sizes[depth + 1]]}}
     text = "title: T\nmodel: |\n" + "".join(f"  {line}\n" for line in lines)
@@ -77,7 +79,7 @@ def network(rng):
         gradients[f"formula/b{n}"] = ("rows", arriving) if is_batch else arriving
         if n > 1:
             back = ("matmul", arriving, ("T", f"W{n}")) if is_batch else ("matmul", ("T", f"W{n}"), arriving)
-            arriving = ("times", *rng.sample([back, slopes[n - 2]], 2))
+            arriving = ("times", *rng.sample([back, derivatives[n - 2]], 2))
             gradients[f"formula/h{n - 1}"], gradients[f"formula/z{n - 1}"] = back, arriving
     ranks = {key: 2 if "W" in key else 1 if "b" in key else 1 + is_batch for key in gradients}
     return Network(f"{text}inputs: {given}\nparameters: {parameters}\n", gradients, ranks)

@@ -45,13 +45,13 @@ def messages_of(text):
 
 
 @cache
-def shelves():
-    return Library().shelves()
+def catalog():
+    return Library().catalog()
 
 
 @cache
 def bundled(id):
-    return build_lesson(shelves()[id].sound())
+    return build_lesson(catalog()[id].sound())
 
 
 def mark(text, key, answer, after=()):

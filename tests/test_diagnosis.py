@@ -8,7 +8,7 @@ from diagnosis import diagnose
 
 from tests.support import lesson_of, mark, numbers_of
 from tests.test_spellings import problem
-from tutor.drawing.prose import maths_faults
+from tutor.drawing.prose import maths_errors
 from tutor.kinds.find_error import plant
 from tutor.lesson.marking import Marker
 
@@ -54,7 +54,7 @@ LOOKUP = problem("e = C[ix]", inputs="{ix: [2, 0, 2]}", parameters="{C: [1, 2, 5
 def test_the_mistake_is_named_first(text, key, answer, id, words):
     result = mark(text, key, answer)
     assert result.mistakes[:1] == (id,) and words in result.feedback
-    assert not list(maths_faults(result.feedback))
+    assert not list(maths_errors(result.feedback))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_evidence_gives_every_name_of_the_true_formula():
 @pytest.mark.parametrize("id", ["factor-dropped", "factor-repeated", "wrong-value", "paths-multiplied"])
 def test_find_the_error_can_plant_it(id):
     lesson = lesson_of(f"{CHAIN}kind: find-error\nmistake: {id}")
-    assert not list(maths_faults(lesson.steps[0].step.working))
+    assert not list(maths_errors(lesson.steps[0].step.working))
     for placed in lesson.steps:
         assert Marker(lesson).mark(placed.key, placed.step.answer.model(placed.part.worked)).verdict == "correct"
 

@@ -18,9 +18,9 @@ def test_random_graphs_agree_with_sympy_and_finite_differences(model):
         assert numbers[f"value/{name}"] == pytest.approx(float(model.at(form)), rel=1e-12, abs=1e-40)
     for name in ("w1", "w2"):
         nudge, own = sympy.Rational(1, 10**15), model.numbers[name]
-        slope = (model.at(output, **{name: own + nudge}) - model.at(output, **{name: own - nudge})) / (2 * nudge)
+        derivative = (model.at(output, **{name: own + nudge}) - model.at(output, **{name: own - nudge})) / (2 * nudge)
         derived = model.at(sympy.diff(output, sympy.Symbol(name, real=True)))
-        for independent in (slope, derived):
+        for independent in (derivative, derived):
             assert numbers[f"grad/{name}"] == pytest.approx(float(independent), rel=1e-9, abs=1e-20)
         assert numbers[f"update/{name}"] == pytest.approx(float(own - derived / 10), rel=1e-9, abs=1e-20)
 
@@ -30,7 +30,7 @@ def test_a_snapshot_is_the_same_lesson(model):
     assert thaw(freeze(model.lesson), FORMAT) == model.lesson
 
 
-def test_a_sigmoid_far_out_keeps_its_slope_and_a_true_zero_is_zero():
+def test_a_sigmoid_far_out_keeps_its_derivative_and_a_true_zero_is_zero():
     assert numbers_of("title: T\nmodel: h = sigmoid(z)\nparameters: {z: 50}")["grad/z"] == pytest.approx(
         math.exp(-50), abs=0
     )
@@ -177,7 +177,7 @@ def test_an_opened_max_pool_lists_its_whole_window():
     assert "max(1, 2, 7, 4)" in to_text(step.working)
 
 
-def test_a_slope_that_is_not_asked_does_not_give_a_gradient_away():
+def test_a_derivative_that_is_not_asked_does_not_give_a_gradient_away():
     (step,) = lesson_of("title: T\nmodel: L = w^3\nparameters: {w: 2}\nask: grad/w").parts[0].steps
     assert "local/L/w" in set(step.earns) - set(step.shows)
 

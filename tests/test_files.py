@@ -33,10 +33,10 @@ def test_a_file_gives_the_same_lesson_however_it_is_saved(way):
 
 
 @pytest.mark.parametrize(
-    ("right", "slip", "line", "words"),
+    ("right", "mistake", "line", "words"),
     [
         ("title: Steigung\n", "", 1, "needs a title"),
-        ("Steigung", "Week 2: slopes", 1, "quotes"),
+        ("Steigung", "Week 2: derivatives", 1, "quotes"),
         ("Steigung", '"$\\theta$"', 1, "single quotes"),
         ("title: ", "title:\xa0", 1, "no-break space"),
         ("title", "```yaml\ntitle", 1, "remove it"),
@@ -57,8 +57,8 @@ def test_a_file_gives_the_same_lesson_however_it_is_saved(way):
         ("rate", "learning_rate", 7, "rate"),
     ],
 )
-def test_a_slip_is_reported_at_its_line(right, slip, line, words):
-    first = check_file(FILE.replace(right, slip).encode(), "file", variants=0).errors[0]
+def test_a_mistake_is_reported_at_its_line(right, mistake, line, words):
+    first = check_file(FILE.replace(right, mistake).encode(), "file", variants=0).errors[0]
     assert first.line == line and words in first.text
 
 
@@ -80,12 +80,12 @@ def test_what_is_no_problem_file_is_refused_with_its_cause(raw, words):
 
 def test_a_folder_is_read_again_as_it_changes_and_a_bad_file_takes_no_other_down(tmp_path, monkeypatch):
     monkeypatch.setattr("tutor.authoring.library.PROBLEMS", tmp_path / "none")
-    library, path = Library((tmp_path,)), tmp_path / "slope.yaml"
+    library, path = Library((tmp_path,)), tmp_path / "derivative.yaml"
     path.write_text(FILE)
     (tmp_path / "broken.yml").write_text("title: [")
-    assert library.shelves()["slope"].sound().title == "Steigung"
-    assert library.shelves()["broken"].error.messages[0].line == 1
-    path.write_text(FILE.replace("Steigung", "Slope"))
-    assert library.shelves()["slope"].sound().title == "Slope"
+    assert library.catalog()["slope"].sound().title == "Steigung"
+    assert library.catalog()["broken"].error.messages[0].line == 1
+    path.write_text(FILE.replace("Steigung", "Derivative"))
+    assert library.catalog()["slope"].sound().title == "Derivative"
     path.unlink()
-    assert "slope" not in library.shelves()
+    assert "slope" not in library.catalog()

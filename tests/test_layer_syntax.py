@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from tests.support import lesson_of, mark, messages_of, numbers_of, shelves
+from tests.support import catalog, lesson_of, mark, messages_of, numbers_of
 from tutor.algebra.errors import FormulaError
 from tutor.authoring.building import build_lesson
 from tutor.drawing.network_code import as_keras, as_torch
@@ -145,7 +145,7 @@ def test_the_lab_reads_both_libraries():
 
 @pytest.mark.parametrize("fresh", [False, True])
 def test_layers_written_in_keras_are_shown_in_keras(fresh):
-    lesson = build_lesson(shelves()["keras-layers"].sound(), 2, fresh=fresh)
+    lesson = build_lesson(catalog()["keras-layers"].sound(), 2, fresh=fresh)
     assert f"`Conv1D({11 if fresh else 5}, 2)`" in lesson.by_key["conv/shape/1"].step.prompt
     assert "`AveragePooling1D(3)`" in handout_of(lesson, "2", is_key=False).sections[1].text
     assert [row.name for row in Figure(lesson.parts[1], ()).layers] == ["input", "AveragePooling1D(3)"]

@@ -23,7 +23,7 @@ def test_equivalent_rewrites_are_accepted_and_near_misses_are_not(model, rewrite
     assert mark(model.text, "formula/w1", f"{formula} + x / 10^6").verdict == "wrong"
 
 
-@given(models(most_lines=3))
+@given(models(max_lines=3))
 def test_sympys_own_closed_form_is_accepted(model):
     derivative = str(sympy.diff(model.closed_forms[model.output], sympy.Symbol("w1", real=True)))
     assume(len(derivative) < 2000 and "Heaviside" not in derivative)

@@ -12,7 +12,7 @@ from tests.support import NEURON, lesson_of, mark, messages_of
 from tutor.algebra.arithmetic import FLOAT
 from tutor.authoring.lint import awkwardness, hidden_mistakes
 from tutor.drawing.maths import convert
-from tutor.drawing.prose import maths_faults
+from tutor.drawing.prose import maths_errors
 from tutor.mistakes import RULES, places_in, trials
 from tutor.mistakes.mistake import Breadth
 
@@ -115,11 +115,11 @@ def test_each_mistake_is_named(id, text, key, answer):
     result = mark(text, key, answer if isinstance(answer, str) else str(np.round(answer, 6).tolist()))
     assert result.verdict == "wrong"
     assert id in result.mistakes
-    assert not list(maths_faults(result.feedback))
+    assert not list(maths_errors(result.feedback))
 
 
 @pytest.mark.parametrize("detail", ["lines", "fine"])
-def test_a_slip_inside_a_line_is_named_at_any_detail(detail):
+def test_a_mistake_inside_a_line_is_named_at_any_detail(detail):
     result = mark(f"{NEURON}detail: {detail}", "grad/w", f"{dw / 2:.3}")
     assert "factor-two" in result.mistakes
     assert detail == "fine" or "t_{" not in result.feedback
@@ -141,7 +141,7 @@ def test_any_mistake_on_a_random_graph_is_named(model, data):
     trial, value = data.draw(st.sampled_from(wrong))
     result = mark(model.text, "grad/w1", f"{value:.15g}")
     assert trial.rule.id in result.mistakes
-    assert not list(maths_faults(result.feedback))
+    assert not list(maths_errors(result.feedback))
 
 
 def test_feedback_marks_the_edge_and_shows_their_working_but_not_the_answer():

@@ -12,7 +12,7 @@ from sympy.printing.numpy import NumPyPrinter
 from tests import notations
 from tests.graphs import models
 from tests.support import mark
-from tutor.drawing.prose import maths_faults
+from tutor.drawing.prose import maths_errors
 
 SYMPY_PRINTERS = {
     "paper": str,
@@ -22,7 +22,7 @@ SYMPY_PRINTERS = {
 }
 
 
-@given(models(most_lines=3), st.sampled_from(list(SYMPY_PRINTERS)))
+@given(models(max_lines=3), st.sampled_from(list(SYMPY_PRINTERS)))
 def test_a_scalar_gradient_as_sympy_prints_it(model, notation):
     gradient = sympy.diff(model.closed_forms[model.output], sympy.Symbol("w1", real=True))
     assume(not gradient.has(sympy.Heaviside, sympy.Abs, sympy.Max))
@@ -39,7 +39,7 @@ def test_the_gradients_of_dense_networks(notation):
             text = notations.printed(tree, notation, rng, network.ranks[key])
             result = mark(network.text, key, text)
             assert result.verdict != "wrong", (network, key, text)
-            assert not list(maths_faults(result.feedback))
+            assert not list(maths_errors(result.feedback))
             verdicts[result.verdict] += 1
             assert mark(network.text, key, f"-({text})").verdict != "correct"
     # Only MATLAB's * between square matrices has to be asked about.

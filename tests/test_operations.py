@@ -8,7 +8,7 @@ import sympy
 
 from tests.support import lesson_of
 from tutor.algebra.arithmetic import FLOAT
-from tutor.algebra.derivatives import slope_rule
+from tutor.algebra.derivatives import derivative_rule
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref, call, substitute
 from tutor.algebra.operations import OPERATIONS
@@ -85,7 +85,7 @@ def assert_gradients_match_finite_differences(worked):
 
 
 def test_every_written_operation_is_covered():
-    assert set(USES) == {name for name, row in OPERATIONS.items() if row.written}
+    assert set(USES) == {name for name, operation in OPERATIONS.items() if operation.written}
 
 
 @pytest.mark.parametrize("use", EVERY_USE)
@@ -100,7 +100,7 @@ def test_gradients_and_shapes(use):
 @pytest.mark.parametrize(
     "name", ["subtract", "divide", "negate", "power", "exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid"]
 )
-def test_the_taught_slope_is_sympys(name):
+def test_the_taught_derivative_is_sympys(name):
     row = OPERATIONS[name]
     names = "ab"[: row.arity[0]]
 
@@ -109,5 +109,5 @@ def test_the_taught_slope_is_sympys(name):
 
     value = call(name, *map(Ref, names))
     for position, argument in enumerate(names):
-        taught = in_sympy(substitute(slope_rule(value, position), {"out": value}))
+        taught = in_sympy(substitute(derivative_rule(value, position), {"out": value}))
         assert sympy.simplify(taught - sympy.diff(in_sympy(value), symbol(argument))) == 0

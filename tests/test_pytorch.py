@@ -5,7 +5,7 @@ import ast
 import numpy as np
 import pytest
 
-from tests.support import NEURON, bundled, lesson_of, shelves
+from tests.support import NEURON, bundled, catalog, lesson_of
 from tests.test_engine import RULES, descent
 from tests.test_operations import EVERY_USE, problem_for
 from tutor.drawing.network_code import as_torch
@@ -104,7 +104,7 @@ def assert_has_its_shapes_and_count(part):
 
 
 @pytest.mark.pytorch
-@pytest.mark.parametrize("id", shelves())
+@pytest.mark.parametrize("id", catalog())
 def test_every_bundled_problem(id):
     for part in bundled(id).parts:
         if part.network and "params/total" in part.worked.sheet:

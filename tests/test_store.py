@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
 from tests.support import NEURON, lesson_of
-from tutor.attempts.session import Sitting, start_attempt
+from tutor.attempts.session import AttemptSession, start_attempt
 from tutor.store.database import TooLargeToStore
 from tutor.store.installation import Secret, open_database
 from tutor.store.runs import Run, RunStore
@@ -35,7 +35,7 @@ def test_answers_sent_at_once_are_all_kept_and_each_once(app):
     attempt = start_attempt(store, "someone", "neuron", lesson)
     texts = [str(n % 20) for n in range(60)]
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda text: Sitting(store, attempt).answer(lesson.steps[1], text, turn=0), texts))
+        list(pool.map(lambda text: AttemptSession(store, attempt).answer(lesson.steps[1], text, turn=0), texts))
     assert sorted(each.text for each in store.responses(attempt.id)) == sorted(set(texts))
 
 

@@ -170,7 +170,7 @@ def test_your_own_function_takes_numbers_as_people_type_them(student, fields):
         ({"rate": "-1"}, "above 0"),
     ],
 )
-def test_a_fault_in_your_own_function_is_explained_and_the_text_kept(student, fields, message):
+def test_an_error_in_your_own_function_is_explained_and_the_text_kept(student, fields, message):
     page = student.post("/own", **{**OWN, **fields})
     assert message in words(page)
     assert all(text in page.text for text in fields.values())

@@ -10,13 +10,13 @@ parts:
     choices:
       - text: $f'(g(x))\,g'(x)$
         right: true
-        why: A nudge to $x$ is scaled by $g'(x)$ on its way through $g$, and then by the slope of $f$ at the place where $f$ is used, which is $g(x)$.
+        why: A nudge to $x$ is scaled by $g'(x)$ on its way through $g$, and then by the derivative of $f$ at the place where $f$ is used, which is $g(x)$.
       - text: $f'(x)\,g'(x)$
-        why: The two slopes do multiply. But $f$ never sees $x$. Where is its slope taken?
+        why: The two derivatives do multiply. But $f$ never sees $x$. Where is its derivative taken?
       - text: $f'(g(x))$
         why: That is how fast the result changes with $g$. How fast does $g$ change with $x$?
       - text: $f'(g'(x))$
-        why: This feeds a slope into $f'$. What goes into $f$ is the value $g(x)$.
+        why: This feeds a derivative into $f'$. What goes into $f$ is the value $g(x)$.
       - text: $f'(g(x)) + g'(x)$
         why: If $g$ doubles a nudge and $f$ triples it, the nudge ends up six times as large, not five.
     hints:
@@ -31,5 +31,5 @@ parts:
       x: {default: 0.8, random: [0.3, 1.2], step: 0.1}
     stages: [forward, local, chain, result]
 explanation: |
-  Each gate only has to know its own slope, at the value that went into it. The chain rule multiplies those together,
+  Each gate only has to know its own derivative, at the value that went into it. The chain rule multiplies those together,
   however long the chain is.

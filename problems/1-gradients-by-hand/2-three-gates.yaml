@@ -1,7 +1,7 @@
 id: three-gates
 title: Add, multiply and max
 text: |
-  Three gates have such simple slopes that you can read them as habits. A sum copies the gradient, a product swaps its inputs, and a max picks one way back.
+  Three gates have such simple derivatives that you can read them as habits. A sum copies the gradient, a product swaps its inputs, and a max picks one way back.
 parts:
   - id: circuit
     title: One of each
@@ -26,7 +26,7 @@ parts:
       - text: No change to it, however large, could change $f$.
         why: Raise it until it passes the other input. What does the max do then?
       - text: It is already at the value that makes $f$ largest.
-        why: A slope of 0 can mean a peak, but it can also mean flat ground. Which is it here?
+        why: A derivative of 0 can mean a peak, but it can also mean flat ground. Which is it here?
       - text: Its own value must be 0.
         why: Look at its value on the graph. The max compares its inputs with each other, not with 0.
 explanation: |

@@ -13,5 +13,5 @@ inputs:
 parameters:
   w: {default: -2, random: [-4, -2], step: 1}
 explanation: |
-  Along a path, slopes multiply. Across paths, they add. Those two rules are the whole of backpropagation, and the
+  Along a path, derivatives multiply. Across paths, they add. Those two rules are the whole of backpropagation, and the
   second is why a node has to wait until all its uses have reported back before it passes its own gradient on.

@@ -47,11 +47,11 @@ parts:
     choices:
       - text: The values that went into or came out of each gate.
         right: true
-        why: The slope of $z^2$ is $2z$, and that of $wx$ by $w$ is $x$. Local derivatives are formulas in forward values.
+        why: The derivative of $z^2$ is $2z$, and that of $wx$ by $w$ is $x$. Local derivatives are formulas in forward values.
       - text: Only the final loss.
         why: Look at the local derivatives that you just found. Was the loss in either of them?
       - text: Nothing. The two passes could run side by side.
-        why: To find the slope of $z^2$ you needed a number. Where did it come from?
+        why: To find the derivative of $z^2$ you needed a number. Where did it come from?
       - text: The updated weights.
         why: Every gradient is taken at the old weights. The update comes after both passes.
 explanation: |

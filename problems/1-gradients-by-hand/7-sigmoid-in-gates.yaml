@@ -29,13 +29,13 @@ parts:
     choices:
       - text: There is less to store and less to compute.
         right: true
-        why: One gate keeps one value, $h$, and its slope takes two operations. It also avoids the huge $e^{-z}$ that a very negative $z$ would put into the backward pass.
+        why: One gate keeps one value, $h$, and its derivative takes two operations. It also avoids the huge $e^{-z}$ that a very negative $z$ would put into the backward pass.
       - text: Four gates only approximate the true gradient.
         why: The chain rule is exact, however finely the function is cut. Any difference that you saw was rounding.
       - text: One gate lets a larger gradient through.
-        why: Compare your two answers. It is the same function, so it has the same slope.
+        why: Compare your two answers. It is the same function, so it has the same derivative.
       - text: The chain rule cannot go through an exponential.
         why: You have just taken it through one.
 explanation: |
-  Any piece of a graph can become a gate, so long as you know its slope. It pays when the slope is simpler than the
+  Any piece of a graph can become a gate, so long as you know its derivative. It pays when the derivative is simpler than the
   pieces suggest, as it is here, and as it will be for a softmax followed by a cross-entropy.

@@ -1,7 +1,7 @@
 id: find-the-error
 title: Find the error
 text: |
-  Checking a solution is a skill of its own. Each of these has one slip of a common sort, and everything after the slip is worked faithfully from it.
+  Checking a solution is a skill of its own. Each of these has one mistake of a common sort, and everything after the mistake is worked faithfully from it.
 parts:
   - id: neuron
     title: A neuron
@@ -21,7 +21,7 @@ parts:
   - id: fork
     title: Two layers
     kind: find-error
-    text: This network has a short cut round its tanh.
+    text: This network has a skip connection round its tanh.
     model: |
       u = w1 * x
       h = tanh(u)

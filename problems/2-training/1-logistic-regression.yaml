@@ -23,13 +23,13 @@ parts:
   - id: general
     title: Either class
     kind: question
-    prompt: For a label $y$ of 0 or 1, the loss is $L = -y \log p - (1 - y)\log(1 - p)$, with $p = \sigma(z)$. Find its slope by $z$, in terms of $p$ and $y$.
+    prompt: For a label $y$ of 0 or 1, the loss is $L = -y \log p - (1 - y)\log(1 - p)$, with $p = \sigma(z)$. Find its derivative by $z$, in terms of $p$ and $y$.
     label: \frac{\partial L}{\partial z}
     variables: {p: probability, y: probability}
     answer: p - y
     hints:
-      - Differentiate by $p$ first, and then multiply by the sigmoid's slope, $p(1 - p)$.
-      - The slope by $p$ is $-y/p + (1 - y)/(1 - p)$. Each denominator cancels one factor of $p(1 - p)$.
+      - Differentiate by $p$ first, and then multiply by the sigmoid's derivative, $p(1 - p)$.
+      - The derivative by $p$ is $-y/p + (1 - y)/(1 - p)$. Each denominator cancels one factor of $p(1 - p)$.
 explanation: |
-  Each weight's gradient is the error, $p - y$, times that weight's input. The sigmoid's slope has cancelled, so a
+  Each weight's gradient is the error, $p - y$, times that weight's input. The sigmoid's derivative has cancelled, so a
   neuron that is confidently wrong gets a large gradient. Under a squared error it would get almost none.

@@ -24,9 +24,9 @@ parts:
     choices:
       - text: The old one.
         right: true
-        why: The gradient is the slope of the loss at one setting of all the weights, the one that the forward pass used. Find every gradient first, and then move.
+        why: The gradient is the derivative of the loss at one setting of all the weights, the one that the forward pass used. Find every gradient first, and then move.
       - text: The new one, since it is the better weight.
-        why: The forward values were computed with the old one. Mixing the two gives the slope of no network at all.
+        why: The forward values were computed with the old one. Mixing the two gives the derivative of no network at all.
       - text: The mean of the two.
         why: A gradient is taken at a point. At which point was the loss worked out?
       - text: Either, as they give the same result.

@@ -1,11 +1,11 @@
 id: vanishing-gradients
 title: Vanishing gradients
 text: |
-  A gradient is multiplied by one slope after another on its way back. If each is well under 1, little is left by the time it reaches the first layer.
+  A gradient is multiplied by one derivative after another on its way back. If each is well under 1, little is left by the time it reaches the first layer.
 parts:
   - id: chain
     title: Four layers
-    text: The forward values are filled in. Find two of the local slopes, and then watch the size of the gradient as you carry it back.
+    text: The forward values are filled in. Find two of the local derivatives, and then watch the size of the gradient as you carry it back.
     model: |
       h1 = sigmoid(w1 * x)
       h2 = sigmoid(w2 * h1)
@@ -29,7 +29,7 @@ parts:
     answer: (w / 4)^n
     plot: {curves: [sigmoid(x), sigmoid(x) * (1 - sigmoid(x))], between: [-6, 6]}
     hints:
-      - Each layer multiplies by its weight and by the sigmoid's slope. How steep does the sigmoid ever get?
+      - Each layer multiplies by its weight and by the sigmoid's derivative. How steep does the sigmoid ever get?
   - id: cure
     title: What helps
     kind: question
@@ -37,14 +37,14 @@ parts:
     choices:
       - text: ReLUs in place of the sigmoids.
         right: true
-        why: An open ReLU has slope 1, so it passes the gradient on whole.
-      - text: A short cut that adds each layer's input to its output.
+        why: An active ReLU has derivative 1, so it passes the gradient on whole.
+      - text: A skip connection that adds each layer's input to its output.
         right: true
         why: The sum copies the gradient down a path with no small factors on it.
       - text: Very large weights.
-        why: They push each sigmoid out to where it is flat, and its slope falls faster than the weight grows.
+        why: They push each sigmoid out to where it is flat, and its derivative falls faster than the weight grows.
       - text: More training data.
-        why: Every example's gradient goes through the same chain of small slopes.
+        why: Every example's gradient goes through the same chain of small derivatives.
 explanation: |
   The trouble is the product, not any one factor. With factors above 1 the gradient explodes instead. Much of the design
-  of deep networks, from ReLUs to short cuts to the scale of the first weights, is about keeping each factor near 1.
+  of deep networks, from ReLUs to skip connections to the scale of the first weights, is about keeping each factor near 1.

@@ -14,7 +14,7 @@ parts:
     stages: [forward]
   - id: learn
     title: The gradient
-    text: Now there are two rows of data, and the loss is the mean of their halved squared errors.
+    text: Now there are two examples, and the loss is the mean of their halved squared errors.
     model: |
       f = W1.T @ x
       yhat = relu(w2 @ f)
@@ -39,5 +39,5 @@ parts:
       - grad/W1
 explanation: |
   Every entry of the gradient is a chain like the one that you followed: what arrives at a neuron, times the input on
-  that weight's line. The outer product just does them all together. A row whose ReLU is shut sends nothing back,
+  that weight's line. The outer product just does them all together. A row whose ReLU is inactive sends nothing back,
   however wrong its prediction is.

@@ -29,7 +29,7 @@ parts:
           - answer: 0
             feedback: The numerator does not hold $a_2$, but the denominator does.
     explanation: |
-      Together these fill the Jacobian, the matrix of every output's slope by every input: $\operatorname{diag}(p) - p p^\top$.
+      Together these fill the Jacobian, the matrix of every output's derivative by every input: $\operatorname{diag}(p) - p p^\top$.
   - id: numbers
     title: In numbers
     text: Each score collects from every probability. Multiply the gradient that arrives by the Jacobian.

@@ -36,7 +36,7 @@ parts:
     form: [x, relu]
     plot: {curves: [abs(x)], between: [-3, 3]}
     hints:
-      - One unit draws the right arm. What would the other need as its input, to be open on the left?
+      - One unit draws the right arm. What would the other need as its input, to be active on the left?
 explanation: |
   Each hidden ReLU adds one bend, at a place that its weights choose. With enough of them, a network can follow any
   continuous curve over a bounded range as closely as you like. With none, depth adds nothing to what it can express.

@@ -37,10 +37,10 @@ parts:
     prompt: What is the usual choice for the hidden layers of a deep network, and why?
     plot: {curves: [relu(x), sigmoid(x), tanh(x)], between: [-3, 3]}
     choices:
-      - text: ReLU, because its slope is 1 wherever it is open.
+      - text: ReLU, because its derivative is 1 wherever it is active.
         right: true
         why: Gradients pass through many layers without being shrunk at each, and it costs one comparison.
-      - text: ReLU, because its slope is never 0.
+      - text: ReLU, because its derivative is never 0.
         why: Look at the left half of the plot.
       - text: Sigmoid, because hidden values have to be probabilities.
         why: Hidden values can be anything useful. And look at how flat the sigmoid is, even at its steepest.

@@ -18,7 +18,7 @@ parts:
     choices:
       - text: Wherever its three points lie on a straight line.
         right: true
-        why: It is the second rise less the first, so it measures how the slope changes. It is positive at a bend upwards, and negative at a bend downwards.
+        why: It is the second rise less the first, so it measures how the derivative changes. It is positive at a bend upwards, and negative at a bend downwards.
       - text: Only where its three points are equal.
         why: It does give 0 there. Now try it on $(2, 3, 4)$.
       - text: Wherever the signal is rising.

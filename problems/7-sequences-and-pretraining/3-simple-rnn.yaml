@@ -33,4 +33,4 @@ parts:
     ask: [wiring/*, value/z1, value/h1, value/z2, value/h2, value/L, local/L/h2, local/h2/z2, slope/z2/h1, grad/z2, grad/h1, grad/z1, paths/w, grad/w, grad/u]
 explanation: |
   Backpropagation through time is just backpropagation. A shared weight adds up a gradient from every step, and each step
-  further back costs another factor of $u$ and of tanh's slope. Over a long sequence, that product vanishes or explodes.
+  further back costs another factor of $u$ and of tanh's derivative. Over a long sequence, that product vanishes or explodes.

@@ -37,11 +37,11 @@ export function bringIntoView(canvas, elements) {
 }
 
 function follow(canvas) {
-  const faults = all(".fault", canvas);
+  const errors = all(".error", canvas);
   const edges = all(".edge.lit", canvas);
   const sources = new Set(edges.map((edge) => edge.dataset.place.split(">")[0]));
   const feeding = all(".node", canvas).filter((node) => sources.has(node.dataset.place));
-  bringIntoView(canvas, faults.length ? faults : [...all(".node.lit", canvas), ...feeding]);
+  bringIntoView(canvas, errors.length ? errors : [...all(".node.lit", canvas), ...feeding]);
 }
 
 whenShown((event) => {

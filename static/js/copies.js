@@ -2,13 +2,13 @@
 
 import { all, changed, whenShown } from "./events.js";
 import { send } from "./sending.js";
-import { keep, kept, keptKeys } from "./shelf.js";
+import { keep, kept, keptKeys } from "./storage.js";
 import { reasonIn } from "./status.js";
 
 const CLOCK_SLACK = 10_000;
 // Once the server has an answer, its copy only guards against a reload that overtook the save.
 export const COPY_LIFETIME = 2 * CLOCK_SLACK;
-const MOST_KNOWN = 20;
+const MAX_KNOWN = 20;
 // For each field, the states that this page got from the server or sent to it.
 const known = new WeakMap();
 
@@ -41,7 +41,7 @@ export function dropSavedCopies() {
 }
 
 export function noteSent(field) {
-  known.set(field, [...(known.get(field) ?? []), stateOf(field)].slice(-MOST_KNOWN));
+  known.set(field, [...(known.get(field) ?? []), stateOf(field)].slice(-MAX_KNOWN));
   keepCopy(field);
 }
 

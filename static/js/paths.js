@@ -12,7 +12,7 @@ on("click", ".edge[data-place]", (edge) => {
   const box = boxOf(edge);
   if (!box) return;
   box.checked = !box.checked;
-  edge.classList.remove("fault");
+  edge.classList.remove("error");
   changed(box);
 });
 on("input", '[data-kind="paths"]', show);

@@ -1,7 +1,7 @@
 // Send a form's fields. If the cookie has changed since the page was made, get the token that goes with the new one.
 
 import { all } from "./events.js";
-import { keep, kept } from "./shelf.js";
+import { keep, kept } from "./storage.js";
 
 async function renewToken() {
   // For someone who is signed out this is the sign-in page, whose token outlasts signing in.

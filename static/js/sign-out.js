@@ -1,7 +1,7 @@
 // Signing out removes this browser's copies of what was typed, so that its next user cannot read them.
 
 import { on } from "./events.js";
-import { keep, kept, keptKeys } from "./shelf.js";
+import { keep, kept, keptKeys } from "./storage.js";
 
 on("submit", ".sign-out", (form, event) => {
   // A copy has no time until the server has it.

@@ -17,7 +17,7 @@ def stumble(page):
     expect(page.locator("#feedback")).to_contain_text("is what goes into the sigmoid")
     expect(page.locator("#live")).to_contain_text("Not right")
     expect(page.locator(".answer-line input")).to_have_value("x2(1-x2)")
-    assert page.locator(".edge.fault").get_attribute("data-place") == "x2>h2"
+    assert page.locator(".edge.error").get_attribute("data-place") == "x2>h2"
     tab_to(page, "button[value=hint]")
     enter(page)
     expect(page.locator(".hint")).to_have_count(1)

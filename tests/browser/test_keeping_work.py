@@ -44,7 +44,7 @@ def test_your_own_function_has_a_link_that_works_for_others(new_page):
     page.get_by_label("Weights").fill("w = 1/3")
     page.reload()
     page.get_by_role("button", name="Make the lesson").click()
-    expect(page.locator(".fault")).to_contain_text("Did you mean sigmoid?")
+    expect(page.locator(".error")).to_contain_text("Did you mean sigmoid?")
     assert_accessible(page)
     page.get_by_label("Equations").fill("f = sigmoid(w x)")
     page.get_by_role("button", name="Make the lesson").click()

@@ -73,7 +73,7 @@ def test_your_own_function_is_kept_after_an_error_and_in_a_copy(new_page):
     page.goto("/own")
     page.fill("#model", "L = (w x")
     click(page, "Make the lesson")
-    expect(page.locator(".fault")).to_be_visible()
+    expect(page.locator(".error")).to_be_visible()
     page.fill("#model", "L = (w x + b - y)^2")
     page.reload()
     expect(page.locator("#model")).to_have_value("L = (w x + b - y)^2")

@@ -43,7 +43,7 @@ def start_a_problem(page, text=None):
         expect(page.locator("#saved")).to_have_text("Saved")
 
 
-def test_an_instructor_writes_mends_and_publishes_and_a_student_solves(new_page, signed_in):
+def test_an_instructor_writes_fixes_and_publishes_and_a_student_solves(new_page, signed_in):
     page = new_page(storage_state=signed_in)
     start_a_problem(page)
     page.fill("#text", "")

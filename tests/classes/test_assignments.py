@@ -18,7 +18,7 @@ def test_times_are_typed_and_shown_in_the_assignments_zone(teacher, ada):
 
 
 def test_a_faulty_form_says_what_is_wrong_and_sets_nothing(teacher):
-    faults = {
+    errors = {
         "skip this time": {"due_at": "2030-03-31T01:30"},
         "show this time twice": {"due_at": "2030-10-27T01:30"},
         "due after it opens": {"due_at": "2019-01-01T00:00"},
@@ -29,8 +29,8 @@ def test_a_faulty_form_says_what_is_wrong_and_sets_nothing(teacher):
         "cannot be empty": {"title": " "},
         "step by step": {"mode": "exam", "solutions": "steps"},
     }
-    for message, fault in faults.items():
-        page = teacher.post(f"{teacher.classroom}/assignments", **RULES | fault)
+    for message, error in errors.items():
+        page = teacher.post(f"{teacher.classroom}/assignments", **RULES | error)
         assert page.status_code == 422 and f"{message}" in "".join(words(page).split("✗")[2:]), message
     assert "no assignment yet" in teacher.get(teacher.classroom).text
 

@@ -112,7 +112,7 @@ def test_the_replay_has_the_hint_that_was_taken(teacher, ada):
 
 
 def test_the_class_view_keeps_the_steps_past_its_first_few(teacher, ada, monkeypatch):
-    monkeypatch.setattr("tutor.web.views.heat.HeatPage.most_unmatched_steps", 1)
+    monkeypatch.setattr("tutor.web.views.heat.HeatPage.max_unmatched_steps", 1)
     teacher.set(CHAIN)
     ada.start()
     for number in (1, 2, 3):

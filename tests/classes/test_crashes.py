@@ -11,7 +11,7 @@ import pytest
 from benchmarks.crowd import Dropped, lost_and_doubled, make_class, seat, set_work
 from tests.forked import ForkedServer
 from tests.server import wait_for
-from tutor.classes.assigned import assigned_sitting
+from tutor.classes.assigned import assigned_session
 from tutor.store.assignments import AssignmentStore
 from tutor.store.deadlines import GRACE
 from tutor.store.installation import open_database
@@ -65,9 +65,9 @@ def test_sigkill_under_load_loses_no_acknowledged_answer_and_doubles_none(either
 
     assert sum(resent) >= KILLS[either_database]
     assert lost_and_doubled(store, students, {}) == (0, 0)
-    sittings = [assigned_sitting(store, student.attempt) for student in students]
-    scores = [sitting.placement.submission.score for sitting in sittings]
-    assert scores == [sitting.markbook.score for sitting in sittings]
+    sessions = [assigned_session(store, student.attempt) for student in students]
+    scores = [session.placement.submission.score for session in sessions]
+    assert scores == [session.markbook.score for session in sessions]
     assert any(scores)
 
 

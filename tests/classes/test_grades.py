@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.classes.people import CHAIN, CHOICE, Pupil, rows_of, words
-from tutor.classes.assigned import assigned_sitting
+from tutor.classes.assigned import assigned_session
 from tutor.mistakes import MISTAKE_IDS, TITLES
 from tutor.store.work import Overtaken
 
@@ -71,12 +71,12 @@ def test_a_mark_is_overridden_shown_to_its_student_and_undone(teacher, ada):
     for step in ("", "value/z"):
         teacher.post(work, step=step, undo="")
     assert teacher.grades() == {"ada": 3.33}
-    for fault in ({"percent": 101}, {"percent": "nan"}, {"percent": ""}, {"percent": 5, "note": "x" * 501}):
-        assert teacher.post(work, step="value/z", **fault).status_code == 422
+    for error in ({"percent": 101}, {"percent": "nan"}, {"percent": ""}, {"percent": 5, "note": "x" * 501}):
+        assert teacher.post(work, step="value/z", **error).status_code == 422
 
 
 @pytest.mark.parametrize("mode", ["guided", "exam"])
-def test_a_mended_key_is_previewed_and_changes_nothing_until_applied(teacher, ada, ben, mode):
+def test_a_fixed_key_is_previewed_and_changes_nothing_until_applied(teacher, ada, ben, mode):
     teacher.set(SLIP, mode=mode)
     for pupil, sign in ((ada, 1), (ben, -1)):
         pupil.start()
@@ -173,7 +173,7 @@ def test_work_that_crosses_a_regrade_is_neither_lost_nor_marked_by_the_wrong_key
     teacher.preview_regrade()
     ada.solve()
     store = teacher.services.store
-    being_marked = assigned_sitting(store, ben.attempt_id)
+    being_marked = assigned_session(store, ben.attempt_id)
     assert "1 attempt is regraded. 1 had newer work" in teacher.apply_regrade()
     with pytest.raises(Overtaken):
         being_marked.answer(being_marked.lesson.steps[0], "1", 0)
@@ -192,8 +192,8 @@ def test_the_class_view_shows_where_and_how_students_fail(app, teacher):
     assert re.search(r'class="edge heat-3" data-place="z&gt;h">.*?>62%</text>', page.text, re.DOTALL)
     said = words(page)
     assert "first attempts of 8 students" in said
-    assert "2 students Put the input into a slope's output form" in said
-    assert "1 student Your foreseen answer, h^2" in said
+    assert "2 students Put the input into a derivative's output form" in said
+    assert "1 student Your anticipated answer, h^2" in said
     assert re.search(r"matched none 2 students .* h ?\+ ?7 · 2 students", said)
 
 

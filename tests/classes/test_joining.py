@@ -43,20 +43,20 @@ def test_a_guests_progress_comes_into_an_old_account_only_if_asked(app, ada, bri
 
 def test_a_faulty_form_makes_no_account_and_a_name_stays_text(app, teacher, ada):
     ben = Pupil(app, teacher, "ben", name="<b>Ben</b>\u202e\n Ó", joins=False)
-    for fault in (
+    for error in (
         {"username": " ADA "},
         {"name": " "},
         {"username": "a b"},
         {"again": "x"},
         {"new": "x", "again": "x"},
     ):
-        assert ben.join(**fault).status_code == 422
+        assert ben.join(**error).status_code == 422
     assert teacher.grades() == {"ada": 0}
     ben.join()
     assert "&lt;b&gt;Ben&lt;/b&gt; Ó<" in teacher.get(f"{teacher.classroom}/people").text
 
 
-def test_joining_can_be_shut_and_the_code_changed(app, teacher, ada):
+def test_joining_can_be_closed_and_the_code_changed(app, teacher, ada):
     ben = Pupil(app, teacher, "ben", joins=False)
     teacher.post(f"{teacher.classroom}/settings", name="Networks", time_zone="UTC")
     assert ben.join().status_code == 403
@@ -108,7 +108,7 @@ def test_staff_cannot_take_over_an_account_that_is_more_than_a_students(app, tea
     assert Student(app).get(earlier).status_code == 404
 
 
-def test_a_removed_student_is_shut_out_and_comes_back_with_their_work(teacher, ada):
+def test_a_removed_student_is_closed_out_and_comes_back_with_their_work(teacher, ada):
     teacher.set(CHAIN)
     ada.start()
     ada.solve()

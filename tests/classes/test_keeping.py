@@ -8,7 +8,7 @@ from sqlalchemy import update
 
 from tests.classes.people import CHAIN, Pupil, rows_of, words
 from tutor.attempts import session
-from tutor.classes.assigned import assigned_sitting
+from tutor.classes.assigned import assigned_session
 from tutor.classes.auto_submit import hand_in_overdue
 from tutor.store.accounts import SignIn
 from tutor.store.tables import now
@@ -89,7 +89,7 @@ def test_a_draft_that_lands_while_the_sheet_is_being_marked_is_counted(teacher, 
     teacher.set(CHAIN, mode="exam")
     ada.start()
     store, usual = teacher.services.store, session.mark_sheet
-    in_time = assigned_sitting(store, ada.attempt_id)
+    in_time = assigned_session(store, ada.attempt_id)
     teacher.let_time_run_out()
 
     def mark_sheet(lesson, texts):

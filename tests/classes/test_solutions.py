@@ -67,7 +67,7 @@ def test_an_attempt_has_no_side_door(teacher, ada):
 
 
 @pytest.mark.usefixtures("either_database")
-def test_the_problem_is_shut_elsewhere_while_it_is_set(app, teacher, ada, student, problems):
+def test_the_problem_is_closed_elsewhere_while_it_is_set(app, teacher, ada, student, problems):
     (problems / "copy.yaml").write_text(CHAIN.replace("A short chain", "A copy"))
     (problems / "choice.yaml").write_text(CHOICE)
     shared = teacher.publish(CHAIN)
@@ -90,7 +90,7 @@ def test_the_problem_is_shut_elsewhere_while_it_is_set(app, teacher, ada, studen
     assert doors(ada) == {200} and student.get(begun_earlier).status_code == 200
 
 
-def test_last_weeks_solution_is_shut_while_its_problem_is_set_again(teacher, ada):
+def test_last_weeks_solution_is_closed_while_its_problem_is_set_again(teacher, ada):
     teacher.set(CHOICE)
     ada.start()
     ada.solve()
@@ -108,7 +108,7 @@ def test_one_problems_solution_waits_for_its_twin(teacher, ada):
     assert "Right" in words(ada.solve()) and not watchable(ada)
 
 
-def test_a_goals_worked_design_is_shut_too(teacher, student):
+def test_a_goals_worked_design_is_closed_too(teacher, student):
     goal = f"/lab?attempt={student.open('mnist-small-mlp').rpartition('/')[2]}&step=0&example=1"
     student.respond(1, action="reveal")
     assert student.get(goal).status_code == 200
@@ -148,7 +148,7 @@ def test_a_handed_in_exam_gives_no_verdict_away(teacher, ada, ben):
         asked = [placed.index for placed in pupil.lesson.steps if placed.step.answer and placed.step.answer.on_paper]
         answers = {f"answer-{index}": pupil.right(index + 1) if pupil is ada else "12345" for index in asked}
         sheet = pupil.hand_in(**answers)
-        assert not re.search(r'class="(verdict|working|feedback wrong)|fault"| points', sheet.text)
+        assert not re.search(r'class="(verdict|working|feedback wrong)|error"| points', sheet.text)
         pages.append(
             [
                 words(pupil.get(url)).replace(f"as {pupil.username}", "")

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
-from tests.support import Student, bundled, shelves
+from tests.support import Student, bundled, catalog
 from tutor.authoring.building import build_lesson
 from tutor.authoring.checking import examine
-from tutor.drawing.prose import maths_faults
+from tutor.drawing.prose import maths_errors
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.marking import Marker
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
@@ -18,7 +18,7 @@ SEEDS = 20
 # Their default numbers are classics, which happen to hide a mistake.
 FIXED_NUMBERS = {"descent-by-hand", "two-layer-relu", "conv-by-hand", "sequence-filters"}
 
-every_problem = pytest.mark.parametrize("id", shelves())
+every_problem = pytest.mark.parametrize("id", catalog())
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,8 @@ def play(lesson, seed):
 
 @every_problem
 def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
-    problem, played = shelves()[id].sound(), set()
-    has_ranges = "random" in shelves()[id].path.read_text("utf-8")
+    problem, played = catalog()[id].sound(), set()
+    has_ranges = "random" in catalog()[id].path.read_text("utf-8")
     leaves_to_chance = has_ranges or freeze(build_lesson(problem, 0)) != freeze(build_lesson(problem, 2))
     # An even seed draws only what the file leaves to chance, if anything. An odd one is "New numbers".
     for seed in (seed for seed in range(SEEDS) if seed % 2 or seed == 0 or leaves_to_chance):
@@ -56,7 +56,7 @@ def test_it_marks_right_wrong_and_unreadable_answers_over_twenty_seeds(id):
 
 @every_problem
 def test_check_finds_nothing_but_hidden_mistakes_in_fixed_numbers(id):
-    messages = examine(shelves()[id].sound()).messages
+    messages = examine(catalog()[id].sound()).messages
     assert [each for each in messages if not (each.warning and id in FIXED_NUMBERS and "despite" in each.text)] == []
 
 
@@ -71,7 +71,7 @@ def test_it_has_an_idea_an_explanation_and_maths_that_can_be_set(id):
         if isinstance(step.answer, ChoiceAnswer):
             assert all(option.why for option in step.answer.options if not option.right), placed.key
             prose += [option.text for option in step.answer.options]
-        assert [fault for text in prose for fault in maths_faults(text)] == [], placed.key
+        assert [error for text in prose for error in maths_errors(text)] == [], placed.key
 
 
 @every_problem

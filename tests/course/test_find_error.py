@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.course.playing import right_answer
-from tests.support import NEURON, bundled, lesson_of, messages_of, shelves
+from tests.support import NEURON, bundled, catalog, lesson_of, messages_of
 from tutor.kinds.find_error import can_plant, plant
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
@@ -16,14 +16,14 @@ from tutor.lesson.marking import Marker
 )
 def test_the_mistake_is_planted_where_it_belongs(mistake, cell, wrong):
     lesson = lesson_of(f"{NEURON}kind: find-error\nmistake: {mistake}\n")
-    mend = lesson.by_key["mend"].step
-    assert mend.cell.startswith(cell) and wrong in mend.recap
+    fix = lesson.by_key["mend"].step
+    assert fix.cell.startswith(cell) and wrong in fix.recap
     # Typing the faulty line's number back in is recognised as that very mistake.
-    copied = re.findall(r"-?[\d.]+", mend.recap)[-1]
+    copied = re.findall(r"-?[\d.]+", fix.recap)[-1]
     assert mistake in Marker(lesson).mark("mend", copied).mistakes
 
 
-@pytest.mark.parametrize("id", shelves())
+@pytest.mark.parametrize("id", catalog())
 def test_every_bundled_graph_in_numbers_makes_a_fair_puzzle(id):
     for part in bundled(id).parts:
         for seed in range(3 * can_plant(part.worked)):
@@ -34,7 +34,7 @@ def test_every_bundled_graph_in_numbers_makes_a_fair_puzzle(id):
             assert {Marker(lesson).mark(each.key, right_answer(each)).verdict for each in lesson.steps} == {"correct"}
 
 
-def test_the_graph_does_not_point_to_the_fault():
+def test_the_graph_does_not_point_to_the_error():
     find = bundled("find-the-error").steps[0].step
     assert not (find.earns or find.shows or find.focus)
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from diagnosis import DEFAULT_TERMS, guessing_score
 
-from tests.support import NEURON, bundled, lesson_of, shelves
+from tests.support import NEURON, bundled, catalog, lesson_of
 from tutor.attempts.grading import Markbook
 from tutor.attempts.progress import Progress
 from tutor.attempts.session import asked_steps, details_of, mark_in_turn
@@ -55,7 +55,7 @@ def test_honest_follow_through_keeps_its_credit():
 
 def test_no_hint_of_graded_work_has_the_numbers_put_in():
     withheld = 0
-    for id in shelves():
+    for id in catalog():
         lesson = bundled(id)
         graded, solo = Progress(lesson, [], DEFAULT_TERMS), Progress(lesson, [])
         for placed in lesson.steps:

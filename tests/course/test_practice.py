@@ -5,7 +5,7 @@ import pytest
 from tests.course.playing import UNREADABLE, right_answer, wrong_answer
 from tests.support import NEURON, bundled, lesson_of
 from tutor.attempts.progress import visible_cells
-from tutor.attempts.session import Sitting, start_attempt
+from tutor.attempts.session import AttemptSession, start_attempt
 from tutor.mistakes import MISTAKE_IDS
 from tutor.practice.exercises import start_practice
 from tutor.practice.mastery import Evidence, Level, mastery, mastery_of, weakest
@@ -19,16 +19,16 @@ def store(app):
 
 def work_through(store, attempt, errs_on=None):
     """Right at every step, but for a first wrong try wherever the one skill comes in."""
-    sitting = Sitting(store, attempt)
-    skills = step_skills(sitting.lesson)
-    for placed in sitting.lesson.steps:
+    session = AttemptSession(store, attempt)
+    skills = step_skills(session.lesson)
+    for placed in session.lesson.steps:
         if placed.step.answer is None:
-            sitting.give_up(placed)
+            session.give_up(placed)
             continue
         if errs_on in skills.get(placed.key, ()):
-            sitting.answer(placed, wrong_answer(placed), 0)
-        sitting.answer(placed, right_answer(placed), 1)
-    assert Sitting(store, attempt).progress.reached == len(sitting.lesson.steps)
+            session.answer(placed, wrong_answer(placed), 0)
+        session.answer(placed, right_answer(placed), 1)
+    assert AttemptSession(store, attempt).progress.reached == len(session.lesson.steps)
 
 
 def practise(store, rng, errs_on=None):
@@ -92,21 +92,21 @@ def test_a_student_who_is_always_right_masters_every_skill_and_keeps_it(store):
 def test_only_an_unaided_answer_counts_and_only_once(store, first, unaided):
     lesson = lesson_of(NEURON)
     placed = lesson.by_key["slope/h/z"]
-    sitting = Sitting(store, start_attempt(store, "ada", "neuron", lesson))
+    session = AttemptSession(store, start_attempt(store, "ada", "neuron", lesson))
     if first == "hint":
-        sitting.hint(placed, 0)
+        session.hint(placed, 0)
     elif first == "reveal":
-        sitting.give_up(placed)
+        session.give_up(placed)
     else:
-        sitting.answer(placed, {"wrong": "h", "unreadable": UNREADABLE, "right": "h (1 - h)"}[first], 0)
-    sitting.answer(placed, "h (1 - h)", 1)
-    Sitting(store, start_attempt(store, "ada", "neuron", lesson)).answer(placed, "h (1 - h)", 0)
+        session.answer(placed, {"wrong": "h", "unreadable": UNREADABLE, "right": "h (1 - h)"}[first], 0)
+    session.answer(placed, "h (1 - h)", 1)
+    AttemptSession(store, start_attempt(store, "ada", "neuron", lesson)).answer(placed, "h (1 - h)", 0)
     level = mastery_of(store, "ada")["sigmoid-slope"]
     assert (level.steps, level.unaided) == (1, unaided)
     assert mastery_of(store, "someone else")["sigmoid-slope"].steps == 0
 
 
-def test_a_recognised_slip_counts_against_its_own_skill_alone_and_comes_first():
+def test_a_recognised_mistake_counts_against_its_own_skill_alone_and_comes_first():
     levels = mastery(
         [
             Evidence(frozenset({"pooling"}), unaided=False),

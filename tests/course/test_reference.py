@@ -13,17 +13,18 @@ EXAMPLES = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "more-kinds.md").re
 
 def test_the_page_has_every_activation_with_its_plot(student):
     page = student.get("/gates").text
-    assert all(f'id="{name}"' in page for name, row in OPERATIONS.items() if row.activation)
+    assert all(f'id="{name}"' in page for name, operation in OPERATIONS.items() if operation.activation)
     assert page.count('class="slope"') == len(scalar_gates())
 
 
-def test_each_input_has_its_own_slope():
-    slopes = {
-        card.id: ["".join(plain(slope).split()) for slope in card.slopes] for card in scalar_gates() + tensor_gates()
+def test_each_input_has_its_own_derivative():
+    derivatives = {
+        card.id: ["".join(plain(derivative).split()) for derivative in card.derivatives]
+        for card in scalar_gates() + tensor_gates()
     }
-    assert slopes["multiply"] == ["∂y/∂a=b", "∂y/∂b=a"]
-    assert slopes["sigmoid"] == ["∂y/∂a=y(1−y)"]
-    assert slopes["matmul"] == ["∂L/∂a=gbᵀ", "∂L/∂b=aᵀg"]
+    assert derivatives["multiply"] == ["∂y/∂a=b", "∂y/∂b=a"]
+    assert derivatives["sigmoid"] == ["∂y/∂a=y(1−y)"]
+    assert derivatives["matmul"] == ["∂L/∂a=gbᵀ", "∂L/∂b=aᵀg"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.splitlines()[1])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support import bundled, shelves
+from tests.support import bundled, catalog
 from tutor.authoring.building import build_lesson
 from tutor.lesson.marking import Marker
 
@@ -62,10 +62,10 @@ def test_problems_with_numbers_offer_fresh_ones(id):
             for value in part.worked.solution.numbers.values()
         ]
 
-    fresh = (build_lesson(shelves()[id].sound(), seed, fresh=True) for seed in (1, 2, 3))
+    fresh = (build_lesson(catalog()[id].sound(), seed, fresh=True) for seed in (1, 2, 3))
     assert any(numbers(lesson) != numbers(bundled(id)) for lesson in fresh)
 
 
 def test_options_are_shuffled():
-    lessons = (build_lesson(shelves()["pretraining"].sound(), seed) for seed in range(20))
+    lessons = (build_lesson(catalog()["pretraining"].sound(), seed) for seed in range(20))
     assert {lesson.steps[0].step.answer.model(None) for lesson in lessons} == set("ABCD")

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
-from tests.support import bundled, lesson_of, messages_of, numbers_of, shelves
+from tests.support import bundled, catalog, lesson_of, messages_of, numbers_of
 from tutor.authoring.building import build_lesson
 from tutor.lesson.marking import Marker
 
@@ -74,5 +74,5 @@ def test_a_later_split_is_promised_only_where_there_is_one():
     xor = lesson_of(tree_file([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]))
     assert "later split" in xor.by_key["split/1"].step.working
     # These rows come in pairs that differ only in their class.
-    last = build_lesson(shelves()["tree-by-hand"].sound(), 1, fresh=True).by_key["split/2"].step.working
+    last = build_lesson(catalog()["tree-by-hand"].sound(), 1, fresh=True).by_key["split/2"].step.working
     assert "gains nothing" in last and "can only guess" in last and "later split" not in last

@@ -71,11 +71,11 @@ def test_a_download_fetches_only_what_is_missing_or_damaged(mirror, tmp_path):
     assert len(idx.read_folder(folder)[1]) == 300
 
 
-@pytest.mark.parametrize(("served", "fault"), [(b"spoilt", "arrived damaged"), (None, "could not be downloaded")])
-def test_a_bad_download_is_named_and_not_kept(mirror, idx_folder, tmp_path, served, fault):
+@pytest.mark.parametrize(("served", "error"), [(b"spoilt", "arrived damaged"), (None, "could not be downloaded")])
+def test_a_bad_download_is_named_and_not_kept(mirror, idx_folder, tmp_path, served, error):
     path = idx_folder / "train-images-idx3-ubyte.gz"
     path.write_bytes(served) if served else path.unlink()
-    with pytest.raises(idx.DataError, match=f"{path.name} {fault}"):
+    with pytest.raises(idx.DataError, match=f"{path.name} {error}"):
         idx.download(tmp_path / "fetched")
     assert list((tmp_path / "fetched").iterdir()) == []
 

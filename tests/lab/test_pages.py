@@ -140,8 +140,8 @@ def test_a_finished_run_can_be_explored_by_its_owner_alone(app, student):
     )
     for query in ("", "?image=3&layer=W5&entry=2,7", "?layer=W8"):
         assert "They agree" in student.get(path + query).text
-    faults = text_of(student.get(f"{path}/inside?image=10000&layer=b1&entry=4,0,0,0"))
-    assert "numbered from 0 to 9999" in faults and "the last is 3, 0, 4, 4" in faults
+    errors = text_of(student.get(f"{path}/inside?image=10000&layer=b1&entry=4,0,0,0"))
+    assert "numbered from 0 to 9999" in errors and "the last is 3, 0, 4, 4" in errors
     one = student.post(f"{path}/drawing", strokes=json.dumps([[[140, 30], [135, 250]]]))
     assert "Read as 1" in text_of(one)
     for strokes in ("", "[]", "[[]]", "[[[1e999, 0]]]", "[[[NaN, 0]]]", json.dumps([[[0, 0]] * 1001])):

@@ -12,7 +12,7 @@ from tests.lab.support import LINEAR
 from tests.server import wait_for
 from tutor.jobs.worker import worker_running
 from tutor.store.installation import open_database
-from tutor.store.runs import MOST_KEPT_EACH, QueueFull, Run, RunStore
+from tutor.store.runs import MAX_KEPT_EACH, QueueFull, Run, RunStore
 from tutor.store.tables import now
 from tutor.store.workers import WorkerStore
 
@@ -62,10 +62,10 @@ def test_one_student_cannot_fill_the_queue(runs):
 
 
 def test_only_a_students_own_oldest_runs_are_dropped(runs):
-    for id in ["b", *(f"a{n}" for n in range(MOST_KEPT_EACH + 2))]:
+    for id in ["b", *(f"a{n}" for n in range(MAX_KEPT_EACH + 2))]:
         add(runs, id)
         runs.ask_to_stop(id)
-    assert [run.number for run in runs.runs("a")] == list(range(MOST_KEPT_EACH + 2, 2, -1))
+    assert [run.number for run in runs.runs("a")] == list(range(MAX_KEPT_EACH + 2, 2, -1))
     assert len(runs.runs("b")) == 1
 
 

@@ -64,7 +64,7 @@ def train(*args):
 def test_what_cannot_be_trained_is_refused_with_a_reason(fields, field, words):
     with pytest.raises(RecipeError) as refusal:
         check_cost(read_recipe(LINEAR | fields))
-    assert words in refusal.value.faults[field]
+    assert words in refusal.value.errors[field]
 
 
 def test_a_last_softmax_a_decimal_comma_and_dropout_are_understood():
@@ -161,7 +161,7 @@ def test_no_text_passes_a_goal(text):
         ("design: fixed\nstarter:\n  layers: [flatten, dense(3), dense(10)]", 7, "Keep the layers"),
     ],
 )
-def test_a_files_fault_has_its_line(extra, line, words):
+def test_a_files_error_has_its_line(extra, line, words):
     [message] = messages_of(EXERCISE + extra)
     assert (message.line, words in message.text) == (line, True)
 

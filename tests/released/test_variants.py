@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scripts.pin_variants import drawn
-from tests.support import shelves
+from tests.support import catalog
 from tutor.authoring.library import load_problem
 
 HERE = Path(__file__).parent
@@ -21,7 +21,7 @@ def recorded_tables():
 def problem_named(release, name):
     source, id = name.split("/")
     if source == "bundled":
-        return shelves()[id].sound()
+        return catalog()[id].sound()
     if source == "starters":
         return load_problem(release / f"{name}.yaml")
     return load_problem(HERE / f"{name}.yaml")

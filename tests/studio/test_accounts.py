@@ -50,7 +50,7 @@ def test_neither_a_password_nor_a_link_is_stored(app, instructor):
     assert PASSWORD not in stored and token not in stored
 
 
-def test_a_link_lapses(app, student, monkeypatch):
+def test_a_link_expires(app, student, monkeypatch):
     token = app.extensions["tutor"].accounts.invite()
     monkeypatch.setattr("tutor.store.accounts.now", lambda: now() + timedelta(days=8))
     assert accept(student, f"/welcome/{token}").status_code == 404
@@ -91,7 +91,7 @@ def test_a_forgotten_password_is_reset_from_the_terminal(instructor, student, ru
     assert student.get(link).status_code == 404
 
 
-def test_a_sign_in_lapses(instructor, monkeypatch):
+def test_a_sign_in_expires(instructor, monkeypatch):
     later = now() + USUAL_LIFETIME
     monkeypatch.setattr("tutor.store.accounts.now", lambda: later)
     assert not is_signed_in(instructor)

@@ -8,7 +8,7 @@ from tests.support import NEURON, lesson_of
 from tutor.algebra.expressions import call, number
 from tutor.authoring.checking import check_file
 from tutor.authoring.differences import compare_gradients
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 def report_of(text, variants=0):
@@ -24,7 +24,7 @@ def assert_errors(text, *expected):
 
 def test_errors_of_every_sort_are_reported_at_once():
     text = r"""
-        title: Many slips
+        title: Many mistakes
         text: "Find $\beta$."
         model: |
           z = w * q + b
@@ -63,7 +63,7 @@ def test_one_parts_errors_do_not_hide_anothers():
 
 
 @pytest.mark.parametrize(
-    ("slip", "line"),
+    ("mistake", "line"),
     [
         (("[1, 2]}", "[1, two]}"), 5),
         (("parameters", "things"), 6),
@@ -71,7 +71,7 @@ def test_one_parts_errors_do_not_hide_anothers():
         (("[3, 4]]", "[3]]"), 6),
     ],
 )
-def test_one_slip_is_one_error(slip, line):
+def test_one_mistake_is_one_error(mistake, line):
     text = """
         title: A layer
         model: |
@@ -82,10 +82,10 @@ def test_one_slip_is_one_error(slip, line):
         update: {rate: 0.1}
         ask: [update/W]
     """
-    assert [error.line for error in report_of(text.replace(*slip)).errors] == [line]
+    assert [error.line for error in report_of(text.replace(*mistake)).errors] == [line]
 
 
-def test_a_key_is_compared_and_its_slips_are_named():
+def test_a_key_is_compared_and_its_mistakes_are_named():
     text = """
         title: A line
         model: |
@@ -131,17 +131,17 @@ def test_finite_differences_pass_right_gradients_and_catch_a_wrong_one(text):
     assert [each.agrees for each in compare_gradients(worked)] == [True] * len(worked.graph.wrt)
     cell = worked.sheet[f"grad/{name}"]
     cells = {**worked.sheet.cells, cell.key: replace(cell, formula=call("multiply", cell.formula, number(2)))}
-    spoilt = Worked(replace(worked.sheet, cells=cells), worked.graph, worked.plan)
+    spoilt = WorkedExercise(replace(worked.sheet, cells=cells), worked.graph, worked.plan)
     assert [each.name for each in compare_gradients(spoilt) if not each.agrees] == [name]
 
 
 def test_kinks_that_cancel_are_a_warning():
     report = report_of("title: T\nmodel: L = relu(w) - relu(-w)\nparameters: {w: 0}")
     assert not report.errors
-    assert any("slope of 0, and finite differences give 1" in message.text for message in report.messages)
+    assert any("derivative of 0, and finite differences give 1" in message.text for message in report.messages)
 
 
-def test_a_fault_that_only_other_variants_have_is_found():
+def test_an_error_that_only_other_variants_have_is_found():
     text = "title: T\nmodel: L = log(w)\nparameters: {w: {default: 2, random: [-3, -1], step: 1}}"
     assert report_of(text).errors == []
     [error] = report_of(text, variants=4).errors

@@ -52,7 +52,7 @@ def test_one_browser_cannot_work_through_the_class(app, instructor, student):
     assert sign_in(Student(app), PASSWORD) == IN
 
 
-def test_a_busy_address_gets_fewer_guesses_but_is_never_shut_out(app, instructor, student):
+def test_a_busy_address_gets_fewer_guesses_but_is_never_closed_out(app, instructor, student):
     sign_in(student, username="someone")
     with app.extensions["tutor"].store.database.writing() as session:
         tallies = [guess.tally for guess in session.query(Guess)]

@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfReader
 
 from tests.studio.people import LINE, pages_of
-from tests.support import NEURON, bundled, lesson_of, problem_of, shelves
+from tests.support import NEURON, bundled, catalog, lesson_of, problem_of
 from tutor.attempts.session import exam_steps
 from tutor.authoring.answers_file import Row
 from tutor.authoring.bulk_marking import BulkMarker
@@ -31,7 +31,7 @@ def with_text(text):
     return NEURON + "text: |\n" + "".join(f"  {line}\n" for line in text.split("\n"))
 
 
-@pytest.mark.parametrize("id", shelves())
+@pytest.mark.parametrize("id", catalog())
 def test_every_bundled_problem_exports(id):
     lesson = bundled(id)
     both = [handout_of(lesson, "0", is_key=is_key) for is_key in (False, True)]
@@ -200,7 +200,7 @@ def test_the_values_that_a_lesson_starts_from_are_printed():
 @pytest.mark.parametrize("fresh", [False, True])
 @pytest.mark.parametrize(("id", "part"), [("sigmoid-chain", "training"), ("mnist-shapes", "whole")])
 def test_values_that_another_part_asks_for_are_not_printed(id, part, fresh):
-    lesson = Variant(int(fresh), fresh).of(shelves()[id].sound())
+    lesson = Variant(int(fresh), fresh).of(catalog()[id].sound())
     [section] = [section for section in handout_of(lesson, "0", is_key=False).sections if section.part.id == part]
     assert section.shown == []
 

@@ -9,7 +9,7 @@ import pytest
 from jsonschema import Draft7Validator
 
 from tests.server import ROOT
-from tests.support import NEURON, problem_of, shelves
+from tests.support import NEURON, catalog, problem_of
 from tutor.authoring import starters
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import read_document
@@ -62,19 +62,20 @@ def test_new_points_an_editor_at_the_schema_and_overwrites_nothing(run, tmp_path
 
 
 def test_the_schema_takes_every_bundled_problem():
-    for shelved in shelves().values():
-        validator().validate(shelved.sound().document.data)
+    for entry in catalog().values():
+        validator().validate(entry.sound().document.data)
     validator().validate(problem_of(NEURON.replace("sgd", "SGD").replace("0.1", "1/10") + "wrt: x").document.data)
 
 
 @pytest.mark.parametrize(
-    "slip", [("parameters", "paramters"), ("rate", "lr"), ("0.6", "{randm: [0, 1]}"), ("title", "kind: design\ntitle")]
+    "mistake",
+    [("parameters", "paramters"), ("rate", "lr"), ("0.6", "{randm: [0, 1]}"), ("title", "kind: design\ntitle")],
 )
-def test_the_schema_refuses_a_misplaced_key(slip):
-    assert not validator().is_valid(read_document(NEURON.replace(*slip).encode()).data)
+def test_the_schema_refuses_a_misplaced_key(mistake):
+    assert not validator().is_valid(read_document(NEURON.replace(*mistake).encode()).data)
 
 
-@pytest.mark.parametrize("text", [text for name, text in blocks("yaml") if name != "slips.yaml"])
+@pytest.mark.parametrize("text", [text for name, text in blocks("yaml") if name != "mistakes.yaml"])
 def test_the_guides_problems_are_sound(text):
     assert check_file(text.encode(), "example", variants=2).messages == []
 

@@ -20,7 +20,7 @@ parts:
   - {id: half, kind: question, answer: 0.5}
   - {id: tiny, kind: question, answer: 0.0000125}
   - {id: row, kind: question, answer: [1.5, 2]}
-  - {id: slope, kind: question, variables: {w1: real, x1: real}, answer: -w1 * x1}
+  - {id: derivative, kind: question, variables: {w1: real, x1: real}, answer: -w1 * x1}
   - {id: net, kind: architecture, input: [500], layers: [dense(50)]}
 """
 
@@ -61,7 +61,7 @@ def test_a_wrongly_stated_size_loses_no_row():
 @pytest.mark.parametrize("cell", [datetime.date(2031, 1, 2), datetime.time(1, 2), "=-W1*X1", "=1/2", "#NAME?"], ids=str)
 def test_a_cell_that_is_not_what_was_typed_is_left_for_review(cell):
     [row] = read_answers(workbook_of([HEADER, ["s", "p", 0, "a", cell]]))
-    assert "A spreadsheet has turned" in row.fault
+    assert "A spreadsheet has turned" in row.error
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ class Precise(Arithmetic):
     """Many digits, in mpmath, so that 1 - sigmoid(40) is not zero and 0.1 + 0.2 - 0.3 is."""
 
     # mpmath would try to compute 9^9^9^9, so magnitudes are capped before it starts.
-    LARGEST_EXPONENT = 10**15
+    MAX_EXPONENT = 10**15
 
     def __init__(self, digits: int, zero_below: str | None = None) -> None:
         self.context = mpmath.MPContext()
@@ -92,7 +92,7 @@ class Precise(Arithmetic):
             raise Undefined(f"it takes the log of {float(a):g}, and log needs a positive number")
         if name == "sqrt" and a < 0:
             raise Undefined(f"it takes the sqrt of {float(a):g}, which is negative")
-        if name not in ("log", "sqrt") and abs(a) > self.LARGEST_EXPONENT:
+        if name not in ("log", "sqrt") and abs(a) > self.MAX_EXPONENT:
             raise TooLarge
         if name == "floor" and self.context.almosteq(a, self.context.nint(a)):
             return self.context.nint(a)  # 0.3 / 0.1 may come out a hair under 3.
@@ -108,7 +108,7 @@ class Precise(Arithmetic):
             raise Undefined("it divides by zero")
         if a < 0 and not self.context.isint(b):
             raise Undefined("it raises a negative number to a fractional power")
-        if a and abs(b) * (abs(self.context.mag(a)) + 1) > self.LARGEST_EXPONENT:
+        if a and abs(b) * (abs(self.context.mag(a)) + 1) > self.MAX_EXPONENT:
             raise TooLarge
         return self.context.power(a, b)
 

@@ -7,7 +7,7 @@ import numpy as np
 from tutor.algebra.arithmetic import Arithmetic, Value, floats
 from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import Call, Expr, Number, Ref
-from tutor.algebra.operations import OPERATIONS, options_of, row_of
+from tutor.algebra.operations import OPERATIONS, operation_of, options_of
 from tutor.algebra.shapes import Shape, in_numbers, within_limits
 
 
@@ -50,7 +50,7 @@ def _applied(expr: Call, args: list[Value], m: Arithmetic) -> Value:
 
 def _chosen_entries(expr: Expr, chosen: Value, value_of: Callable[[str], Value], m: Arithmetic) -> Value:
     """The entries at which `chosen` is true, in a row. Each branch of a `where` is computed only where it is taken."""
-    if not isinstance(expr, Call) or not row_of(expr).elementwise or not expr.args:
+    if not isinstance(expr, Call) or not operation_of(expr).elementwise or not expr.args:
         return np.broadcast_to(compute(expr, value_of, m), chosen.shape)[chosen]
     if expr.op != "where":
         return _applied(expr, [_chosen_entries(arg, chosen, value_of, m) for arg in expr.args], m)
@@ -71,6 +71,6 @@ def shape_of(expr: Expr, shape_by_key: Callable[[str], Shape]) -> Shape:
     if isinstance(expr, Number):
         return ()
     shapes = [shape_of(arg, shape_by_key) for arg in expr.args]
-    if not any(shapes) and row_of(expr).elementwise:
+    if not any(shapes) and operation_of(expr).elementwise:
         return ()
-    return within_limits(row_of(expr).shape(*shapes, **options_of(expr)))
+    return within_limits(operation_of(expr).shape(*shapes, **options_of(expr)))

@@ -4,11 +4,11 @@ import math
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 
-LARGEST_WHOLE = 1e15
+MAX_WHOLE = 1e15
 
 
 def is_whole(value: float) -> bool:
-    return abs(value) < LARGEST_WHOLE and value == round(value)
+    return abs(value) < MAX_WHOLE and value == round(value)
 
 
 def magnitude(value: float) -> int:

@@ -8,12 +8,12 @@ from enum import IntEnum
 from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Number, Ref, operands, unfolded
 from tutor.algebra.figures import exactly, numeral_latex
 from tutor.algebra.names import name_latex
-from tutor.algebra.operations import OPERATIONS, options_of, row_of
+from tutor.algebra.operations import OPERATIONS, operation_of, options_of
 from tutor.algebra.shapes import Shape, axes_of
 from tutor.algebra.source import new_axis_slices
 
 # A longer sum is shown by its first terms and its last.
-MOST_TERMS = 40
+MAX_TERMS = 40
 
 
 class Level(IntEnum):
@@ -67,13 +67,13 @@ def typeset(expr: Expr, leaf: Callable[[str], Typeset]) -> Typeset:
         return _subscript(expr, args[0])
     if expr.op == "oriented":
         return args[0]
-    shape = row_of(expr).shape(*(arg.shape for arg in args), **options_of(expr))
+    shape = operation_of(expr).shape(*(arg.shape for arg in args), **options_of(expr))
     notation = _NOTATIONS.get(expr.op, _function)
     return replace(notation(expr, args), shape=shape, constant=all(arg.constant for arg in args))
 
 
 def _function(expr: Call, args: list[Typeset]) -> Typeset:
-    name = row_of(expr).name
+    name = operation_of(expr).name
     plain = name.rstrip("'")
     template = OPERATIONS[plain].latex if plain in OPERATIONS else None
     if template is None or (expr.gate and not template.endswith("(#1)")):
@@ -85,7 +85,9 @@ def _function(expr: Call, args: list[Typeset]) -> Typeset:
         template = template.replace("(", rf"_{{\text{{axis {_axes(axis)}}}}}(", 1)
     if settings := [f"{key} {value}".replace("flip True", "flipped") for key, value in expr.options if key != "axis"]:
         template = (
-            template.removesuffix(")") + rf";\ \text{{{', '.join(settings)}}})" if row_of(expr).written else template
+            template.removesuffix(")") + rf";\ \text{{{', '.join(settings)}}})"
+            if operation_of(expr).written
+            else template
         )
     latex = re.sub(r"#(\d+)", lambda match: args[int(match[1]) - 1].latex, template)
     if template.endswith(")") and r"\right)" not in template:
@@ -100,7 +102,7 @@ def _axes(axis: object) -> str:
 
 def _add(expr: Call, args: list[Typeset]) -> Typeset:
     latex, terms = args[0].latex, list(zip(args[1:], expr.args[1:], strict=True))
-    if len(terms) >= MOST_TERMS:
+    if len(terms) >= MAX_TERMS:
         terms = [*terms[:2], (Typeset(r"\cdots"), expr), terms[-1]]
     for term, written in terms:
         if term.latex.startswith("-") and term.level > Level.SUM and not isinstance(written, Ref):

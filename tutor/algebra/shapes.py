@@ -11,8 +11,8 @@ Size = int | str
 Shape = tuple[Size, ...]
 Axes = int | tuple[int, ...] | None
 
-MOST_ENTRIES = 100_000
-MOST_AXES = 6
+MAX_ENTRIES = 100_000
+MAX_AXES = 6
 
 
 def dimensions(shape: Shape) -> str:
@@ -34,10 +34,10 @@ def entries(shape: Shape) -> int:
 
 
 def within_limits(shape: Shape) -> Shape:
-    if len(shape) > MOST_AXES:
-        raise ShapeError(f"a tensor with {len(shape)} axes is past the limit of {MOST_AXES}")
-    if entries(shape) > MOST_ENTRIES:
-        raise ShapeError(f"{describe(shape)} is past the limit of {MOST_ENTRIES:,} entries")
+    if len(shape) > MAX_AXES:
+        raise ShapeError(f"a tensor with {len(shape)} axes is past the limit of {MAX_AXES}")
+    if entries(shape) > MAX_ENTRIES:
+        raise ShapeError(f"{describe(shape)} is past the limit of {MAX_ENTRIES:,} entries")
     return shape
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tutor.algebra.expressions import INLINE_GATE, ONE, Call, Expr, Number, Ref, operands, unfolded
 from tutor.algebra.figures import exactly
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
 _INFIX = {
@@ -27,7 +27,7 @@ def _function(expr: Call, args: list[str]) -> str:
         return f"onehot({args[0]})"
     if expr.op == "eye":
         return "I"
-    return f"{row_of(expr).name}({', '.join([*args, *(f'{key}={value}' for key, value in expr.options)])})"
+    return f"{operation_of(expr).name}({', '.join([*args, *(f'{key}={value}' for key, value in expr.options)])})"
 
 
 def new_axis_slices(axis: object) -> str:

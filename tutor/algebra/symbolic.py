@@ -67,18 +67,18 @@ def to_sympy(expr: Expr, atom: Callable[[Expr], Any] | None = None) -> Any:
     if expr.gate:
         return to_sympy(unfolded(expr), atom)
     args = [to_sympy(arg, atom) for arg in expr.args]
-    if expr.op in _NATIVE or (OPERATIONS[expr.op].elementwise and not OPERATIONS[expr.op].slopes):
+    if expr.op in _NATIVE or (OPERATIONS[expr.op].elementwise and not OPERATIONS[expr.op].derivatives):
         return np.asarray(OPERATIONS[expr.op].kernel(SYMBOLIC, *args), dtype=object).item()
     return _function(expr.op)(*args)
 
 
 @cache
 def _function(op: str) -> Any:
-    """A SymPy function that differentiates by its row's own slope."""
+    """A SymPy function that differentiates by its row's own derivative."""
 
     def fdiff(self: Any, argindex: int = 1) -> Any:
-        slope = to_sympy(rule(OPERATIONS[op].slopes[argindex - 1]))
-        return slope.xreplace({symbol("out"): self, **dict(zip(map(symbol, "ab"), self.args, strict=False))})
+        derivative = to_sympy(rule(OPERATIONS[op].derivatives[argindex - 1]))
+        return derivative.xreplace({symbol("out"): self, **dict(zip(map(symbol, "ab"), self.args, strict=False))})
 
     def within_each_branch(self: Any, variable: Any) -> Any:
         condition, *branches = self.args

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import Any
 
 from tutor.attempts.guessing import guessed_steps
-from tutor.attempts.progress import Progress, Standing
-from tutor.attempts.rules import Terms
+from tutor.attempts.progress import Progress, StepStatus
+from tutor.attempts.rules import GradingRules
 from tutor.attempts.session import asked_steps
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.store.submissions import WHOLE, Grade, Grader, Override
 from tutor.store.tables import Attempt
 from tutor.store.work import Move
 
 # Before the instructor's own wrong answer, in place of a mistake's id.
-FORESEEN = "foreseen:"
-LONGEST_QUOTED = 160
+ANTICIPATED = "foreseen:"
+MAX_QUOTED_LENGTH = 160
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Markbook:
     overrides: Iterable[Override] = ()
 
     @cached_property
-    def asked(self) -> list[Placed]:
+    def asked(self) -> list[PlacedStep]:
         return asked_steps(self.progress.lesson, self.attempt.mode)
 
     @cached_property
@@ -36,25 +36,25 @@ class Markbook:
         latest = {override.step: override for override in self.overrides}
         return {step: override for step, override in latest.items() if override.share is not None}
 
-    def worth(self, placed: Placed) -> float:
+    def worth(self, placed: PlacedStep) -> float:
         """The share of its points that a right answer still gets, after the hints and the wrong tries."""
-        standing, terms = self.progress[placed], self.progress.terms
-        hints = standing.hints and min(standing.hints, len(self.progress.hints(placed)))
-        retries = 0 if placed.step.from_training else standing.wrong_tries
-        return max(100 - hints * terms.hint_cost - retries * terms.retry_cost, 0) / 100
+        status, rules = self.progress[placed], self.progress.rules
+        hints = status.hints and min(status.hints, len(self.progress.hints(placed)))
+        retries = 0 if placed.step.from_training else status.wrong_tries
+        return max(100 - hints * rules.hint_cost - retries * rules.retry_cost, 0) / 100
 
     @cached_property
     def guessed(self) -> set[str]:
-        return guessed_steps(self.progress.standings) if self.progress.terms.strict else set()
+        return guessed_steps(self.progress.statuses) if self.progress.rules.strict else set()
 
-    def earned(self, placed: Placed) -> float:
+    def earned(self, placed: PlacedStep) -> float:
         """The tutor's own mark, as a share of the step's points."""
         verdict = self.progress[placed].verdict
         if verdict not in ("correct", "follows") or placed.key in self.guessed:
             return 0
-        return max(self.worth(placed) - (verdict == "follows") * self.progress.terms.follow_cost / 100, 0)
+        return max(self.worth(placed) - (verdict == "follows") * self.progress.rules.follow_cost / 100, 0)
 
-    def share(self, placed: Placed) -> float:
+    def share(self, placed: PlacedStep) -> float:
         override = self.overridden.get(placed.key)
         return override.share if override and override.share is not None else self.earned(placed)
 
@@ -68,7 +68,7 @@ class Markbook:
             return whole.share
         return sum(placed.step.points * self.share(placed) for placed in self.asked) / (self.out_of or 1)
 
-    def needs_review(self, placed: Placed) -> bool:
+    def needs_review(self, placed: PlacedStep) -> bool:
         """A written answer, or one that was handed in and could not be marked."""
         verdict = self.progress[placed].verdict
         unmarked = verdict == "ungraded" or (verdict == "invalid" and self.attempt.mode == "exam")
@@ -88,43 +88,43 @@ class Markbook:
         """By step key: all that were met, those given up with no answer, the mistakes, and what matched none."""
         outcome: dict[str, Any] = {"met": [], "left": [], "wrong": {}, "unmatched": {}}
         for placed in self.asked:
-            standing = self.progress[placed]
-            is_blank = self.attempt.mode == "exam" and self.finished and standing.mark is None
-            if standing.verdict == "ungraded" or not (standing.done or standing.wrong or is_blank):
+            status = self.progress[placed]
+            is_blank = self.attempt.mode == "exam" and self.finished and status.mark is None
+            if status.verdict == "ungraded" or not (status.done or status.wrong or is_blank):
                 continue
             outcome["met"].append(placed.key)
-            if standing.wrong and not placed.step.from_training:
-                outcome["wrong"][placed.key], unmatched = _sorted_out(placed, standing)
+            if status.wrong and not placed.step.from_training:
+                outcome["wrong"][placed.key], unmatched = _sorted_out(placed, status)
                 outcome["unmatched"] |= {placed.key: unmatched} if unmatched else {}
-            elif standing.revealed or standing.skipped or is_blank:
+            elif status.revealed or status.skipped or is_blank:
                 outcome["left"].append(placed.key)
         return outcome
 
 
-def _sorted_out(placed: Placed, standing: Standing) -> tuple[list[str], list[tuple[str, str]]]:
+def _sorted_out(placed: PlacedStep, status: StepStatus) -> tuple[list[str], list[tuple[str, str]]]:
     """The mistakes that a step's wrong answers were put down to, and the answers that were put down to none.
 
     A wrong number comes with the true one, since each student's is different.
     """
-    foreseen = {each.feedback: FORESEEN + each.answer for each in placed.step.foreseen}
+    foreseen = {each.feedback: ANTICIPATED + each.answer for each in placed.step.foreseen}
     is_a_number = placed.step.answer is not None and placed.step.answer.kind == "number"
     truth = placed.part.worked.notation.text(placed.step.cell) if is_a_number else ""
     mistakes, unmatched = list[str](), []
-    for text, mark in standing.wrong.items():
+    for text, mark in status.wrong.items():
         named = (foreseen[mark.feedback],) if mark.feedback in foreseen else mark.mistakes
         mistakes += named
-        unmatched += [] if named else [(in_words(placed, text)[:LONGEST_QUOTED], truth)]
+        unmatched += [] if named else [(in_words(placed, text)[:MAX_QUOTED_LENGTH], truth)]
     return list(dict.fromkeys(mistakes)), unmatched
 
 
-def in_words(placed: Placed, text: str) -> str:
+def in_words(placed: PlacedStep, text: str) -> str:
     return placed.step.answer.in_words(text) if placed.step.answer else text
 
 
 def grader_for(lesson: Lesson) -> Grader:
     """The lesson is fetched beforehand, so that no transaction waits for it."""
 
-    def grade(attempt: Attempt, terms: dict[str, Any], moves: Sequence[Move], overrides: Sequence[Override]) -> Grade:
-        return Markbook(attempt, Progress(lesson, moves, Terms(**terms)), overrides).grade
+    def grade(attempt: Attempt, rules: dict[str, Any], moves: Sequence[Move], overrides: Sequence[Override]) -> Grade:
+        return Markbook(attempt, Progress(lesson, moves, GradingRules(**rules)), overrides).grade
 
     return grade

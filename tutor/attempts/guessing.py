@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from tutor.attempts.progress import Standing
+from tutor.attempts.progress import StepStatus
 
 MIN_WRONG_STEPS = 3
 
 
-def guessed_steps(standings: dict[str, Standing]) -> set[str]:
+def guessed_steps(statuses: dict[str, StepStatus]) -> set[str]:
     """The keys of the steps whose accepted answer is a number that was wrong at several other steps.
 
     A first try is given the benefit of the doubt. It is a guess only if that number, as a first try, was wrong at
@@ -18,15 +18,15 @@ def guessed_steps(standings: dict[str, Standing]) -> set[str]:
     """
     accepted = {
         key: number
-        for key, standing in standings.items()
-        if standing.verdict in ("correct", "follows") and (number := _number(standing.text)) is not None
+        for key, status in statuses.items()
+        if status.verdict in ("correct", "follows") and (number := _number(status.text)) is not None
     }
-    wrong = Counter(number for standing in standings.values() for number in _numbers(standing.wrong))
-    wrong_first = Counter(number for standing in standings.values() for number in _numbers([*standing.wrong][:1]))
-    right_first = Counter(number for key, number in accepted.items() if not standings[key].wrong)
+    wrong = Counter(number for status in statuses.values() for number in _numbers(status.wrong))
+    wrong_first = Counter(number for status in statuses.values() for number in _numbers([*status.wrong][:1]))
+    right_first = Counter(number for key, number in accepted.items() if not statuses[key].wrong)
     guessed = set()
     for key, number in accepted.items():
-        is_retry, follows = bool(standings[key].wrong), standings[key].verdict == "follows"
+        is_retry, follows = bool(statuses[key].wrong), statuses[key].verdict == "follows"
         if is_retry and follows:
             is_guess = wrong[number] > 0
         elif is_retry or follows:

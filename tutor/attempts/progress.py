@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 from pydantic import TypeAdapter
 
-from tutor.attempts.rules import SOLO, Terms
-from tutor.lesson.lesson import Lesson, Part, Placed
+from tutor.attempts.rules import SOLO, GradingRules
+from tutor.lesson.lesson import Lesson, Part, PlacedStep
 from tutor.lesson.marks import Mark
 from tutor.store.work import Move
 
@@ -27,7 +27,7 @@ def _mark(verdict: str | None, details: str) -> Mark:
 
 
 @dataclass
-class Standing:
+class StepStatus:
     """How one step has gone."""
 
     responses: int = 0
@@ -88,52 +88,52 @@ class Standing:
 
 
 class Progress:
-    def __init__(self, lesson: Lesson, moves: Iterable[Move], terms: Terms = SOLO) -> None:
-        self.lesson, self.terms = lesson, terms
-        self.standings: dict[str, Standing] = defaultdict(Standing)
+    def __init__(self, lesson: Lesson, moves: Iterable[Move], rules: GradingRules = SOLO) -> None:
+        self.lesson, self.rules = lesson, rules
+        self.statuses: dict[str, StepStatus] = defaultdict(StepStatus)
         # By part id, the index of the first unsolved step that bears on it.
         self._first_gaps: dict[str, int] = {}
         for move in moves:
             self.add(move)
 
     def add(self, move: Move) -> None:
-        tries = self.terms.tries_at(self.lesson.by_key[move.step].step)
-        self.standings[move.step].add(move, tries, shows_steps=self.terms.shows_steps)
+        tries = self.rules.tries_at(self.lesson.by_key[move.step].step)
+        self.statuses[move.step].add(move, tries, shows_steps=self.rules.shows_steps)
         self._first_gaps.clear()
 
-    def __getitem__(self, placed: Placed) -> Standing:
-        return self.standings[placed.key]
+    def __getitem__(self, placed: PlacedStep) -> StepStatus:
+        return self.statuses[placed.key]
 
     @property
     def reached(self) -> int:
         """The index of the first unfinished step, or the number of steps if there is none."""
         return next((placed.index for placed in self.lesson.steps if not self[placed].done), len(self.lesson.steps))
 
-    def before(self, placed: Placed) -> list[Placed]:
+    def before(self, placed: PlacedStep) -> list[PlacedStep]:
         return [earlier for earlier in self.lesson.steps[: placed.index] if earlier.part is placed.part]
 
-    def is_past_a_gap(self, placed: Placed) -> bool:
+    def is_past_a_gap(self, placed: PlacedStep) -> bool:
         """Whether it comes after an unsolved step, whose answer its own working and hints would give away."""
-        if self.terms.shows_steps:
+        if self.rules.shows_steps:
             return False
         if placed.part.id not in self._first_gaps:
             gaps = (each for each in self.lesson.steps if self._is_gap(each) and _bears_on(each, placed.part))
             self._first_gaps[placed.part.id] = next((gap.index for gap in gaps), len(self.lesson.steps))
         return placed.index > self._first_gaps[placed.part.id]
 
-    def _is_gap(self, placed: Placed) -> bool:
+    def _is_gap(self, placed: PlacedStep) -> bool:
         answer = placed.step.answer
         return self[placed].unsolved and not (answer and answer.is_in_statement)
 
-    def hints(self, placed: Placed) -> tuple[str, ...]:
+    def hints(self, placed: PlacedStep) -> tuple[str, ...]:
         """Those on offer. The first is the idea, and has no numbers."""
         step = placed.step
-        hints = step.hints[: step.graded_hints] if self.terms.strict else step.hints
+        hints = step.hints[: step.graded_hints] if self.rules.strict else step.hints
         return hints[:1] if self.is_past_a_gap(placed) else hints
 
-    def known_cells(self, placed: Placed, *, done: bool) -> set[str]:
+    def known_cells(self, placed: PlacedStep, *, done: bool) -> set[str]:
         """Like `visible_cells`, but past a gap only what the student has found for themselves."""
-        if self.terms.shows_steps:
+        if self.rules.shows_steps:
             return visible_cells(self.lesson, placed, done=done)
         cells = given_cells(placed)
         for each in (*self.before(placed), placed):
@@ -146,7 +146,7 @@ class Progress:
         return cells
 
 
-def _bears_on(placed: Placed, part: Part) -> bool:
+def _bears_on(placed: PlacedStep, part: Part) -> bool:
     """Whether a step is in this part, or its answer turns up again there, as when two parts share a forward pass."""
     here, there, key = placed.part.worked, part.worked, placed.step.cell
     if placed.part is part or not (key in here.sheet and here.solution.has_numbers and there.solution.has_numbers):
@@ -157,7 +157,7 @@ def _bears_on(placed: Placed, part: Part) -> bool:
     return any(not twin.given and np.array_equal(there.solution.numbers[twin.key], value) for twin in twins)
 
 
-def visible_cells(lesson: Lesson, placed: Placed, *, done: bool) -> set[str]:
+def visible_cells(lesson: Lesson, placed: PlacedStep, *, done: bool) -> set[str]:
     """What may be on the page at a step: the givens, and whatever earlier steps earned or showed."""
     cells = given_cells(placed)
     for earlier in lesson.steps[: placed.index + 1]:
@@ -166,7 +166,7 @@ def visible_cells(lesson: Lesson, placed: Placed, *, done: bool) -> set[str]:
     return cells
 
 
-def given_cells(placed: Placed) -> set[str]:
+def given_cells(placed: PlacedStep) -> set[str]:
     """A question's own answer may be stored as given, and is not given away."""
     sheet = placed.part.worked.sheet
     return {key for key, cell in sheet.cells.items() if cell.given and key != "answer"}

@@ -7,7 +7,7 @@ from tutor.store.assignments import STEP_BY_STEP, Assignment
 
 
 @dataclass(frozen=True)
-class Terms:
+class GradingRules:
     """The defaults are those of solo work: as many tries as it takes, and nothing costs."""
 
     tries: int | None = None
@@ -31,9 +31,9 @@ def costs_of(assignment: Assignment) -> dict[str, int]:
     return {name: getattr(assignment, name) for name in ("hint_cost", "retry_cost", "follow_cost")}
 
 
-def terms_of(assignment: Assignment) -> Terms:
+def rules_of(assignment: Assignment) -> GradingRules:
     is_guided = assignment.mode != "exam"
-    return Terms(
+    return GradingRules(
         tries=assignment.tries if is_guided else 1,
         shows_steps=is_guided and assignment.solutions == STEP_BY_STEP,
         strict=is_guided,
@@ -41,4 +41,4 @@ def terms_of(assignment: Assignment) -> Terms:
     )
 
 
-SOLO = Terms()
+SOLO = GradingRules()

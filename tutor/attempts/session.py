@@ -8,25 +8,25 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from tutor.algebra.reading.formulas import LONGEST
+from tutor.algebra.reading.formulas import MAX_LENGTH
 from tutor.attempts.progress import MARKS, Progress
-from tutor.attempts.rules import SOLO, Terms
+from tutor.attempts.rules import SOLO, GradingRules
 from tutor.lesson.judging.diagnosis import without_calculation
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.store.tables import Attempt, Response
 from tutor.store.work import Edits, WorkStore, text_digest
 
 # Well past the longest answer that is read, so that one which is too long can still be trimmed rather than retyped.
-LONGEST_KEPT = 10 * LONGEST
+MAX_KEPT_LENGTH = 10 * MAX_LENGTH
 
 
-def exam_steps(lesson: Lesson) -> list[Placed]:
+def exam_steps(lesson: Lesson) -> list[PlacedStep]:
     return [placed for placed in lesson.steps if placed.step.on_paper]
 
 
-def asked_steps(lesson: Lesson, mode: str) -> list[Placed]:
+def asked_steps(lesson: Lesson, mode: str) -> list[PlacedStep]:
     return exam_steps(lesson) if mode == "exam" else [placed for placed in lesson.steps if placed.step.answer]
 
 
@@ -53,17 +53,17 @@ def start_attempt(store: WorkStore, student: str, problem: str, lesson: Lesson, 
     return store.start(new_attempt(store, student, problem, lesson, mode))
 
 
-def mark_in_turn(progress: Progress, placed: Placed, text: str) -> Mark:
+def mark_in_turn(progress: Progress, placed: PlacedStep, text: str) -> Mark:
     """One answer of a guided lesson, in the light of the steps before it."""
     marker = Marker(progress.lesson)
     marker.show(placed.part.id, progress.known_cells(placed, done=False))
     for earlier in progress.before(placed):
-        standing = progress[earlier]
-        if standing.mark and standing.mark.verdict in ("correct", "follows"):
-            marker.recall(earlier.key, standing.text, standing.mark.verdict)
+        status = progress[earlier]
+        if status.mark and status.mark.verdict in ("correct", "follows"):
+            marker.recall(earlier.key, status.text, status.mark.verdict)
         # Nothing follows from a wrong answer that was put right, or shown, before the student went on.
-        elif standing.wrong and not standing.revealed:
-            marker.recall(earlier.key, next(reversed(standing.wrong)), "wrong")
+        elif status.wrong and not status.revealed:
+            marker.recall(earlier.key, next(reversed(status.wrong)), "wrong")
     mark = marker.mark(placed.key, text)
     if mark.verdict == "wrong" and progress[placed].wrong:
         mark = replace(mark, repeats=marker.repeated(placed.key, text, progress[placed].wrong))
@@ -82,7 +82,7 @@ def details_of(mark: Mark) -> dict[str, Any]:
 
 
 @dataclass
-class Sitting:
+class AttemptSession:
     """An attempt, as it stands at the start of one request. Whatever changes it may raise `Closed` or `Overtaken`."""
 
     store: WorkStore
@@ -93,12 +93,12 @@ class Sitting:
         return self.store.lesson(self.attempt.snapshot)
 
     @property
-    def terms(self) -> Terms:
+    def rules(self) -> GradingRules:
         return SOLO
 
     @cached_property
     def progress(self) -> Progress:
-        return Progress(self.lesson, self.store.moves(self.attempt.id), self.terms)
+        return Progress(self.lesson, self.store.moves(self.attempt.id), self.rules)
 
     @cached_property
     def drafts(self) -> dict[str, str]:
@@ -128,13 +128,13 @@ class Sitting:
     def solution_is_open(self) -> bool:
         return not self.is_exam or self.attempt.handed_in_at is not None
 
-    def withholds(self, placed: Placed) -> bool:
+    def withholds(self, placed: PlacedStep) -> bool:
         """Whether a step's working would give away an answer that the student has not earned."""
-        if self.solution_is_open or self.terms.shows_steps:
+        if self.solution_is_open or self.rules.shows_steps:
             return False
         return self.progress[placed].unsolved or self.progress.is_past_a_gap(placed)
 
-    def opens_entries(self, placed: Placed) -> bool:
+    def opens_entries(self, placed: PlacedStep) -> bool:
         """How a tensor's entry is made is as good as a hint, so assigned work shows it only with the working."""
         if self.solution_is_open:
             return placed.index <= self.progress.reached
@@ -152,30 +152,30 @@ class Sitting:
             if text_digest(edit.text) not in (edit.base, text_digest(self.drafts.get(key, "")))
         }
 
-    def answer(self, placed: Placed, text: str, turn: int) -> None:
+    def answer(self, placed: PlacedStep, text: str, turn: int) -> None:
         """`turn` is how many responses the step had when its page was made. A resent form therefore counts once."""
         self._append([self.response(placed.key, "answer", turn, text, mark_in_turn(self.progress, placed, text))])
 
-    def record(self, placed: Placed, text: str, mark: Mark) -> None:
+    def record(self, placed: PlacedStep, text: str, mark: Mark) -> None:
         """An answer that the server itself produced and judged, such as a training run."""
         self._append([self.response(placed.key, "answer", None, text, mark)])  # No form can send a turn of None.
 
-    def hint(self, placed: Placed, turn: int) -> None:
+    def hint(self, placed: PlacedStep, turn: int) -> None:
         if self.progress[placed].hints < len(self.progress.hints(placed)):
             self._append([self.response(placed.key, "hint", turn)])
 
-    def note_entry_opened(self, placed: Placed) -> None:
+    def note_entry_opened(self, placed: PlacedStep) -> None:
         if placed.step.answer and not (self.progress[placed].done or self.progress[placed].opened_entry):
             self._append([self.response(placed.key, "entry", None)])
 
-    def give_up(self, placed: Placed, *, whole_stage: bool = False) -> Placed:
-        """Be shown the step or, where the terms show none, skip it. Returns the last step that was given up."""
+    def give_up(self, placed: PlacedStep, *, whole_stage: bool = False) -> PlacedStep:
+        """Be shown the step or, where the rules show none, skip it. Returns the last step that was given up."""
 
-        def in_stage(other: Placed) -> bool:
+        def in_stage(other: PlacedStep) -> bool:
             return other.part is placed.part and other.step.stage == placed.step.stage
 
         steps = list(takewhile(in_stage, self.lesson.steps[placed.index :])) if whole_stage else [placed]
-        action = "reveal" if self.terms.shows_steps else "skip"
+        action = "reveal" if self.rules.shows_steps else "skip"
         self._append([self.response(each.key, action if each.step.answer else "seen", 0) for each in steps])
         return steps[-1]
 
@@ -204,7 +204,7 @@ class Sitting:
             attempt=self.attempt.id,
             step=key,
             action=action,
-            text=text[:LONGEST_KEPT],
+            text=text[:MAX_KEPT_LENGTH],
             verdict=mark.verdict if mark else None,
             details=details_of(mark) if mark else {},
             fingerprint=hashlib.sha256(repr((key, action, turn, text)).encode()).hexdigest()[:24],

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tutor.authoring.document import ProblemError
-from tutor.authoring.library import Shelved
+from tutor.authoring.library import CatalogEntry
 from tutor.authoring.problem import Problem, read_problem
 from tutor.store.accounts import Account
 from tutor.store.authored import PRIVATE, AuthoredStore
@@ -47,9 +47,9 @@ def problem_named(name: str, text: str) -> Problem:
     return replace(read_problem(text.encode(), name), id=name)
 
 
-def listed_problems(store: AuthoredStore) -> Iterator[Shelved]:
+def listed_problems(store: AuthoredStore) -> Iterator[CatalogEntry]:
     for revision in store.listed():
         try:
-            yield Shelved(Path(revision.problem), problem_named(revision.problem, revision.text))
+            yield CatalogEntry(Path(revision.problem), problem_named(revision.problem, revision.text))
         except ProblemError as error:  # A later release may refuse what an earlier one published.
-            yield Shelved(Path(revision.problem), None, error)
+            yield CatalogEntry(Path(revision.problem), None, error)

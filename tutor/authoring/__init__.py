@@ -1,1 +1,1 @@
-"""From a problem file to a lesson, with every fault at its line."""
+"""From a problem file to a lesson, with every error at its line."""

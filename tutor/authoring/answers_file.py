@@ -12,7 +12,7 @@ from tutor.authoring.workbooks import WorkbookError, is_zip, read_workbook
 
 COLUMNS = ("student", "problem", "step", "answer")
 OPTIONAL_COLUMNS = ("seed", "fingerprint")
-LARGEST_FILE = 20_000_000
+MAX_FILE_BYTES = 20_000_000
 SEPARATORS = ",;\t|"
 # A sheet calls its seed a variant.
 _OTHER_NAMES = {"variant": "seed"}
@@ -48,7 +48,7 @@ class Row:
     # Whether the file writes a half as 0,5.
     decimal_commas: bool = False
     # Why the row cannot be marked, if it cannot.
-    fault: str = ""
+    error: str = ""
 
 
 @dataclass
@@ -66,8 +66,8 @@ class _Entry:
 
 
 def read_answers(raw: bytes) -> list[Row]:
-    if len(raw) > LARGEST_FILE:
-        raise AnswersError(1, f"The file is past the limit of {LARGEST_FILE // 10**6} MB.")
+    if len(raw) > MAX_FILE_BYTES:
+        raise AnswersError(1, f"The file is past the limit of {MAX_FILE_BYTES // 10**6} MB.")
     separator = ""
     if is_zip(raw):
         entries = _workbook_entries(raw)
@@ -86,7 +86,7 @@ def _csv_tables(raw: bytes) -> dict[str, Records]:
     except UnicodeDecodeError as error:
         line = raw[: error.start].count(b"\n") + 1
         raise AnswersError(line, "This is not UTF-8 text. Save the file as “CSV UTF-8”, or as .xlsx.") from None
-    csv.field_size_limit(LARGEST_FILE)
+    csv.field_size_limit(MAX_FILE_BYTES)
     return {separator: _records(text, separator) for separator in SEPARATORS}
 
 
@@ -209,20 +209,20 @@ def _has_decimal_commas(entries: list[_Entry], separator: str) -> bool:
 
 
 def _row(entry: _Entry, *, decimal_commas: bool) -> Row:
-    variant, fault = Variant(), ""
+    variant, reason = Variant(), ""
     try:
         variant = read_variant(entry.seed)
     except ValueError as error:
-        fault = str(error)
+        reason = str(error)
     if entry.overflows:
-        fault = "This row has more cells than the header. An answer with a comma in it needs quotation marks."
+        reason = "This row has more cells than the header. An answer with a comma in it needs quotation marks."
     elif not (entry.student and entry.problem and entry.step):
-        fault = "Every row needs its student, problem and step."
+        reason = "Every row needs its student, problem and step."
     elif _MANGLED.fullmatch(entry.answer.strip()):
-        fault = (
+        reason = (
             "A spreadsheet has turned this answer into a date, a formula or an error. "
             "Format the column as text, and retype it."
         )
     return Row(
-        entry.student, entry.problem, entry.step, entry.answer, variant, entry.fingerprint, decimal_commas, fault
+        entry.student, entry.problem, entry.step, entry.answer, variant, entry.fingerprint, decimal_commas, reason
     )

@@ -12,9 +12,9 @@ from tutor.kinds.adjusting import adjusted
 from tutor.kinds.spec import DEFAULT_SEED, Draw, SpecError
 from tutor.lesson.answers import DesignAnswer
 from tutor.lesson.lesson import Lesson, Part
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-MOST_DRAWS = 24
+MAX_DRAWS = 24
 Result = TypeVar("Result")
 
 
@@ -66,15 +66,15 @@ def _for_each(problem: Problem, make: Callable[[Entry], Result]) -> list[Result]
     return results
 
 
-def _best_draw(problem: Problem, draw: Draw) -> tuple[Draw, list[Worked]]:
-    best: tuple[Draw, list[Worked]] | None = None
+def _best_draw(problem: Problem, draw: Draw) -> tuple[Draw, list[WorkedExercise]]:
+    best: tuple[Draw, list[WorkedExercise]] | None = None
     best_score = math.inf
-    for attempt in range(MOST_DRAWS):
+    for attempt in range(MAX_DRAWS):
         draw = replace(draw, attempt=attempt)
         try:
             worked = _for_each(problem, lambda entry: entry.kind.work(entry.spec, draw))  # noqa: B023
         except ProblemError:
-            if best is None and (attempt == MOST_DRAWS - 1 or not _may_vary(problem, draw)):
+            if best is None and (attempt == MAX_DRAWS - 1 or not _may_vary(problem, draw)):
                 raise
             continue
         if not _may_vary(problem, draw):

@@ -63,13 +63,13 @@ class BulkMarker:
     def mark(self, row: Row) -> Marked:
         """In the light of the same student's earlier rows."""
         if not row.problem:
-            return Marked(row, Mark("invalid", literal(row.fault)))
+            return Marked(row, Mark("invalid", literal(row.error)))
         lesson = self._lesson(row.problem, row.variant)
         if isinstance(lesson, ProblemError):
             return Marked(row, Mark("invalid", literal(f"The problem cannot be used: {lesson.messages[0].text}")))
         row = replace(row, step=_step_key(lesson, row.step))
-        if fault := row.fault or self._fingerprint_fault(row, lesson):
-            return Marked(row, Mark("invalid", literal(fault)), _worth(lesson, row.step))
+        if error := row.error or self._fingerprint_error(row, lesson):
+            return Marked(row, Mark("invalid", literal(error)), _worth(lesson, row.step))
         marker = self._marker(row, lesson)
         answer = _without_decimal_commas(row, marker) if row.decimal_commas else row.answer
         return Marked(row, marker.mark(row.step, answer), _worth(lesson, row.step))
@@ -82,7 +82,7 @@ class BulkMarker:
                 self._lessons[name, variant] = self.failures.setdefault(name, error)
         return self._lessons[name, variant]
 
-    def _fingerprint_fault(self, row: Row, lesson: Lesson) -> str:
+    def _fingerprint_error(self, row: Row, lesson: Lesson) -> str:
         if not row.fingerprint:
             self.unverified.add(row.problem)
             return ""
@@ -91,13 +91,13 @@ class BulkMarker:
         current = self._fingerprints[row.problem, row.variant]
         if row.fingerprint == current:
             return ""
-        fault = (
+        error = (
             f"The sheet's fingerprint is {row.fingerprint[:20]}, but variant {row.variant} now has {current}. "
             "Its numbers or answers have changed since it was printed, or the seed or the fingerprint is mistyped. "
             "Put the problem back as it was, or clear the fingerprints to mark against it as it is now."
         )
-        self.failures.setdefault(row.problem, ProblemError(Message(1, fault)))
-        return fault
+        self.failures.setdefault(row.problem, ProblemError(Message(1, error)))
+        return error
 
     def _marker(self, row: Row, lesson: Lesson) -> Marker:
         sheet = row.student, row.problem, row.variant

@@ -9,10 +9,10 @@ from tutor.authoring.building import build_lesson
 from tutor.authoring.differences import compare_gradients
 from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.lint import warnings
-from tutor.authoring.mending import all_errors
-from tutor.authoring.own_key import foreseen_faults, key_faults
+from tutor.authoring.own_key import anticipated_errors, key_errors
 from tutor.authoring.problem import Entry, Problem, read_problem
-from tutor.authoring.prose import prose_faults
+from tutor.authoring.prose import prose_errors
+from tutor.authoring.recovery import all_errors
 from tutor.authoring.variants import Variant, has_same_numbers
 from tutor.kinds.spec import SpecError
 from tutor.lesson.lesson import Lesson, Part
@@ -61,7 +61,7 @@ def check_file(raw: bytes, id: str, folder: pathlib.Path | None = None, variants
 
 
 def examine(problem: Problem, variants: int = 0) -> Report:
-    messages = prose_faults(problem.document)
+    messages = prose_errors(problem.document)
     try:
         lesson = build_lesson(problem)
     except ProblemError as error:
@@ -69,13 +69,13 @@ def examine(problem: Problem, variants: int = 0) -> Report:
     report = Report(messages, problem, lesson, variants=1)
     for entry, part in zip(problem.entries, lesson.parts, strict=True):
         messages += _warnings(problem, entry, part)
-        messages += key_faults(problem.document, entry, part)
-        messages += foreseen_faults(problem.document, entry, part)
-        messages += _gradient_faults(problem, entry, part, report)
+        messages += key_errors(problem.document, entry, part)
+        messages += anticipated_errors(problem.document, entry, part)
+        messages += _gradient_errors(problem, entry, part, report)
         report.key_entries += len(entry.spec.key)
     if variants:
-        messages += list(_variant_faults(problem, lesson, variants, report))
-        messages += _fresh_faults(problem)
+        messages += list(_variant_errors(problem, lesson, variants, report))
+        messages += _fresh_errors(problem)
     report.messages = ProblemError(*messages).messages
     return report
 
@@ -84,22 +84,22 @@ def _warnings(problem: Problem, entry: Entry, part: Part) -> list[Message]:
     return problem.located(entry, SpecError(*warnings(part.worked)), warning=True)
 
 
-def _gradient_faults(problem: Problem, entry: Entry, part: Part, report: Report) -> Iterator[Message]:
+def _gradient_errors(problem: Problem, entry: Entry, part: Part, report: Report) -> Iterator[Message]:
     compared = list(compare_gradients(part.worked))
     report.gradients += len(compared)
     if all(each.agrees for each in compared):
         return
-    # Kinks that cancel, as in relu(x) - relu(-x) at 0, leave a slope that the conventions do not give.
+    # Kinks that cancel, as in relu(x) - relu(-x) at 0, leave a derivative that the conventions do not give.
     sound_nearby = {each.name for each in compare_gradients(part.worked, moved=True) if each.agrees}
     for each in (each for each in compared if not each.agrees):
         at_kink = each.name in sound_nearby and part.worked.solution.has_numbers
         advice = "It sits on a kink. Try other numbers." if at_kink else "Do not set this problem as it stands."
-        text = f"The gradient of {each.name} gives a slope of {each.computed:.5g}, and finite differences give"
+        text = f"The gradient of {each.name} gives a derivative of {each.computed:.5g}, and finite differences give"
         yield problem.document.message((*entry.path, "model"), f"{text} {each.measured:.5g}. {advice}", warning=at_kink)
 
 
-def _variant_faults(problem: Problem, usual: Lesson, count: int, report: Report) -> Iterator[Message]:
-    """Each fault once, with the variants that have it."""
+def _variant_errors(problem: Problem, usual: Lesson, count: int, report: Report) -> Iterator[Message]:
+    """Each error once, with the variants that have it."""
     known = {(message.line, message.warning) for message in report.messages}
     found: dict[tuple[int, bool], list[tuple[int, Message]]] = defaultdict(list)
     varies = False
@@ -124,7 +124,7 @@ def _variant_faults(problem: Problem, usual: Lesson, count: int, report: Report)
             yield replace(message, text=f"In variant {seed}{also}: {message.text}")
 
 
-def _fresh_faults(problem: Problem) -> list[Message]:
+def _fresh_errors(problem: Problem) -> list[Message]:
     for variant in (Variant(seed, fresh=True) for seed in range(1, FRESH_VARIANTS + 1)):
         try:
             variant.of(problem)

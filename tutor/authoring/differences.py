@@ -10,12 +10,12 @@ from tutor.algebra.errors import Undefined
 from tutor.algebra.expressions import Ref
 from tutor.autodiff.keys import gradient_key, value_key
 from tutor.autodiff.sheet import Cell, Sheet, fill, given_value, rerun
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.solution import sheet_work
 
 # Past this many operations, 30 digits would be slow.
-MOST_PRECISE_WORK = 5_000
-MOST_GRADIENTS = 60
+MAX_PRECISE_WORK = 5_000
+MAX_GRADIENTS = 60
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Comparison:
     agrees: bool
 
 
-def compare_gradients(worked: Worked, *, moved: bool = False) -> Iterator[Comparison]:
-    """At the problem's numbers, or if `moved`, at others nearby. A point with no slope to measure is passed over."""
+def compare_gradients(worked: WorkedExercise, *, moved: bool = False) -> Iterator[Comparison]:
+    """At the problem's numbers, or if `moved`, at others nearby. A point with no derivative is passed over."""
     graph, sheet = worked.graph, worked.sheet
     if graph:
-        for name in graph.wrt[:MOST_GRADIENTS]:
+        for name in graph.wrt[:MAX_GRADIENTS]:
             # An input that is part of the data has a gradient in each row.
             ending = "" if value_key(name) in sheet else worked.first_pass
             assert graph is not None
@@ -46,10 +46,10 @@ def compare_gradients(worked: Worked, *, moved: bool = False) -> Iterator[Compar
                 continue
 
 
-def _compare(worked: Worked, name: str, keys: list[str], *, moved: bool) -> Comparison | None:
+def _compare(worked: WorkedExercise, name: str, keys: list[str], *, moved: bool) -> Comparison | None:
     sheet, (leaf, output, gradient) = worked.sheet, keys
     cells = sheet.feeding([*keys, *(["upstream"] if "upstream" in sheet else [])])
-    m, step, tolerance = (QUICK, 1e-11, 1e-6) if sheet_work(sheet, cells) <= MOST_PRECISE_WORK else (FLOAT, 1e-6, 1e-3)
+    m, step, tolerance = (QUICK, 1e-11, 1e-6) if sheet_work(sheet, cells) <= MAX_PRECISE_WORK else (FLOAT, 1e-6, 1e-3)
     values = _givens(worked, cells, m, moved=moved)
     fill(cells, values, m)
     direction = np.random.default_rng(0).uniform(0.5, 1.5, np.shape(values[leaf]))
@@ -71,7 +71,7 @@ def _compare(worked: Worked, name: str, keys: list[str], *, moved: bool) -> Comp
     )
 
 
-def _givens(worked: Worked, cells: list[Cell], m: Arithmetic, *, moved: bool) -> dict[str, Value]:
+def _givens(worked: WorkedExercise, cells: list[Cell], m: Arithmetic, *, moved: bool) -> dict[str, Value]:
     given = [cell for cell in cells if cell.given]
     if not worked.solution.has_numbers:
         last = cells[-1].key

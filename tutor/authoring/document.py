@@ -13,8 +13,8 @@ from ruamel.yaml.reader import Reader, ReaderError
 from tutor.kinds.spec import Path
 from tutor.kinds.values import COMMA_ADVICE
 
-LARGEST_FILE = 1_000_000
-DEEPEST = 20
+MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 20
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "seq", "map", "timestamp", "value", "merge")
@@ -30,7 +30,7 @@ class Message:
     line: int
     text: str
     warning: bool = False
-    # The keys that lead to the fault, and if the last is misspelt, what was meant.
+    # The keys that lead to the error, and if the last is misspelt, what was meant.
     path: Path = field(default=(), compare=False)
     meant: str = field(default="", compare=False)
 
@@ -48,8 +48,8 @@ class ProblemError(Exception):
 class Document:
     data: Any
     root: Node
-    # Slips that the rest of the file could be read around.
-    faults: tuple[Message, ...] = ()
+    # Mistakes that the rest of the file could be read around.
+    errors: tuple[Message, ...] = ()
 
     def line(self, path: Path, within: int | None = None) -> int:
         """The line of the deepest part of `path` that exists, or of a line `within` the text that is there."""
@@ -101,21 +101,21 @@ def text_of(raw: bytes) -> str:
 
 
 def _check_size(raw: bytes) -> None:
-    if len(raw) > LARGEST_FILE:
-        raise ProblemError(Message(1, f"The file is past the limit of {LARGEST_FILE // 10**6} MB."))
+    if len(raw) > MAX_FILE_BYTES:
+        raise ProblemError(Message(1, f"The file is past the limit of {MAX_FILE_BYTES // 10**6} MB."))
 
 
 def read_document(raw: bytes) -> Document:
-    """Raises `ProblemError` if it is not YAML. A document that comes back may still have `faults`."""
+    """Raises `ProblemError` if it is not YAML. A document that comes back may still have `errors`."""
     _check_size(raw)
     yaml = YAML(typ="safe", pure=True)
-    yaml.max_depth = DEEPEST
+    yaml.max_depth = MAX_DEPTH
     try:
         root = yaml.compose(raw)
         if root is None:
             raise ProblemError(Message(1, "The file is empty. A problem needs at least a title and a model."))
-        faults: list[Message] = []
-        return Document(_plain(root, yaml, set(), faults), root, tuple(faults))
+        errors: list[Message] = []
+        return Document(_plain(root, yaml, set(), errors), root, tuple(errors))
     except YAMLError as error:
         raise ProblemError(_explained(error, raw)) from None
 
@@ -124,41 +124,41 @@ def _at(node: Node, text: str) -> Message:
     return Message(node.start_mark.line + 1, text)
 
 
-def _plain(node: Node, yaml: YAML, seen: set[int], faults: list[Message]) -> Any:
+def _plain(node: Node, yaml: YAML, seen: set[int], errors: list[Message]) -> Any:
     if id(node) in seen:
-        raise ProblemError(*faults, _at(node, "Aliases (*name) are not allowed. Write the value out again."))
+        raise ProblemError(*errors, _at(node, "Aliases (*name) are not allowed. Write the value out again."))
     seen.add(id(node))
     if node.tag not in _PLAIN_TAGS:
         advice = "A problem file holds only text, numbers, lists and keys."
-        raise ProblemError(*faults, _at(node, f"Tags (!name) are not allowed. {advice}"))
+        raise ProblemError(*errors, _at(node, f"Tags (!name) are not allowed. {advice}"))
     if isinstance(node, SequenceNode):
-        return [_plain(item, yaml, seen, faults) for item in node.value]
+        return [_plain(item, yaml, seen, errors) for item in node.value]
     if isinstance(node, MappingNode):
-        return _plain_mapping(node, yaml, seen, faults)
+        return _plain_mapping(node, yaml, seen, errors)
     assert isinstance(node, ScalarNode)
     if node.style == '"' and _EATEN.search(node.value):
         cause = "In double quotes, a backslash starts an escape, which has eaten a letter here."
-        faults.append(_at(node, f"{cause} Use single quotes."))
+        errors.append(_at(node, f"{cause} Use single quotes."))
     if not node.tag.endswith(("int", "float", "bool", "null")):
         return node.value
     try:
         return yaml.constructor.construct_object(node)
     except (ValueError, KeyError):
-        raise ProblemError(*faults, _at(node, "This is not a number that can be read.")) from None
+        raise ProblemError(*errors, _at(node, "This is not a number that can be read.")) from None
 
 
-def _plain_mapping(node: MappingNode, yaml: YAML, seen: set[int], faults: list[Message]) -> dict[str, Any]:
+def _plain_mapping(node: MappingNode, yaml: YAML, seen: set[int], errors: list[Message]) -> dict[str, Any]:
     mapping = {}
     for key, value in node.value:
         if not isinstance(key, ScalarNode):
             advice = "Text that starts with { or [ needs quotes."
-            raise ProblemError(*faults, _at(key, f"A key must be a plain word. {advice}"))
+            raise ProblemError(*errors, _at(key, f"A key must be a plain word. {advice}"))
         if node.flow_style and key.value.isdigit() and value.value == "":
-            faults.append(_at(key, f"“{key.value}” stands alone here. {COMMA_ADVICE}"))
+            errors.append(_at(key, f"“{key.value}” stands alone here. {COMMA_ADVICE}"))
         elif key.value in mapping:
-            faults.append(_at(key, f"{key.value} is given twice. Remove one, or rename it."))
+            errors.append(_at(key, f"{key.value} is given twice. Remove one, or rename it."))
         else:
-            mapping[key.value] = _plain(value, yaml, seen, faults)
+            mapping[key.value] = _plain(value, yaml, seen, errors)
     return mapping
 
 
@@ -167,7 +167,7 @@ def _explained(error: YAMLError, raw: bytes) -> Message:
         line = raw[: error.position].count(b"\n") + 1
         return Message(line, "This is not UTF-8 text, or has a control character in it. Save the file as UTF-8.")
     if isinstance(error, MaxDepthExceededError):
-        return Message(1, f"The file is nested past the limit of {DEEPEST} levels.")
+        return Message(1, f"The file is nested past the limit of {MAX_DEPTH} levels.")
     if not isinstance(error, MarkedYAMLError):
         return Message(1, "This is not YAML.")
     if pasted := _PASTED_SPACE.search(raw):

@@ -11,14 +11,14 @@ from tutor.drawing.paper.handout import Handout, handout_of
 from tutor.drawing.paper.pdf import check_length
 from tutor.lesson.lesson import Lesson
 
-MOST_VARIANTS = 300
+MAX_VARIANTS = 300
 # How long to look for numbers that differ.
 DRAWS_PER_SHEET = 8
 MAX_DRAWS_IN_VAIN = 60
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     lesson: Lesson
     variant: Variant
     is_repeat: bool = False
@@ -33,15 +33,15 @@ def first_variant(count: int | None, seed: int | None, *, fresh: bool) -> Varian
     return Variant(seed if seed is not None else int(count is not None or fresh), fresh)
 
 
-def sheets_of(problem: Problem, first: Variant, count: int, *, for_pdf: bool) -> list[Sheet]:
+def sheets_of(problem: Problem, first: Variant, count: int, *, for_pdf: bool) -> list[Worksheet]:
     """A variant that repeats an earlier one's numbers is skipped, unless there are too few others.
 
     Raises `ProblemError`, or `PaperError` as soon as the first shows that there are too many for a PDF.
     """
-    distinct = [Sheet(first.of(problem), first)]
+    distinct = [Worksheet(first.of(problem), first)]
     if for_pdf:
         check_length(handouts(distinct, is_key=False), copies=count)
-    repeats: list[Sheet] = []
+    repeats: list[Worksheet] = []
     variant = first
     while len(distinct) < count:
         # The more that have been found, the longer the next one takes to turn up.
@@ -51,19 +51,19 @@ def sheets_of(problem: Problem, first: Variant, count: int, *, for_pdf: bool) ->
         variant = replace(variant, seed=variant.seed + 1)
         lesson = variant.of(problem)
         if any(has_same_numbers(lesson, sheet.lesson) for sheet in distinct):
-            repeats.append(Sheet(lesson, variant, is_repeat=True))
+            repeats.append(Worksheet(lesson, variant, is_repeat=True))
         else:
-            distinct.append(Sheet(lesson, variant))
+            distinct.append(Worksheet(lesson, variant))
     return sorted([*distinct, *repeats][:count], key=lambda sheet: sheet.variant.seed)
 
 
-def handouts(sheets: Sequence[Sheet], *, is_key: bool) -> list[Handout]:
+def handouts(sheets: Sequence[Worksheet], *, is_key: bool) -> list[Handout]:
     return [
         handout_of(sheet.lesson, str(sheet.variant), is_key=is_key, fingerprint=sheet.fingerprint) for sheet in sheets
     ]
 
 
-def count_repeats(sheets: Sequence[Sheet]) -> int:
+def count_repeats(sheets: Sequence[Worksheet]) -> int:
     """How many have the same numbers as another before them. None do in a problem with no numbers."""
     has_numbers = any(part.worked.solution.has_numbers and part.worked.sheet.cells for part in sheets[0].lesson.parts)
     return sum(sheet.is_repeat for sheet in sheets) if has_numbers else 0

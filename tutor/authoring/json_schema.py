@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from tutor.authoring.problem import MOST_PARTS, Parts
+from tutor.authoring.problem import MAX_PARTS, Parts
 from tutor.kinds import KINDS
 from tutor.kinds.values import DOMAINS, read_name, read_scalar, read_value
 
@@ -59,7 +59,7 @@ def problem_schema() -> dict[str, Any]:
         "properties": {"kind": {"enum": list(KINDS)}},
         "allOf": [{"if": kind_is(name), "then": references[kind.schema, "validation"]} for name, kind in KINDS.items()],
     }
-    parts = {"items": {"$ref": "#/definitions/exercise"}, "minItems": 1, "maxItems": MOST_PARTS}
+    parts = {"items": {"$ref": "#/definitions/exercise"}, "minItems": 1, "maxItems": MAX_PARTS}
     definitions = {**shared["$defs"], "exercise": exercise}
     definitions[Parts.__name__]["properties"]["parts"] |= parts
     return {

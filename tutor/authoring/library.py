@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tutor.authoring.document import LARGEST_FILE, Message, ProblemError
+from tutor.authoring.document import MAX_FILE_BYTES, Message, ProblemError
 from tutor.authoring.problem import Problem, read_problem
 from tutor.resources import PROBLEMS
 
@@ -15,7 +15,7 @@ def read_file(path: Path) -> bytes:
     """Just enough of a file that is too large to show that it is."""
     try:
         with path.open("rb") as file:
-            return file.read(LARGEST_FILE + 1)
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise ProblemError(Message(1, f"The file cannot be read: {error.strerror}.")) from None
 
@@ -25,7 +25,7 @@ def load_problem(path: Path) -> Problem:
 
 
 @dataclass(frozen=True)
-class Shelved:
+class CatalogEntry:
     """A file's problem, or why it has none. One bad file takes no other down."""
 
     path: Path
@@ -46,11 +46,11 @@ class Shelved:
         return self.problem
 
 
-def shelved_as(name: str, shelves: Mapping[str, Shelved]) -> Shelved | None:
+def find_entry(name: str, catalog: Mapping[str, CatalogEntry]) -> CatalogEntry | None:
     """By its id, in any case that fits just one."""
-    if name in shelves:
-        return shelves[name]
-    alike = [shelved for id, shelved in shelves.items() if id.casefold() == name.casefold()]
+    if name in catalog:
+        return catalog[name]
+    alike = [entry for id, entry in catalog.items() if id.casefold() == name.casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -58,29 +58,29 @@ def shelved_as(name: str, shelves: Mapping[str, Shelved]) -> Shelved | None:
 class Library:
     folders: tuple[Path, ...] = ()
     # Problems that are in no file, such as those listed from the studio.
-    others: Callable[[], Iterable[Shelved]] = tuple
-    _read: dict[Path, tuple[tuple[int, int], Shelved]] = field(default_factory=dict)
+    others: Callable[[], Iterable[CatalogEntry]] = tuple
+    _read: dict[Path, tuple[tuple[int, int], CatalogEntry]] = field(default_factory=dict)
 
-    def shelves(self) -> dict[str, Shelved]:
+    def catalog(self) -> dict[str, CatalogEntry]:
         """Everything that anyone may open, by id."""
-        return {shelved.id: shelved for shelved in self.others()} | self.files()
+        return {entry.id: entry for entry in self.others()} | self.files()
 
-    def files(self) -> dict[str, Shelved]:
+    def files(self) -> dict[str, CatalogEntry]:
         """A file is read again when it has changed."""
-        found: dict[str, Shelved] = {}
+        found: dict[str, CatalogEntry] = {}
         for folder in (*self.folders, PROBLEMS):
             for path in sorted(folder.rglob("*") if folder == PROBLEMS else folder.iterdir()):
                 if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file():
-                    shelved = self._shelve(path)
-                    found.setdefault(shelved.id, shelved)
+                    entry = self._load_entry(path)
+                    found.setdefault(entry.id, entry)
         return found
 
-    def _shelve(self, path: Path) -> Shelved:
+    def _load_entry(self, path: Path) -> CatalogEntry:
         status = path.stat()
         stamp = status.st_mtime_ns, status.st_size
         if path not in self._read or self._read[path][0] != stamp:
             try:
-                self._read[path] = stamp, Shelved(path, load_problem(path))
+                self._read[path] = stamp, CatalogEntry(path, load_problem(path))
             except ProblemError as error:
-                self._read[path] = stamp, Shelved(path, None, error)
+                self._read[path] = stamp, CatalogEntry(path, None, error)
         return self._read[path][1]

@@ -10,41 +10,41 @@ from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.algebra.operations.pooling import tied_windows
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.sheet import Cell, Values, fill
-from tutor.kinds.spec import Fault
+from tutor.kinds.spec import FieldError
 from tutor.lesson.judging.numbers import figures_needed, tolerance
 from tutor.lesson.judging.points import switches
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.mistakes import DRAW_RULES, Trial, places_in, trials
 from tutor.solver.solution import sheet_work
 
 # Larger models are not worked by hand, so their numbers are not examined.
-MOST_WORK = 3_000
+MAX_WORK = 3_000
 FLAT_SLOPE = 0.03
 
 
-def warnings(worked: Worked) -> Iterator[Fault]:
+def warnings(worked: WorkedExercise) -> Iterator[FieldError]:
     graph = worked.graph
     if graph is None:
         return
     for name in graph.nodes:
         if graph[name].gate is None and not graph.users[name]:
             key = "parameters" if graph[name].kind == "parameter" else "inputs"
-            yield Fault((key, name), f"{name} is never used.")
+            yield FieldError((key, name), f"{name} is never used.")
     if _is_examined(worked) and graph.wrt:
         yield from _kinks(worked, graph)
     if _is_examined(worked) and (hidden := hidden_mistakes(worked)):
         listed = ", ".join(f"{id} (at {', '.join(nodes[:4])})" for id, nodes in hidden.items())
         where = "parameters" if graph.parameters else "inputs"
-        yield Fault(
+        yield FieldError(
             (where,), f"With these numbers, a student gets the right answer despite: {listed}. Try other numbers."
         )
 
 
-def awkwardness(worked: Worked, enough: float = math.inf) -> int:
+def awkwardness(worked: WorkedExercise, enough: float = math.inf) -> int:
     """How poorly a draw of numbers would teach. 0 is as good as it gets. Counting may stop once it reaches `enough`."""
     graph = worked.graph
     if graph is None or not _is_examined(worked):
@@ -53,7 +53,10 @@ def awkwardness(worked: Worked, enough: float = math.inf) -> int:
     smooth = [
         c
         for c in cells
-        if c.site and c.site.kind == "slope" and (row := row_of(_gate(c))).activation and not row.switch
+        if c.site
+        and c.site.kind == "slope"
+        and (operation := operation_of(_gate(c))).activation
+        and not operation.switch
     ]
     saturated = sum(bool(np.any(np.abs(numbers[cell.key]) < FLAT_SLOPE)) for cell in smooth)
     dead = sum(not np.any(numbers[cell.key]) for cell in cells if cell.role == "gradient" and cell.node in graph.wrt)
@@ -66,8 +69,8 @@ def awkwardness(worked: Worked, enough: float = math.inf) -> int:
     return score
 
 
-def _is_examined(worked: Worked) -> bool:
-    return worked.solution.has_numbers and sheet_work(worked.sheet, list(worked.sheet.cells.values())) <= MOST_WORK
+def _is_examined(worked: WorkedExercise) -> bool:
+    return worked.solution.has_numbers and sheet_work(worked.sheet, list(worked.sheet.cells.values())) <= MAX_WORK
 
 
 def _gate(cell: Cell) -> Call:
@@ -76,7 +79,7 @@ def _gate(cell: Cell) -> Call:
     return gate
 
 
-def _kinks(worked: Worked, graph: Graph) -> Iterator[Fault]:
+def _kinks(worked: WorkedExercise, graph: Graph) -> Iterator[FieldError]:
     numbers = worked.solution.numbers
     for cell in worked.sheet.cells.values():
         if (
@@ -90,13 +93,13 @@ def _kinks(worked: Worked, graph: Graph) -> Iterator[Fault]:
         on_kink = any(np.any(evaluate(switch, numbers.__getitem__, FLOAT) == 0) for switch in switches([gate]))
         if on_kink or tied_windows(gate.op, numbers[cell.inputs[0]], options_of(gate)):
             message = (
-                f"The {row_of(gate).name} in {graph.line_of(cell.node)} sits on its kink, "
-                "where its slope is a convention."
+                f"The {operation_of(gate).name} in {graph.line_of(cell.node)} sits on its kink, "
+                "where its derivative is a convention."
             )
-            yield Fault(("model",), message, graph[cell.node].line)
+            yield FieldError(("model",), message, graph[cell.node].line)
 
 
-def hidden_mistakes(worked: Worked) -> dict[str, list[str]]:
+def hidden_mistakes(worked: WorkedExercise) -> dict[str, list[str]]:
     """Mistakes that give the right answer at these numbers, but not at numbers nearby. By id, with their nodes."""
     hidden: dict[str, list[str]] = defaultdict(list)
     for trial in _hidden_trials(worked):
@@ -104,7 +107,7 @@ def hidden_mistakes(worked: Worked) -> dict[str, list[str]]:
     return {id: list(dict.fromkeys(nodes)) for id, nodes in hidden.items()}
 
 
-def _hidden_trials(worked: Worked, *, once_each: bool = False) -> Iterator[Trial]:
+def _hidden_trials(worked: WorkedExercise, *, once_each: bool = False) -> Iterator[Trial]:
     sheet, numbers = worked.sheet, worked.solution.numbers
     nearby = _nearby(worked)
     users: dict[str, list[Cell]] = defaultdict(list)
@@ -125,12 +128,12 @@ def _hidden_trials(worked: Worked, *, once_each: bool = False) -> Iterator[Trial
                 yield trial
 
 
-def _line_of(worked: Worked, cell: Cell) -> str:
+def _line_of(worked: WorkedExercise, cell: Cell) -> str:
     graph = worked.graph
     return graph.line_of(cell.node) if graph and cell.node and graph[cell.node].gate else cell.node
 
 
-def _nearby(worked: Worked) -> list[Values]:
+def _nearby(worked: WorkedExercise) -> list[Values]:
     found: list[Values] = []
     for seed in range(2):
         rng, values = np.random.default_rng(seed), {}
@@ -154,14 +157,14 @@ def _nearby(worked: Worked) -> list[Values]:
 
 
 def _route_to_an_answer(cell: Cell, users: dict[str, list[Cell]]) -> list[Cell]:
-    """A slope is seen in the gradient that it feeds."""
+    """A derivative is seen in the gradient that it feeds."""
     route = [cell]
     while route[-1].role in ("local", "flow") and users[route[-1].key]:
         route.append(users[route[-1].key][0])
     return route
 
 
-def _shows(worked: Worked, trial: Trial, route: list[Cell], values: Values, margin: float = 2) -> bool:
+def _shows(worked: WorkedExercise, trial: Trial, route: list[Cell], values: Values, margin: float = 2) -> bool:
     key = route[-1].key
     wrong: Value | None = trial.result(route, values, FLOAT)
     if wrong is None or np.shape(wrong) != np.shape(values[key]):

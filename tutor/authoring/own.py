@@ -12,7 +12,7 @@ from tutor.authoring.problem import Problem, read_problem
 from tutor.lesson.answers.grids import Nested, split_entries
 
 FIELDS = ("title", "model", "inputs", "parameters", "rate")
-LONGEST_FIELD = 20_000
+MAX_FIELD_LENGTH = 20_000
 _ASSIGNMENT = re.compile(r"(?:^|(?<=[\s,;]))([^\s,;=:\[\]]+)\s*[=:]")
 # Not one between the rows of a matrix, nor in the arguments of f(x; w).
 _SEMICOLON = re.compile(r";(?![^\[\]()]{0,2000}[\])])")
@@ -27,8 +27,8 @@ class FormError(Exception):
 
 def own_problem(fields: Mapping[str, str], id: str = "own") -> Problem:
     """Raises `FormError`, unless the problem makes a lesson."""
-    if long := [name for name in FIELDS if len(fields[name]) > LONGEST_FIELD]:
-        raise FormError({name: [f"This is past the limit of {LONGEST_FIELD:,} characters."] for name in long})
+    if long := [name for name in FIELDS if len(fields[name]) > MAX_FIELD_LENGTH]:
+        raise FormError({name: [f"This is past the limit of {MAX_FIELD_LENGTH:,} characters."] for name in long})
     equations = _equations(fields["model"]) or [(1, "")]
     title = fields["title"].strip() or shorten("; ".join(text for _, text in equations if text), 70, placeholder=" …")
     # Each line of the file, with the field that it came from. JSON is YAML, and keeps any text as text.

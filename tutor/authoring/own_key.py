@@ -7,11 +7,11 @@ from tutor.authoring.problem import Entry
 from tutor.drawing.prose import to_text
 from tutor.lesson.lesson import Lesson, Part
 from tutor.lesson.marking import Marker
-from tutor.lesson.marks import Work
+from tutor.lesson.marks import StudentWork
 
 
-def key_faults(document: Document, entry: Entry, part: Part) -> Iterator[Message]:
-    """The key is marked as a student's work would be, so a slip in it is named, and followed through."""
+def key_errors(document: Document, entry: Entry, part: Part) -> Iterator[Message]:
+    """The key is marked as a student's work would be, so a mistake in it is named, and followed through."""
     marker = Marker(Lesson("", "", (part,)))
     order = {key: position for position, key in enumerate(part.worked.sheet.cells)}
 
@@ -35,12 +35,12 @@ def key_faults(document: Document, entry: Entry, part: Part) -> Iterator[Message
             yield document.message(path, f"Your key has {typed[:200]} for {key}, but it is {computed[:200]}.{cause}")
 
 
-def foreseen_faults(document: Document, entry: Entry, part: Part) -> Iterator[Message]:
+def anticipated_errors(document: Document, entry: Entry, part: Part) -> Iterator[Message]:
     for step in part.steps:
         if step.answer:
             for foreseen in step.foreseen:
                 assert step.answer is not None
-                reading = step.answer.read_foreseen(foreseen.answer, part.worked)
-                if step.answer.mark(reading, part.worked, Work()).verdict == "correct":
+                reading = step.answer.read_anticipated(foreseen.answer, part.worked)
+                if step.answer.mark(reading, part.worked, StudentWork()).verdict == "correct":
                     text = f"“{foreseen.answer[:60]}” is right for {step.key}, so its feedback will never be shown."
                     yield document.message((*entry.path, "steps", step.key, "wrong"), text, warning=True)

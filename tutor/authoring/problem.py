@@ -12,7 +12,7 @@ from tutor.authoring.document import Document, Message, ProblemError, read_docum
 from tutor.kinds import KINDS
 from tutor.kinds.spec import Exercise, Folder, Id, Kind, Path, Prose, SpecError, Strict
 
-MOST_PARTS = 30
+MAX_PARTS = 30
 Model = TypeVar("Model", bound=BaseModel)
 # What people write for a key, where its spelling is no guide.
 _MEANT = {
@@ -59,14 +59,14 @@ class Problem:
 
     def located(self, entry: Entry, error: SpecError, *, warning: bool = False) -> list[Message]:
         return [
-            Message(self.document.line(path, fault.line), fault.message, warning, path)
-            for fault in error.faults
-            for path in [(*entry.path, *fault.path)]
+            Message(self.document.line(path, reason.line), reason.message, warning, path)
+            for reason in error.errors
+            for path in [(*entry.path, *reason.path)]
         ]
 
 
 def read_problem(raw: bytes, default_id: str) -> Problem:
-    """Raises `ProblemError` with every fault of spelling and type. Faults of meaning show when a lesson is built."""
+    """Raises `ProblemError` with every error of spelling and type. Errors of meaning show when a lesson is built."""
     return problem_from(read_document(raw), default_id)
 
 
@@ -74,7 +74,7 @@ def problem_from(document: Document, default_id: str) -> Problem:
     data = document.data
     if not isinstance(data, dict):
         raise ProblemError(Message(1, "A problem is a set of keys, starting with title: and model:."))
-    messages = list(document.faults)
+    messages = list(document.errors)
     if not str(data.get("title") or "").strip():
         messages.append(
             document.message(("title",), "The problem needs a title. Add a line such as title: One neuron.")
@@ -84,9 +84,9 @@ def problem_from(document: Document, default_id: str) -> Problem:
         head = _validated(Parts, {"title": "", **data}, (), document, messages)
         listed = data["parts"] if isinstance(data["parts"], list) else []
         parts = listed if all(isinstance(part, dict) for part in listed) else []
-        if head and not 0 < len(parts) <= MOST_PARTS:
-            messages.append(document.message(("parts",), f"There must be 1 to {MOST_PARTS} parts."))
-        entries = [_entry(part, ("parts", n), document, messages) for n, part in enumerate(parts[:MOST_PARTS])]
+        if head and not 0 < len(parts) <= MAX_PARTS:
+            messages.append(document.message(("parts",), f"There must be 1 to {MAX_PARTS} parts."))
+        entries = [_entry(part, ("parts", n), document, messages) for n, part in enumerate(parts[:MAX_PARTS])]
         ids = [part.get("id") for part in parts]
         for n, part_id in enumerate(ids):
             if part_id is None or part_id in ids[:n]:

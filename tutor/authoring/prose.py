@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from tutor.authoring.document import Document, Message
-from tutor.drawing.prose import maths_faults
+from tutor.drawing.prose import maths_errors
 from tutor.kinds.spec import Path
 
 _PROSE_KEYS = ("text", "explanation", "prompt", "why", "hints", "feedback", "model_answer")
 
 
-def prose_faults(document: Document) -> list[Message]:
+def prose_errors(document: Document) -> list[Message]:
     return [
         Message(
             document.line(path, line), f"This maths cannot be typeset, and is shown as typed: {cause}", warning=True
         )
         for path, text in _prose(document.data, ())
-        for line, cause in maths_faults(text)
+        for line, cause in maths_errors(text)
     ]
 
 

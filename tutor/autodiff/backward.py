@@ -16,7 +16,7 @@ from tutor.autodiff.forward import Pass
 from tutor.autodiff.graph import Node
 from tutor.autodiff.keys import CellKey, gradient_key
 from tutor.autodiff.local import Wire, local_gradients, unbroadcast, vector_jacobian_product
-from tutor.autodiff.sheet import Site
+from tutor.autodiff.sheet import CellOrigin
 
 
 def backward(run: Pass, seed: Expr = ONE) -> dict[str, Ref]:
@@ -49,14 +49,14 @@ def _sum_over_paths(run: Pass, node: Node, contributions: list[Expr]) -> Ref:
         total = combine("add", *reversed(contributions))
     else:  # The loss does not depend on this node.
         total = call("spread", ZERO, run.values[node.name]) if node.shape else ZERO
-    site = Site("paths", {"of": run.output, "by": run.values[node.name]})
+    site = CellOrigin("paths", {"of": run.output, "by": run.values[node.name]})
     return run.sheet.record(gradient_key(node.name, run.suffix), "gradient", total, node.name, site)
 
 
 def _record_contribution(wire: Wire, local: Ref | None, contribution: Expr) -> Ref:
-    """The `Site` keeps what the formula was made from, which hints and known mistakes refer to."""
+    """The `CellOrigin` keeps what the formula was made from, which hints and known mistakes refer to."""
     run = wire.run
     parts = wire.parts if local is None else wire.parts | {"local": local}
     formula = unbroadcast(contribution, run.sheet, run.graph[wire.source].shape)
     key = CellKey("flow", wire.name, run.suffix)
-    return run.sheet.record(str(key), "flow", formula, wire.source, Site("flow", parts, wire.position, wire.edge))
+    return run.sheet.record(str(key), "flow", formula, wire.source, CellOrigin("flow", parts, wire.position, wire.edge))

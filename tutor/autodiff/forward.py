@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tutor.algebra.expressions import Call, Ref, substitute
 from tutor.autodiff.graph import Graph, Node
 from tutor.autodiff.keys import value_key
-from tutor.autodiff.sheet import Sheet, Site
+from tutor.autodiff.sheet import CellOrigin, Sheet
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,6 @@ def forward(sheet: Sheet, graph: Graph, leaves: Mapping[str, Ref], suffix: str =
     run = Pass(sheet, graph, dict(leaves), suffix)
     for node in graph.single_gates:
         gate = run.gate(node)
-        site = Site("forward", {"gate": gate})
+        site = CellOrigin("forward", {"gate": gate})
         run.values[node.name] = sheet.record(value_key(node.name, suffix), "value", gate, node.name, site)
     return run

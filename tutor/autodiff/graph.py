@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from tutor.algebra.expressions import INLINE_GATE, Call, Expr, Gate, Ref, call, keys_in, walk
-from tutor.algebra.operations import LINE, row_of
+from tutor.algebra.operations import LINE, operation_of
 from tutor.algebra.reading.vocabulary import SHORTHANDS
 from tutor.algebra.shapes import Shape
 from tutor.autodiff.keys import parse_key
@@ -41,7 +41,7 @@ class Node:
     @property
     def is_whole_line(self) -> bool:
         """Whether it stands for all the gates of an equation: see `by_lines`."""
-        return self.gate is not None and row_of(self.gate) is LINE
+        return self.gate is not None and operation_of(self.gate) is LINE
 
     @cached_property
     def wires(self) -> list[tuple[int, str]]:
@@ -73,7 +73,9 @@ class Graph:
 
     @cached_property
     def has_tensors(self) -> bool:
-        return any(node.shape or (node.gate and not row_of(node.gate).elementwise) for node in self.nodes.values())
+        return any(
+            node.shape or (node.gate and not operation_of(node.gate).elementwise) for node in self.nodes.values()
+        )
 
     @property
     def single_gates(self) -> list[Node]:

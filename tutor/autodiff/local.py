@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.algebra.derivatives import ARGUMENTS, bindings, slope_rule
+from tutor.algebra.derivatives import ARGUMENTS, bindings, derivative_rule
 from tutor.algebra.expressions import Call, Expr, Ref, call, combine, number, rebuild, substitute
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.formulas import settle
 from tutor.algebra.reading.functions import rule
@@ -16,7 +16,7 @@ from tutor.algebra.tidy import tidy
 from tutor.autodiff.forward import Pass
 from tutor.autodiff.graph import Edge, Node
 from tutor.autodiff.keys import CellKey, local_key, size_key
-from tutor.autodiff.sheet import Sheet, Site
+from tutor.autodiff.sheet import CellOrigin, Sheet
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Wire:
         parts: dict[str, Expr] = {"gate": self.gate, "out": self.run.values[self.node.name], "g": self.upstream}
         if self.node.is_whole_line:
             return parts
-        if row_of(self.gate).elementwise:
+        if operation_of(self.gate).elementwise:
             return parts | bindings(self.gate, self.position)
         return parts | dict(zip(ARGUMENTS, self.gate.args, strict=False))
 
@@ -67,7 +67,7 @@ def local_gradients(run: Pass, node: Node, upstream: Ref) -> Iterator[tuple[Wire
     # x * x has two edges from x, but its derivative by x can only mean their sum.
     for source, terms in by_source.items():
         if len(terms) > 1:
-            site = Site("both-edges", {"gate": run.gate(node)}, edge=(source, node.name))
+            site = CellOrigin("both-edges", {"gate": run.gate(node)}, edge=(source, node.name))
             run.sheet.record(local_key(node.name, source, run.suffix), "local", combine("add", *terms), source, site)
 
 
@@ -75,10 +75,10 @@ def _local_gradient(wire: Wire) -> Ref | None:
     run = wire.run
     if wire.node.is_whole_line:
         terms = _terms_within_line(run, run.graph.gates_within[wire.node.name], wire.edge)
-        formula, site = combine("add", *terms), Site("both-edges", edge=wire.edge)
-    elif row_of(wire.gate).elementwise:
-        formula = tidy(substitute(slope_rule(wire.gate, wire.position), wire.parts))
-        site = Site("slope", wire.parts, wire.position, wire.edge)
+        formula, site = combine("add", *terms), CellOrigin("both-edges", edge=wire.edge)
+    elif operation_of(wire.gate).elementwise:
+        formula = tidy(substitute(derivative_rule(wire.gate, wire.position), wire.parts))
+        site = CellOrigin("slope", wire.parts, wire.position, wire.edge)
     else:
         return None
     return run.sheet.record(str(CellKey("local", wire.name, run.suffix)), "local", formula, wire.source, site)
@@ -96,15 +96,15 @@ def _terms_within_line(run: Pass, inner: Node, edge: Edge) -> list[Expr]:
             gate = run.gate(inner)
             parts: dict[str, Expr] = {"gate": gate, "out": run.values[inner.name], **bindings(gate, position)}
             key = CellKey("inner", f"{inner.name}/{position + 1}/{edge[0]}", run.suffix)
-            formula = tidy(substitute(slope_rule(gate, position), parts))
-            factor = run.sheet.record(str(key), "local", formula, edge[0], Site("slope", parts, position, edge))
+            formula = tidy(substitute(derivative_rule(gate, position), parts))
+            factor = run.sheet.record(str(key), "local", formula, edge[0], CellOrigin("slope", parts, position, edge))
             terms += [factor * term for term in inside] or [factor]
     return terms
 
 
 def vector_jacobian_product(wire: Wire) -> Expr:
     gate, sheet = wire.gate, wire.run.sheet
-    back = row_of(gate).back
+    back = operation_of(gate).back
     assert back is not None
     text = back(*map(sheet.shape_of, gate.args), **options_of(gate))[wire.position]
     formula, _ = settle(substitute(rule(text), wire.parts), Vocabulary(shape_by_key=lambda key: sheet[key].shape))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from tutor.algebra.expressions import ZERO, Expr, Ref, number, substitute
 from tutor.algebra.reading.functions import rule
 from tutor.autodiff.keys import setting_key, state_key, update_key
-from tutor.autodiff.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Given, Sheet
 
 DEFAULTS: dict[str, dict[str, Fraction]] = {
     "sgd": {},
@@ -98,10 +98,10 @@ class Descent:
         lines, direction = self.update.lines()
         for line in lines:
             parts["old"] = self.state.get(line.name, ZERO)
-            key, site = state_key(line.name, self.name, t), Site(line.kind, dict(parts))
+            key, site = state_key(line.name, self.name, t), CellOrigin(line.kind, dict(parts))
             cell = self.sheet.record(key, "update", formula(line.formula, parts), self.name, site)
             parts[line.name] = self.state[line.name] = cell
         parts["d"] = formula(direction, parts)
         key = update_key(self.name, t if t < self.update.steps else None)
         step = substitute(rule("w - rate * d", "w", "rate", "d"), parts)
-        return self.sheet.record(key, "update", step, self.name, Site("update", parts))
+        return self.sheet.record(key, "update", step, self.name, CellOrigin("update", parts))

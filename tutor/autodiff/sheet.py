@@ -37,7 +37,7 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Site:
+class CellOrigin:
     """What kind of working a cell is, and its ingredients. Hints and known mistakes are written against these."""
 
     kind: str
@@ -60,7 +60,7 @@ class Cell:
     # How an answer spells it, and the node of the graph that it belongs to.
     name: str = ""
     node: str = ""
-    site: Site | None = None
+    site: CellOrigin | None = None
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -88,12 +88,19 @@ class Sheet:
         return Ref(cell.key)
 
     def derive(
-        self, key: str, role: Role, label: str, formula: Expr, name: str = "", node: str = "", site: Site | None = None
+        self,
+        key: str,
+        role: Role,
+        label: str,
+        formula: Expr,
+        name: str = "",
+        node: str = "",
+        site: CellOrigin | None = None,
     ) -> Ref:
         """Add a cell whose shape follows from its formula."""
         return self.add(Cell(key, role, label, self.shape_of(formula), formula, None, name, node, site))
 
-    def record(self, key: str, role: Role, formula: Expr, node: str, site: Site) -> Ref:
+    def record(self, key: str, role: Role, formula: Expr, node: str, site: CellOrigin) -> Ref:
         """The same for a cell of a graph, which is given its label afterwards."""
         return self.derive(key, role, "", formula, node=node, site=site)
 

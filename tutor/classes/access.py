@@ -15,7 +15,7 @@ Attempts = Sequence[tuple[Submission, Attempt]]
 
 
 @dataclass
-class Allowance:
+class AccessPolicy:
     store: AssignmentStore
     assignment: Assignment
     role: str | None

@@ -10,41 +10,41 @@ from functools import cached_property, partial
 from sqlalchemy.orm import Session
 
 from tutor.attempts.grading import Markbook, grader_for
-from tutor.attempts.rules import Terms, terms_of
-from tutor.attempts.session import LONGEST_KEPT, Sitting, mark_in_turn, new_attempt
+from tutor.attempts.rules import GradingRules, rules_of
+from tutor.attempts.session import MAX_KEPT_LENGTH, AttemptSession, mark_in_turn, new_attempt
 from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
-from tutor.classes.access import Allowance, Attempts, could_go_on
+from tutor.classes.access import AccessPolicy, Attempts, could_go_on
 from tutor.classes.fingerprints import part_fingerprints
 from tutor.classes.holds import current_holds
 from tutor.classes.pinning import own_lesson, usual_lesson
 from tutor.classes.signatures import Held
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import AssignmentStore, Item
 from tutor.store.classes import REMOVED
 from tutor.store.late_answers import LateAnswerStore
 from tutor.store.ownership import reopen, withdraw_marks_in
-from tutor.store.submissions import Placement, Submission, SubmissionStore, regrade_in
+from tutor.store.submissions import AssignmentContext, Submission, SubmissionStore, regrade_in
 from tutor.store.tables import Attempt, Response, now
 from tutor.store.work import Closed, Edits, Move, Overtaken, WorkStore, keep_drafts_in
 
 # A problem with few variants runs out of new ones.
-MOST_DEALS = 4
+MAX_DRAWS = 4
 
 
 @dataclass
-class AssignedSitting(Sitting):
-    placement: Placement
-    allowance: Allowance
+class AssignedSession(AttemptSession):
+    placement: AssignmentContext
+    access: AccessPolicy
 
     @property
     def submissions(self) -> SubmissionStore:
         return SubmissionStore(self.store.database)
 
     @cached_property
-    def terms(self) -> Terms:
-        return Terms(**self.placement.submission.terms)
+    def rules(self) -> GradingRules:
+        return GradingRules(**self.placement.submission.terms)
 
     @cached_property
     def markbook(self) -> Markbook:
@@ -59,7 +59,7 @@ class AssignedSitting(Sitting):
 
     @property
     def takes_answers(self) -> bool:
-        return super().takes_answers and self.allowance.is_open and self.placement.role not in (REMOVED, None)
+        return super().takes_answers and self.access.is_open and self.placement.role not in (REMOVED, None)
 
     @property
     def is_over(self) -> bool:
@@ -67,15 +67,15 @@ class AssignedSitting(Sitting):
 
     @cached_property
     def is_set_again(self) -> bool:
-        """Whether this student has the same problem or model elsewhere too, with its solution still shut."""
-        holds = current_holds(self.allowance.store, self.placement.submission.account)
+        """Whether this student has the same problem or model elsewhere too, with its solution still closed."""
+        holds = current_holds(self.access.store, self.placement.submission.account)
         others = [each for each in holds if each.has_opened and each.role == STUDENT]
         others = [each for each in others if each.item != self.placement.item.id]
         return Held(others).covers(self.attempt.problem, self.lesson)
 
     @cached_property
     def solution_is_offered(self) -> bool:
-        return self.is_over and self.allowance.solution_is_open(self.made) and not self.is_set_again
+        return self.is_over and self.access.solution_is_open(self.made) and not self.is_set_again
 
     @property
     def solution_is_open(self) -> bool:
@@ -86,13 +86,11 @@ class AssignedSitting(Sitting):
     def can_be_given_back(self) -> bool:
         """Whether this is a sheet that the clock handed in, and its student now has more time."""
         submission = self.placement.submission
-        return self.allowance.is_open and submission.cut_short and not submission.solution_seen
+        return self.access.is_open and submission.cut_short and not submission.solution_seen
 
     @property
     def shows_score(self) -> bool:
-        return shows_score(
-            self.allowance, self.placement.submission, self.attempt, solution_is_open=self.solution_is_open
-        )
+        return shows_score(self.access, self.placement.submission, self.attempt, solution_is_open=self.solution_is_open)
 
     def keep_drafts(self, edits: Edits) -> dict[str, str]:
         try:
@@ -102,7 +100,7 @@ class AssignedSitting(Sitting):
             raise
 
     def _keep_drafts_in_time(self, edits: Edits) -> dict[str, str]:
-        if self.is_exam and self.allowance.is_open:
+        if self.is_exam and self.access.is_open:
             try:
                 return super().keep_drafts(edits)
             except Closed:  # The edits arrived in time, but the clock may have reached the sheet first.
@@ -110,9 +108,9 @@ class AssignedSitting(Sitting):
         self._check_open()
         return super().keep_drafts(edits)
 
-    def answer(self, placed: Placed, text: str, turn: int) -> None:
+    def answer(self, placed: PlacedStep, text: str, turn: int) -> None:
         if not self.takes_answers:
-            self._keep_late({placed.key: text[:LONGEST_KEPT]})
+            self._keep_late({placed.key: text[:MAX_KEPT_LENGTH]})
             self._check_open()
         super().answer(placed, text, turn)
 
@@ -120,9 +118,9 @@ class AssignedSitting(Sitting):
         """If it was the clock that ended the work, keep these for the staff and raise `Closed` to say so."""
         submission = self.placement.submission
         if not self.is_exam:
-            texts = {key: text for key, text in texts.items() if text.strip() and not self.progress.standings[key].done}
+            texts = {key: text for key, text in texts.items() if text.strip() and not self.progress.statuses[key].done}
         if texts and (submission.cut_short or not submission.finished):
-            LateAnswerStore(self.store.database).keep(self.attempt.id, texts, self.allowance.at)
+            LateAnswerStore(self.store.database).keep(self.attempt.id, texts, self.access.at)
             raise Closed("The due time has passed, so this does not count unless the staff accept it. They can see it.")
 
     def accept_late(self, texts: Mapping[str, str]) -> None:
@@ -163,7 +161,7 @@ class AssignedSitting(Sitting):
     def _append(
         self, responses: Sequence[Response], *, handing_in: bool = False, drafts: Mapping[str, str] | None = None
     ) -> None:
-        by_the_clock = drafts is not None and self.allowance.is_past_due
+        by_the_clock = drafts is not None and self.access.is_past_due
         if not by_the_clock:
             self._check_open()
         is_handed_in_again = handing_in and self.placement.submission.reopened
@@ -177,81 +175,81 @@ class AssignedSitting(Sitting):
         self.store.append(self.attempt, responses, handing_in=handing_in, drafts=drafts, then=grade)
 
     def _check_open(self) -> None:
-        if self.allowance.is_past_due:
+        if self.access.is_past_due:
             raise Closed("The due time has passed. Your work counts as it stood then.")
         if not self.takes_answers:
             raise Closed("This attempt is closed, and takes no more answers.")
 
     @property
     def is_overdue(self) -> bool:
-        return self.is_exam and self.allowance.is_past_due and self.attempt.handed_in_at is None
+        return self.is_exam and self.access.is_past_due and self.attempt.handed_in_at is None
 
 
-def shows_score(allowance: Allowance, submission: Submission, attempt: Attempt, *, solution_is_open: bool) -> bool:
+def shows_score(access: AccessPolicy, submission: Submission, attempt: Attempt, *, solution_is_open: bool) -> bool:
     """An exam's score says which answers are right, so it waits, unless the student has to decide whether to resit."""
-    return attempt.mode != "exam" or (not could_go_on(submission) and (solution_is_open or allowance.attempts > 1))
+    return attempt.mode != "exam" or (not could_go_on(submission) and (solution_is_open or access.attempts > 1))
 
 
-def find_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> Sitting | None:
+def find_session(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AttemptSession | None:
     """Under the rules that held `at` some moment, which is usually now."""
     attempt, placement = SubmissionStore(store.database).find(attempt_id)
     if attempt is None or placement is None:
-        return Sitting(store, attempt) if attempt else None
+        return AttemptSession(store, attempt) if attempt else None
     assignments = AssignmentStore(store.database)
-    allowance = Allowance(assignments, placement.assignment, placement.role, placement.extension, at or now())
-    return AssignedSitting(store, attempt, placement, allowance)
+    access = AccessPolicy(assignments, placement.assignment, placement.role, placement.extension, at or now())
+    return AssignedSession(store, attempt, placement, access)
 
 
-def assigned_sitting(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AssignedSitting:
+def assigned_session(store: WorkStore, attempt_id: str, at: datetime | None = None) -> AssignedSession:
     """Raises `Closed` if there is none."""
-    if not isinstance(sitting := find_sitting(store, attempt_id, at), AssignedSitting):
+    if not isinstance(session := find_session(store, attempt_id, at), AssignedSession):
         raise Closed("This work has been erased.")
-    return sitting
+    return session
 
 
-def hand_in_if_overdue(sitting: AssignedSitting) -> AssignedSitting:
-    """Returns the sitting as it then stands."""
-    while sitting.is_overdue:
+def hand_in_if_overdue(session: AssignedSession) -> AssignedSession:
+    """Returns the session as it then stands."""
+    while session.is_overdue:
         # Another worker may get there first, or a last draft may land while the sheet is being marked.
         with suppress(Closed, Overtaken):
-            sitting.hand_in()
-        sitting = assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
-    return sitting
+            session.hand_in()
+        session = assigned_session(session.store, session.attempt.id, session.access.at)
+    return session
 
 
-def as_its_student_finds_it(sitting: AssignedSitting) -> AssignedSitting:
-    sitting = hand_in_if_overdue(sitting)
-    if sitting.solution_is_open and not sitting.placement.submission.solution_seen:
-        sitting.submissions.seal(sitting.attempt.id)
-        return assigned_sitting(sitting.store, sitting.attempt.id, sitting.allowance.at)
-    return sitting
+def as_its_student_finds_it(session: AssignedSession) -> AssignedSession:
+    session = hand_in_if_overdue(session)
+    if session.solution_is_open and not session.placement.submission.solution_seen:
+        session.submissions.seal(session.attempt.id)
+        return assigned_session(session.store, session.attempt.id, session.access.at)
+    return session
 
 
-def attempts_at(store: WorkStore, allowance: Allowance, who: Account) -> Attempts:
+def attempts_at(store: WorkStore, access: AccessPolicy, who: Account) -> Attempts:
     """Someone's attempts at an assignment, once any overdue exam has been handed in."""
-    submissions, assignment = SubmissionStore(store.database), allowance.assignment.id
+    submissions, assignment = SubmissionStore(store.database), access.assignment.id
     made = submissions.of(who.id, assignment)
     overdue = [attempt for _, attempt in made if attempt.mode == "exam" and not attempt.handed_in_at]
-    if not (overdue and allowance.is_past_due):
+    if not (overdue and access.is_past_due):
         return made
     for attempt in overdue:
-        hand_in_if_overdue(assigned_sitting(store, attempt.id))
+        hand_in_if_overdue(assigned_session(store, attempt.id))
     return submissions.of(who.id, assignment)
 
 
-def note_marks_seen(store: WorkStore, allowance: Allowance, made: Attempts) -> None:
+def note_marks_seen(store: WorkStore, access: AccessPolicy, made: Attempts) -> None:
     """Marks that a student has been shown stay open to them."""
     for submission, attempt in made:
-        if not (submission.solution_seen or could_go_on(submission)) and allowance.solution_is_open(made):
+        if not (submission.solution_seen or could_go_on(submission)) and access.solution_is_open(made):
             SubmissionStore(store.database).seal(attempt.id)
 
 
-def start_assigned(store: WorkStore, allowance: Allowance, item: Item, who: Account, made: Attempts) -> str:
+def start_assigned(store: WorkStore, access: AccessPolicy, item: Item, who: Account, made: Attempts) -> str:
     """Returns the attempt's id. Raises `ProblemError` if no numbers can be drawn."""
-    attempt, lesson, seed, version = _dealt(store, item, who, allowance.assignment.mode)
-    attempt.assigned, terms = True, asdict(terms_of(allowance.assignment))
+    attempt, lesson, seed, version = _drawn(store, item, who, access.assignment.mode)
+    attempt.assigned, rules = True, asdict(rules_of(access.assignment))
     submission = Submission(
-        attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=terms
+        attempt=attempt.id, item=item.id, account=who.id, number=len(made) + 1, seed=seed, version=version, terms=rules
     )
     submission.fingerprints = [sorted(part_fingerprints(part)) for part in lesson.parts]
     return SubmissionStore(store.database).start(attempt, submission)
@@ -262,20 +260,20 @@ def give_back(store: WorkStore, sheet: Attempt) -> None:
     reopen(store.database, sheet.id, grader_for(store.lesson(sheet.snapshot)))
 
 
-def _dealt(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, Lesson, int, str]:
+def _drawn(store: WorkStore, item: Item, who: Account, mode: str) -> tuple[Attempt, Lesson, int, str]:
     """An attempt on numbers that nobody else has, if there are any such, with its lesson, seed and version."""
     pinned, submissions = AssignmentStore(store.database).pinned(item.id), SubmissionStore(store.database)
     varies, dealt = pinned.common_steps < pinned.steps, None
-    for deal in range(1, MOST_DEALS + 1):
+    for deal in range(1, MAX_DRAWS + 1):
         seed = 1 + secrets.randbelow(2**31 - 1)
         try:
             lesson = own_lesson(pinned, seed)
         except ProblemError:
-            if dealt is None and deal == MOST_DEALS:
+            if dealt is None and deal == MAX_DRAWS:
                 raise
             continue
         dealt = new_attempt(store, who.student, pinned.source, lesson, mode), lesson, seed, pinned.version
-        is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_dealt(item.id, dealt[0].snapshot)
+        is_known = has_same_numbers(lesson, usual_lesson(pinned)) or submissions.is_drawn(item.id, dealt[0].snapshot)
         if not (varies and is_known):
             break
     assert dealt is not None

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from tutor.classes.assigned import assigned_sitting, hand_in_if_overdue
+from tutor.classes.assigned import assigned_session, hand_in_if_overdue
 from tutor.store.ownership import delete_empty_guest_attempts
 from tutor.store.submissions import SubmissionStore
 from tutor.store.tables import now
@@ -26,7 +26,7 @@ def hand_in_overdue(store: WorkStore, classroom: str | None = None, seconds: flo
         id = sheets.pop().id
         try:
             with suppress(Closed):
-                hand_in_if_overdue(assigned_sitting(store, id))
+                hand_in_if_overdue(assigned_session(store, id))
         except Exception:  # One sheet must not hold up the rest.
             logging.getLogger(__name__).exception("Exam sheet %s could not be handed in.", id)
             failed += 1
@@ -37,7 +37,7 @@ def clean_up(store: WorkStore) -> int:
     return delete_empty_guest_attempts(store.database, now() - EMPTY_ATTEMPT_LIFETIME)
 
 
-def start_clerk(store: WorkStore) -> None:
+def start_auto_submit(store: WorkStore) -> None:
     """For as long as this process lives."""
 
     def make_rounds() -> None:
@@ -52,4 +52,4 @@ def start_clerk(store: WorkStore) -> None:
             except Exception:  # The database may be back by the next round.
                 logging.getLogger(__name__).exception("Overdue sheets or empty attempts could not be looked for.")
 
-    threading.Thread(target=make_rounds, name="clerk", daemon=True).start()
+    threading.Thread(target=make_rounds, name="auto-submit", daemon=True).start()

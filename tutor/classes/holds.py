@@ -9,7 +9,7 @@ from tutor.authoring.library import Library
 from tutor.authoring.problem import Problem
 from tutor.classes.fingerprints import gives_away, layer_fingerprints, part_fingerprints
 from tutor.classes.pinning import usual_lesson
-from tutor.classes.signatures import MODEL, NETWORK, TEXT, Held, likenesses, model_likeness
+from tutor.classes.signatures import MODEL, NETWORK, TEXT, Held, model_signature, model_signatures
 from tutor.kinds.spec import Draw, SpecError
 from tutor.layers.network import Network
 from tutor.lesson.lesson import Lesson
@@ -35,11 +35,11 @@ def current_holds(store: AssignmentStore, account: int | None) -> list[Hold]:
 
 def _upgraded(store: AssignmentStore, hold: Hold) -> Hold:
     """Likenesses with no prefix were made by an earlier rule. A migration cannot build lessons, so it is done here."""
-    if all(likeness.startswith((MODEL, NETWORK, TEXT)) for likeness in hold.likenesses):
+    if all(signature.startswith((MODEL, NETWORK, TEXT)) for signature in hold.likenesses):
         return hold
     pinned, found = store.pinned(hold.item), []
     with suppress(ProblemError):
-        found = sorted(likenesses(usual_lesson(pinned)))
+        found = sorted(model_signatures(usual_lesson(pinned)))
     store.set_likenesses(hold.item, pinned.version, found)
     return replace(hold, likenesses=found)
 
@@ -51,15 +51,15 @@ def lesson_shows_answers(store: SubmissionStore, held: Held, lesson: Lesson) -> 
 
 
 def network_shows_answers(store: SubmissionStore, held: Held, network: Network) -> bool:
-    items = [hold.item for hold in held.holds if any(likeness.startswith(NETWORK) for likeness in hold.likenesses)]
+    items = [hold.item for hold in held.holds if any(signature.startswith(NETWORK) for signature in hold.likenesses)]
     return gives_away(layer_fingerprints(network), store.fingerprints(items))
 
 
 def closed_with(pinned: Pinned, library: Library) -> list[str]:
     """The titles of the other public problems that have one of its models."""
     titles = []
-    for id, shelved in library.shelves().items():
-        problem = shelved.problem
+    for id, entry in library.catalog().items():
+        problem = entry.problem
         if problem is None or problem.assignments_only or id == parse_ref(pinned.source).id:
             continue
         if set(pinned.likenesses).intersection(_models(problem)):
@@ -72,4 +72,4 @@ def _models(problem: Problem) -> Iterable[str]:
     for entry in problem.entries:
         with suppress(SpecError):
             if graph := entry.kind.work(entry.spec, Draw(folder=problem.folder)).graph:
-                yield model_likeness(graph)
+                yield model_signature(graph)

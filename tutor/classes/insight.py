@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 
 
 @dataclass
 class StepRecord:
     key: str
     # None for a step that only some students' numbers lead to.
-    placed: Placed | None
+    placed: PlacedStep | None
     met: int
     # Of those who met it: wrong at their first try, or gave up with no answer.
     wrong: int
@@ -28,7 +28,7 @@ class StepRecord:
 
 
 @dataclass
-class Slip:
+class MistakeCount:
     """A named mistake."""
 
     id: str
@@ -71,13 +71,13 @@ class Insight:
     students: int
     steps: dict[str, StepRecord]
     # Both with the commonest first.
-    mistakes: list[Slip]
+    mistakes: list[MistakeCount]
     unmatched: list[tuple[str, Unmatched]]
 
 
 def insight(lesson: Lesson, outcomes: Iterable[tuple[str, dict[str, Any]]]) -> Insight:
     students, met, wrong, left = 0, Counter[str](), Counter[str](), Counter[str]()
-    mistakes: dict[str, Slip] = {}
+    mistakes: dict[str, MistakeCount] = {}
     unmatched: dict[str, Unmatched] = defaultdict(Unmatched)
     for attempt, outcome in outcomes:
         if not outcome.get("met"):
@@ -88,13 +88,13 @@ def insight(lesson: Lesson, outcomes: Iterable[tuple[str, dict[str, Any]]]) -> I
         wrong.update(outcome["wrong"].keys())
         for key, ids in outcome["wrong"].items():
             for id in ids:
-                (mistakes.get(id) or mistakes.setdefault(id, Slip(id))).add(attempt, key)
+                (mistakes.get(id) or mistakes.setdefault(id, MistakeCount(id))).add(attempt, key)
         for key, texts in outcome["unmatched"].items():
             unmatched[key].add(attempt, texts)
     keys = [key for key in dict.fromkeys([*lesson.by_key, *met]) if key in met]
     return Insight(
         students,
         {key: StepRecord(key, lesson.by_key.get(key), met[key], wrong[key], left[key]) for key in keys},
-        sorted(mistakes.values(), key=lambda slip: -len(slip.attempts)),
+        sorted(mistakes.values(), key=lambda mistake: -len(mistake.attempts)),
         sorted(unmatched.items(), key=lambda pair: -pair[1].students),
     )

@@ -11,7 +11,7 @@ from tutor.authoring.building import build_lesson
 from tutor.authoring.document import text_of
 from tutor.authoring.library import Library, read_file
 from tutor.authoring.problem import Problem, read_problem
-from tutor.classes.signatures import likenesses
+from tutor.classes.signatures import model_signatures
 from tutor.kinds.table.reading import table_text
 from tutor.kinds.table.schema import Table
 from tutor.lesson.answers import ChoiceAnswer
@@ -32,16 +32,16 @@ def pin_latest(library: Library, authored: AuthoredStore, id: str, owners: set[i
         problem, revision = authored.get(id), authored.current(id)
         may_use = problem is not None and (problem.owner in owners or problem.sharing != PRIVATE)
         return pin(revision.name, revision.text) if may_use and revision else None
-    shelved = library.files().get(id)
-    return pin(id, text_of(read_file(shelved.path)), shelved.path.parent) if shelved else None
+    entry = library.files().get(id)
+    return pin(id, text_of(read_file(entry.path)), entry.path.parent) if entry else None
 
 
 def has_changed(library: Library, authored: AuthoredStore, pinned: Pinned) -> bool:
     id = parse_ref(pinned.source).id
     if is_authored(id):
         return (revision := authored.current(id)) is not None and revision.text != pinned.text
-    shelved = library.files().get(id)
-    return shelved is not None and shelved.problem is not None and text_of(read_file(shelved.path)) != pinned.text
+    entry = library.files().get(id)
+    return entry is not None and entry.problem is not None and text_of(read_file(entry.path)) != pinned.text
 
 
 def pin(source: str, text: str, folder: Path | None = None) -> Pinned:
@@ -57,7 +57,7 @@ def pin(source: str, text: str, folder: Path | None = None) -> Pinned:
         text=text,
         files=files,
         version=hashlib.sha256(json.dumps([text, files]).encode()).hexdigest()[:16],
-        likenesses=sorted(likenesses(usual)),
+        likenesses=sorted(model_signatures(usual)),
         steps=len(asked_steps(usual, "guided")),
         common_steps=len(common),
     )

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 from tutor.attempts.grading import Markbook, grader_for
 from tutor.attempts.progress import Progress, mark_of
-from tutor.attempts.rules import Terms
+from tutor.attempts.rules import GradingRules
 from tutor.attempts.session import details_of, mark_in_turn, mark_sheet
 from tutor.authoring.document import ProblemError
-from tutor.classes.assigned import AssignedSitting, assigned_sitting
+from tutor.classes.assigned import AssignedSession, assigned_session
 from tutor.classes.pinning import own_lesson
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.lesson import Lesson, Part
@@ -29,26 +29,26 @@ def prepare(store: WorkStore, regrade: Regrade, seconds: float) -> int:
     waiting = list(regrades.waiting(regrade))
     while waiting:
         with suppress(Closed):
-            regrades.propose(_proposal(store, regrade, assigned_sitting(store, waiting.pop())))
+            regrades.propose(_proposal(store, regrade, assigned_session(store, waiting.pop())))
         if time.monotonic() >= until:
             break
     return len(waiting)
 
 
-def _proposal(store: WorkStore, regrade: Regrade, sitting: AssignedSitting) -> Proposal:
-    attempt, submission, lesson = sitting.attempt, sitting.placement.submission, sitting.lesson
-    responses, overrides = store.responses(attempt.id), sitting.submissions.overrides(attempt.id)
-    pinned, terms = Pinned(**regrade.pinned[submission.item]), replace(sitting.terms, **regrade.costs)
+def _proposal(store: WorkStore, regrade: Regrade, session: AssignedSession) -> Proposal:
+    attempt, submission, lesson = session.attempt, session.placement.submission, session.lesson
+    responses, overrides = store.responses(attempt.id), session.submissions.overrides(attempt.id)
+    pinned, rules = Pinned(**regrade.pinned[submission.item]), replace(session.rules, **regrade.costs)
     revised = lesson if pinned.version == submission.version else _revised(lesson, pinned, submission.seed)
     moves = list(map(Move.of, responses))
-    remarked = _remarked(revised or lesson, attempt.mode, moves, terms)
+    remarked = _remarked(revised or lesson, attempt.mode, moves, rules)
     return Proposal(
         regrade=regrade.id,
         attempt=attempt.id,
         seen=len(responses) + len(overrides),
         fits=revised is not None,
         snapshot=attempt.snapshot if revised is None or revised is lesson else store.keep_lesson(revised),
-        score=Markbook(attempt, Progress(revised or lesson, remarked, terms), overrides).score,
+        score=Markbook(attempt, Progress(revised or lesson, remarked, rules), overrides).score,
         marks={
             str(response.id): (new.verdict, json.loads(new.details))
             for response, old, new in zip(responses, moves, remarked, strict=True)
@@ -65,7 +65,7 @@ def _revised(lesson: Lesson, pinned: Pinned, seed: int) -> Lesson | None:
         return None
     if list(map(_question, revised.parts)) != list(map(_question, lesson.parts)):
         return None
-    # New words for the same answers are a mended typo, and new answers to the same words a mended key.
+    # New words for the same answers are a fixed typo, and new answers to the same words a fixed key.
     if _wording(revised) != _wording(lesson) and _key(revised) != _key(lesson):
         return None
     return replace(revised, parts=tuple(map(_with_choices_as_asked, revised.parts, lesson.parts)))
@@ -110,10 +110,10 @@ def _question(part: Part) -> object:
     return part.id, steps, givens, statement_of(part.worked), part.worked.plan, part.network, part.conventions, data
 
 
-def _remarked(lesson: Lesson, mode: str, moves: Sequence[Move], terms: Terms) -> list[Move]:
+def _remarked(lesson: Lesson, mode: str, moves: Sequence[Move], rules: GradingRules) -> list[Move]:
     """Each answer is replaced by a copy with the mark that it would get now."""
     sheet = mark_sheet(lesson, {each.step: each.text for each in moves}) if mode == "exam" else {}
-    progress, remarked = Progress(lesson, (), terms), []
+    progress, remarked = Progress(lesson, (), rules), []
     for move in moves:
         placed = lesson.by_key[move.step]
         if move.action == "answer" and not placed.step.from_training:

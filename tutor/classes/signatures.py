@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Ref
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.operations.names import Op
-from tutor.authoring.library import Shelved
+from tutor.authoring.library import CatalogEntry
 from tutor.autodiff.graph import Graph, node_of
 from tutor.lesson.lesson import Lesson, Part
 from tutor.store.assignments import Hold
 from tutor.store.references import parse_ref
 
-# How a likeness starts.
+# How a signature starts.
 MODEL, NETWORK, TEXT = "model:", "network:", "text:"
 _IDENTITY_ELEMENTS: dict[str, Expr] = {Op.ADD: ZERO, Op.MULTIPLY: ONE}
 
@@ -35,32 +35,32 @@ class Held:
         return self.has_problem(problem) or self.has_any(lesson.parts)
 
     def has_any(self, parts: Iterable[Part]) -> bool:
-        held = {likeness for hold in self.holds for likeness in hold.likenesses}
-        return bool(held) and any(_likeness(part) in held for part in parts)
+        held = {signature for hold in self.holds for signature in hold.likenesses}
+        return bool(held) and any(_signature(part) in held for part in parts)
 
-    def hides(self, shelved: Shelved) -> bool:
+    def hides(self, entry: CatalogEntry) -> bool:
         """Whether even its title is kept back. A bundled problem is public anyway."""
-        if shelved.problem and shelved.problem.assignments_only and not self.is_instructor:
+        if entry.problem and entry.problem.assignments_only and not self.is_instructor:
             return True
-        return not shelved.is_bundled and (shelved.id in self.upcoming or self.has_problem(shelved.id))
+        return not entry.is_bundled and (entry.id in self.upcoming or self.has_problem(entry.id))
 
 
 NOTHING_HELD = Held()
 
 
-def likenesses(lesson: Lesson) -> set[str]:
-    return set(map(_likeness, lesson.parts))
+def model_signatures(lesson: Lesson) -> set[str]:
+    return set(map(_signature, lesson.parts))
 
 
-def _likeness(part: Part) -> str:
+def _signature(part: Part) -> str:
     """For a model, its gates and wires, whatever the names and numbers. For anything else, its words and workings."""
     if part.worked.graph:
-        return model_likeness(part.worked.graph)
+        return model_signature(part.worked.graph)
     words = _digest(part.text, [(step.prompt, sorted(step.working.splitlines())) for step in part.steps])
     return (NETWORK if part.network else TEXT) + words
 
 
-def model_likeness(graph: Graph) -> str:
+def model_signature(graph: Graph) -> str:
     """Unused lines, copies such as g = f, `1 *`, `+ 0` and the order of a sum or a product make no difference."""
     found: dict[str, str] = {}
 
@@ -73,7 +73,7 @@ def model_likeness(graph: Graph) -> str:
         args = [of(arg) for arg in expr.args if arg != _IDENTITY_ELEMENTS.get(expr.op)]
         if len(args) == 1 and expr.op in (Op.COPY, *_IDENTITY_ELEMENTS):
             return args[0]
-        return _digest(expr.op, expr.options, sorted(args) if row_of(expr).commutative else args)
+        return _digest(expr.op, expr.options, sorted(args) if operation_of(expr).commutative else args)
 
     for node in graph.single_gates:
         assert node.gate is not None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from tutor.attempts.session import exam_steps
 from tutor.authoring.bulk_marking import Marked, Total
-from tutor.authoring.exporting import Sheet
+from tutor.authoring.exporting import Worksheet
 
 _FORMULA_SIGNS = "[-=+@－＝＋＠]"
 
@@ -51,7 +51,7 @@ def totals_csv(totals: Iterable[Total]) -> bytes:
     )
 
 
-def answer_sheet_csv(sheets: Iterable[Sheet]) -> bytes:
+def answer_sheet_csv(sheets: Iterable[Worksheet]) -> bytes:
     """A row for each question of each worksheet, to fill in and give to `mark`."""
     return to_csv(
         ("student", "problem", "seed", "step", "answer", "fingerprint"),

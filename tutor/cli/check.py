@@ -1,4 +1,4 @@
-"""`check`: every fault in a problem file, at its line."""
+"""`check`: every error in a problem file, at its line."""
 
 import json
 
@@ -6,7 +6,7 @@ import click
 
 from tutor.authoring.checking import USUAL_VARIANTS, Report, check_file
 from tutor.authoring.document import ProblemError
-from tutor.authoring.library import Library, Shelved, read_file
+from tutor.authoring.library import CatalogEntry, Library, read_file
 from tutor.cli import problems
 
 
@@ -38,7 +38,7 @@ def check(names: tuple[str, ...], variants: int, *, as_json: bool) -> None:
     raise SystemExit(int(failed))
 
 
-def _report(found: Shelved, variants: int) -> Report:
+def _report(found: CatalogEntry, variants: int) -> Report:
     try:
         return check_file(read_file(found.path), found.path.stem, found.path.parent, variants)
     except ProblemError as error:

@@ -7,8 +7,8 @@ import click
 
 from tutor.authoring.document import ProblemError
 from tutor.authoring.exporting import (
-    MOST_VARIANTS,
-    Sheet,
+    MAX_VARIANTS,
+    Worksheet,
     count_repeats,
     first_variant,
     handouts,
@@ -31,12 +31,12 @@ FORMATS = (".pdf", ".tex", ".svg", ".dot", ".csv")
 @click.argument("names", metavar="PROBLEM...", nargs=-1, required=True)
 @click.option("--output", "-o", type=problems.NEW_FILE, required=True, help=f"Ends in one of {', '.join(FORMATS)}.")
 @click.option("--key", "is_key", is_flag=True, help="The worked key, in place of the worksheet.")
-@click.option("--variants", "count", type=click.IntRange(1, MOST_VARIANTS), help="This many, skipping repeats.")
+@click.option("--variants", "count", type=click.IntRange(1, MAX_VARIANTS), help="This many, skipping repeats.")
 @click.option("--seed", type=int, help="Which variant, or the first of them.")
 @click.option("--fresh", is_flag=True, help="Redraw the fixed numbers too. The variants are then F1, F2 and so on.")
 @click.option("--paper", type=click.Choice(list(PAPERS), case_sensitive=False), default="a4", show_default=True)
 def export(
-    names: tuple[str, ...], output: Path, *, is_key: bool, count: int | None, seed: int | None, fresh: bool, paper: str
+    names: tuple[str, ...], output: Path, count: int | None, seed: int | None, paper: str, *, is_key: bool, fresh: bool
 ) -> None:
     """Write a worksheet or its key (.pdf, .tex), the graph (.svg, .dot), or an answer sheet for `mark` (.csv)."""
     ending = output.suffix.lower()
@@ -65,7 +65,7 @@ def export(
     raise SystemExit(int(failed))
 
 
-def _warn(name: str, problem: Problem, sheets: list[Sheet], *, in_latex: bool) -> None:
+def _warn(name: str, problem: Problem, sheets: list[Worksheet], *, in_latex: bool) -> None:
     first, last, notes = sheets[0].variant, sheets[-1].variant, []
     if last.seed - first.seed >= len(sheets):
         notes.append(f"Variants with the same numbers as an earlier one are skipped, so the last is {last}.")
@@ -78,7 +78,7 @@ def _warn(name: str, problem: Problem, sheets: list[Sheet], *, in_latex: bool) -
         click.echo(problems.printable(f"{name}: warning: {note}"), err=True)
 
 
-def _files(sheets: list[Sheet], output: Path, *, is_key: bool, paper: str) -> dict[Path, bytes]:
+def _files(sheets: list[Worksheet], output: Path, paper: str, *, is_key: bool) -> dict[Path, bytes]:
     match output.suffix.lower():
         case ".pdf":
             try:
@@ -92,7 +92,7 @@ def _files(sheets: list[Sheet], output: Path, *, is_key: bool, paper: str) -> di
     return _graphs(sheets, output, is_key=is_key)
 
 
-def _graphs(sheets: list[Sheet], output: Path, *, is_key: bool) -> dict[Path, bytes]:
+def _graphs(sheets: list[Worksheet], output: Path, *, is_key: bool) -> dict[Path, bytes]:
     """A file for each graph. Where there are several, each name says what sets it apart."""
     graphs = {
         (sheet.lesson.id, part.id, str(sheet.variant)): GraphFile(part.worked, is_key)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tutor.authoring.answers_file import LARGEST_FILE, AnswersError, read_answers
+from tutor.authoring.answers_file import MAX_FILE_BYTES, AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, Marked, commonest_mistakes, totals
 from tutor.authoring.library import Library
 from tutor.classes.spreadsheets import marks_csv, totals_csv
@@ -33,15 +33,15 @@ def mark(
     if len(set(paths)) < len(paths):
         raise click.UsageError("The answers, --output and --totals must be three different files.")
     try:
-        rows = read_answers(answers.read(LARGEST_FILE + 1))
+        rows = read_answers(answers.read(MAX_FILE_BYTES + 1))
     except AnswersError as error:
         click.echo(f"{answers.name}:{error.line}: {error}", err=True)
         raise SystemExit(1) from None
-    shelves = Library((folder,) if folder else ()).shelves()
-    marker = BulkMarker(lambda name: problems.by_id(name, shelves).sound())
+    catalog = Library((folder,) if folder else ()).catalog()
+    marker = BulkMarker(lambda name: problems.by_id(name, catalog).sound())
     marked = [marker.mark(row) for row in rows]
     for name, failure in marker.failures.items():
-        problems.report(problems.by_id(name, shelves).path, failure.messages)
+        problems.report(problems.by_id(name, catalog).path, failure.messages)
     if not as_json:
         for name in sorted(marker.unverified):
             note = "With no fingerprint, an edit since printing would go unnoticed."

@@ -7,29 +7,29 @@ import click
 
 from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.authoring.document import Message, ProblemError
-from tutor.authoring.library import SUFFIXES, Library, Shelved, load_problem, shelved_as
+from tutor.authoring.library import SUFFIXES, CatalogEntry, Library, find_entry, load_problem
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
-def find(name: str, library: Library) -> Shelved:
+def find(name: str, library: Library) -> CatalogEntry:
     """A path, or the id of a problem in the library."""
     path = Path(name)
     if not path.is_file() and path.suffix.lower() not in SUFFIXES:
-        return by_id(name, library.shelves())
+        return by_id(name, library.catalog())
     try:
-        return Shelved(path, load_problem(path))
+        return CatalogEntry(path, load_problem(path))
     except ProblemError as error:
-        return Shelved(path, None, error)
+        return CatalogEntry(path, None, error)
 
 
-def by_id(name: str, shelves: dict[str, Shelved]) -> Shelved:
-    if shelved := shelved_as(name, shelves):
-        return shelved
-    message = with_suggestion("There is no such problem.", closest(name, shelves))
-    return Shelved(Path(name[:100]), None, ProblemError(Message(1, message)))
+def by_id(name: str, catalog: dict[str, CatalogEntry]) -> CatalogEntry:
+    if entry := find_entry(name, catalog):
+        return entry
+    message = with_suggestion("There is no such problem.", closest(name, catalog))
+    return CatalogEntry(Path(name[:100]), None, ProblemError(Message(1, message)))
 
 
 def printable(text: str) -> str:

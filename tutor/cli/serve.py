@@ -17,7 +17,7 @@ from tutor.cli import problems
 from tutor.cli.installation import opened_database, plain_refusals
 
 # Each keeps a few connections, and PostgreSQL allows 100 in all unless it is told otherwise.
-MOST_USUAL_WORKERS = 8
+MAX_USUAL_WORKERS = 8
 _mnist_option = click.option(
     "--data", "mnist", type=problems.FOLDER, help="A folder of MNIST's IDX files, in place of a download."
 )
@@ -31,7 +31,7 @@ _mnist_option = click.option(
 @click.option(
     "--workers",
     type=click.IntRange(1, 64),
-    help=f"Web processes. Default: one if only this machine can connect, or else two a core, to {MOST_USUAL_WORKERS}.",
+    help=f"Web processes. Default: one if only this machine can connect, or else two a core, to {MAX_USUAL_WORKERS}.",
 )
 @click.option("--no-training", is_flag=True, help="Leave the lab's runs to `worker` commands.")
 def serve(
@@ -101,7 +101,7 @@ def usual_workers(*, is_shared: bool) -> int:
     if not is_shared or sys.platform == "win32":
         return 1
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(2 * cores, MOST_USUAL_WORKERS)
+    return min(2 * cores, MAX_USUAL_WORKERS)
 
 
 def _listen(host: str, port: int) -> socket.socket:

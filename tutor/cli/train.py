@@ -44,7 +44,7 @@ _COLUMNS = "{:>5}  {:>8}  {:>10}  {:>7}  {:>7}  {:>8}"
 )
 @problems.as_json
 def train(
-    name: str, folder: Path | None, *, download: bool, epochs: int | None, seed: int, output: Path | None, as_json: bool
+    name: str, folder: Path | None, epochs: int | None, seed: int, output: Path | None, *, download: bool, as_json: bool
 ) -> None:
     """Train the network of a problem, such as mnist-small-cnn."""
     goal = _goal(name)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from tutor.algebra.expressions import Call, number
 from tutor.algebra.names import name_parts
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.source import to_source
 from tutor.autodiff.graph import Graph, Node, node_of
@@ -82,8 +82,8 @@ def _italic_letter(letter: str) -> str:
 
 def glyph_of(gate: Call) -> str:
     """Constants stay inside their gate: ×2, 1−, ( )²."""
-    row = row_of(gate)
-    glyph = row.glyph or row.name
+    operation = operation_of(gate)
+    glyph = operation.glyph or operation.name
     constants = [to_source(arg, lambda key: parse_key(key).name) for arg in gate.args if node_of(arg) is None]
     if not constants:
         return glyph
@@ -91,9 +91,9 @@ def glyph_of(gate: Call) -> str:
         return "( )" + {"2": "²", "3": "³"}[constants[-1]]
     text = ", ".join(constants).replace("-", "−").replace(" ", "")
     text = text if len(text) <= 12 else f"{text[:11]}…"
-    if not row.glyph:
-        return f"{row.name} {text}"
-    return f"{text}{glyph}" if node_of(gate.args[0]) is None and not row.commutative else f"{glyph}{text}"
+    if not operation.glyph:
+        return f"{operation.name} {text}"
+    return f"{text}{glyph}" if node_of(gate.args[0]) is None and not operation.commutative else f"{glyph}{text}"
 
 
 def _measured(node: Node, shown: str | None) -> NodeShape:
@@ -146,7 +146,7 @@ def _edges_into(node: Node, shape: NodeShape, arriving: list[tuple[str, int, lis
     arriving = sorted(arriving, key=lambda route: route[2][-1][1])
     level = [n for n, (*_, points) in enumerate(arriving) if abs(points[-1][1] - shape.y) < 2]
     middle = level[0] if len(level) == 1 and len(arriving) <= 3 else (len(arriving) - 1) / 2
-    ports, edges = row_of(node.gate).ports, []
+    ports, edges = operation_of(node.gate).ports, []
     for n, (source, position, points) in enumerate(arriving):
         angle = (n - middle) * min(0.85, 1.5 / max(middle, len(arriving) - 1 - middle, 1))
         outward = (-math.cos(angle), math.sin(angle))

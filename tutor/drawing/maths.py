@@ -9,8 +9,8 @@ from math_core import LatexError, LatexToMathML
 from tutor.drawing.caching import text_cache
 
 # The converter recurses, and would take the process down on absurd nesting.
-LONGEST = 60_000
-DEEPEST = 150
+MAX_LENGTH = 60_000
+MAX_DEPTH = 150
 _CONVERTER = LatexToMathML(fancy_error=False)
 CELL_TAG = re.compile(r"\\cell\{(value|gradient|update)\}\{([^{}]*)\}")
 # The content security policy forbids inline styles, so those that mean something become classes.
@@ -33,7 +33,7 @@ class MathsError(Exception):
 def convert(latex: str, *, block: bool = False) -> str:
     """Raises `MathsError`."""
     latex = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", latex)
-    if len(latex) > LONGEST or _depth(latex) > DEEPEST:
+    if len(latex) > MAX_LENGTH or _depth(latex) > MAX_DEPTH:
         raise MathsError("it is too long, or nested too deeply")
     tags: dict[tuple[str, str], int] = {}
 

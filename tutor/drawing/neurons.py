@@ -7,7 +7,7 @@ from tutor.algebra.operations.names import Op
 from tutor.autodiff.graph import Graph, node_of
 from tutor.drawing.layout import Point
 
-MOST_NEURONS = 8
+MAX_NEURONS = 8
 _COLUMN, _ROW = 210, 84
 Entry = tuple[str, tuple[int, ...]]
 
@@ -67,7 +67,7 @@ def draw_neurons(graph: Graph) -> Network | None:
     layers = _dense_layers(graph)
     # A column shows what the next layer takes in, which is usually this layer's activation.
     names = [layer.source for layer in layers] + [layer.target for layer in layers[-1:]]
-    sizes = [size for name in names if isinstance(size := (*graph[name].shape, 1)[0], int) and size <= MOST_NEURONS]
+    sizes = [size for name in names if isinstance(size := (*graph[name].shape, 1)[0], int) and size <= MAX_NEURONS]
     chained = all(
         graph.between((layer.target,), name) and graph[layer.target].shape == graph[name].shape
         for layer, name in zip(layers, names[1:], strict=True)

@@ -67,7 +67,7 @@ def to_text(text: str) -> str:
     return "".join(pieces).replace(" | \n", "\n").strip()
 
 
-def maths_faults(text: str) -> Iterator[tuple[int, str]]:
+def maths_errors(text: str) -> Iterator[tuple[int, str]]:
     """The line (from 0) and the cause, for each piece of maths that cannot be typeset."""
     for block in MARKDOWN.parse(text):
         for token in block.children or [block]:

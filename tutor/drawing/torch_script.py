@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tutor.algebra.expressions import Call, Expr, Gate, Ref, keys_in
-from tutor.algebra.operations import options_of, row_of, slides_as, sliding_of
+from tutor.algebra.operations import operation_of, options_of, slides_as, sliding_of
 from tutor.algebra.operations.convolution import layout
 from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.spelling import plain_name
@@ -16,9 +16,9 @@ from tutor.algebra.source import to_source
 from tutor.autodiff.graph import Graph, node_of
 from tutor.autodiff.keys import value_key
 from tutor.autodiff.optimizers import Update
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-MOST_ENTRIES = 2_000
+MAX_ENTRIES = 2_000
 _TAKEN = {"torch", "F", "optimiser", "forward", "rows", "row", "step", "print", "range", "sum", "len"}
 _WHERE_NOTE = [
     "# torch.where works out both branches. If the one not taken has no value, PyTorch may give a gradient of nan.",
@@ -33,7 +33,7 @@ def identifier(name: str) -> str:
 
 @dataclass
 class _Speller:
-    worked: Worked
+    worked: WorkedExercise
     # By their names in the script.
     gates: dict[str, Gate] = field(default_factory=dict)
     definitions: list[str] = field(default_factory=list)
@@ -49,12 +49,12 @@ class _Speller:
         ]
         if part.gate:
             return f"{self._define(part.gate)}({', '.join(args)})"
-        row, options = row_of(part), options_of(part)
+        operation, options = operation_of(part), options_of(part)
         if "flip" in options:
             return self._convolution(part, args)
         if part.op == Op.TRANSPOSE and len(self._shape(part.args[0])) == 1:
             return f"({args[0]})[None]"
-        template = row.torch or f"torch.{part.op}({', '.join(f'#{n + 1}' for n in range(len(args)))})"
+        template = operation.torch or f"torch.{part.op}({', '.join(f'#{n + 1}' for n in range(len(args)))})"
         text = re.sub(
             r"#(\w+)", lambda slot: args[int(slot[1]) - 1] if slot[1].isdigit() else str(options[slot[1]]), template
         )
@@ -103,11 +103,11 @@ def _as_float(text: str) -> str:
     )
 
 
-def torch_script(worked: Worked) -> str | None:
+def torch_script(worked: WorkedExercise) -> str | None:
     graph, plan = worked.graph, worked.plan
     if graph is None or not worked.solution.has_numbers:
         return None
-    if sum(entries(cell.shape) for cell in worked.sheet.cells.values() if cell.given) > MOST_ENTRIES:
+    if sum(entries(cell.shape) for cell in worked.sheet.cells.values() if cell.given) > MAX_ENTRIES:
         return None
     speller = _Speller(worked)
     model = [
@@ -138,7 +138,7 @@ def torch_script(worked: Worked) -> str | None:
     return "\n".join([*lines, "", *_run(worked, graph, model, wrt)]) + "\n"
 
 
-def _run(worked: Worked, graph: Graph, model: list[str], wrt: list[str]) -> list[str]:
+def _run(worked: WorkedExercise, graph: Graph, model: list[str], wrt: list[str]) -> list[str]:
     update, output = worked.plan.update, identifier(graph.output)
     lines = [
         *model,
@@ -176,7 +176,7 @@ def _optimiser(update: Update, weights: list[str]) -> str:
     )
 
 
-def _tensor(worked: Worked, key: str, *, differentiated: bool) -> str:
+def _tensor(worked: WorkedExercise, key: str, *, differentiated: bool) -> str:
     return f"torch.tensor({np.asarray(worked.solution.numbers[key]).tolist()}{', requires_grad=True' * differentiated})"
 
 

@@ -16,22 +16,22 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from tutor.attempts.session import Sitting
-from tutor.classes.assigned import AssignedSitting, find_sitting
+from tutor.attempts.session import AttemptSession
+from tutor.classes.assigned import AssignedSession, find_session
 from tutor.lesson.answers import GoalAnswer
-from tutor.lesson.lesson import Placed
+from tutor.lesson.lesson import PlacedStep
 from tutor.settings import named_mnist_folder
 from tutor.store.runs import Run, RunStore
 from tutor.store.work import Closed, Overtaken, WorkStore
 from tutor.training import idx
 from tutor.training.data import load
 from tutor.training.loop import Diverged, Training, start_training
-from tutor.training.recipe import MOST_MINUTES, Recipe, read_recipe
+from tutor.training.recipe import MAX_MINUTES, Recipe, read_recipe
 from tutor.training.report import Report, examine, pack_weights
 
 SECONDS_BETWEEN_REPORTS = 0.5
 # A run is let in on an estimate. On a slow machine it may take longer, but not without end.
-LONGEST_MINUTES = 2 * MOST_MINUTES
+MAX_RUNNING_MINUTES = 2 * MAX_MINUTES
 _PATIENCE_SECONDS = 300
 _NO_MNIST = "The worker that took this run does not have all of MNIST. Start it again, and tick the box to download it."
 
@@ -40,13 +40,13 @@ _NO_MNIST = "The worker that took this run does not have all of MNIST. Start it 
 class Goal:
     """A goal step of one attempt."""
 
-    sitting: Sitting
-    placed: Placed
+    session: AttemptSession
+    placed: PlacedStep
     answer: GoalAnswer
 
     @property
     def shows_example(self) -> bool:
-        return self.sitting.progress[self.placed].done and not self.sitting.withholds(self.placed)
+        return self.session.progress[self.placed].done and not self.session.withholds(self.placed)
 
     def mark(self, run: Run, report: Report, *, ran_to_the_end: bool) -> None:
         """A run that was cut short can reach the goal, but does not count as a miss."""
@@ -54,31 +54,31 @@ class Goal:
         if ran_to_the_end or mark.verdict == "correct":
             # With its id, since an answer that was typed with the same text would be taken for a repeat of it.
             with suppress(Closed, Overtaken):  # The run itself is still worth keeping.
-                self.sitting.record(self.placed, f"Run {run.number} ({run.id})", mark)
+                self.session.record(self.placed, f"Run {run.number} ({run.id})", mark)
 
 
 def find_goal(
     work: WorkStore, student: str, attempt_id: str | None, step: int | None, at: datetime | None = None
 ) -> Goal | None:
     """A run is judged `at` the time it was queued, so one that was in time counts however long it had to wait."""
-    sitting = find_sitting(work, attempt_id, at) if attempt_id else None
-    if sitting is None or sitting.attempt.student != student or step is None:
+    session = find_session(work, attempt_id, at) if attempt_id else None
+    if session is None or session.attempt.student != student or step is None:
         return None
-    if sitting.is_exam or not 0 <= step < len(sitting.lesson.steps) or step > sitting.progress.reached:
+    if session.is_exam or not 0 <= step < len(session.lesson.steps) or step > session.progress.reached:
         return None
-    placed = sitting.lesson.steps[step]
-    return Goal(sitting, placed, placed.step.answer) if isinstance(placed.step.answer, GoalAnswer) else None
+    placed = session.lesson.steps[step]
+    return Goal(session, placed, placed.step.answer) if isinstance(placed.step.answer, GoalAnswer) else None
 
 
 def goal_in_latest_attempt(goal: Goal) -> Goal | None:
     """The student may have started the lesson again since. None if its goal is not open there yet."""
-    sitting, student = goal.sitting, goal.sitting.attempt.student
-    if isinstance(sitting, AssignedSitting):
-        latest = sitting.made[-1][1]
+    session, student = goal.session, goal.session.attempt.student
+    if isinstance(session, AssignedSession):
+        latest = session.made[-1][1]
     else:
-        same = (each for each, _ in sitting.store.attempts(student) if each.problem == sitting.attempt.problem)
-        latest = next((each for each in same if each.mode == "guided"), sitting.attempt)
-    return find_goal(sitting.store, student, latest.id, goal.placed.index)
+        same = (each for each, _ in session.store.attempts(student) if each.problem == session.attempt.problem)
+        latest = next((each for each in same if each.mode == "guided"), session.attempt)
+    return find_goal(session.store, student, latest.id, goal.placed.index)
 
 
 class _Stopped(Exception):
@@ -159,10 +159,10 @@ class Job:
     def _descend(self, training: Training) -> tuple[str, str]:
         try:
             for _ in training.steps():
-                too_long = time.monotonic() - self._began > 60 * LONGEST_MINUTES
+                too_long = time.monotonic() - self._began > 60 * MAX_RUNNING_MINUTES
                 if (self._stop or too_long) and training.seen < training.total:
                     training.validate()
-                    return "stopped", f"It reached the limit of {LONGEST_MINUTES} minutes." if too_long else ""
+                    return "stopped", f"It reached the limit of {MAX_RUNNING_MINUTES} minutes." if too_long else ""
         except Diverged as error:
             return "diverged", str(error)
         return "finished", ""

@@ -1,4 +1,4 @@
-"""An instructor's own changes to a lesson: points, wording, hints, feedback for foreseen answers, and a plot."""
+"""An instructor's own changes to a lesson: points, wording, hints, feedback for anticipated answers, and a plot."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 from tutor.kinds.script import matches
 from tutor.kinds.spec import Exercise, PlotSpec, StepSpec, formula_at, refuse
 from tutor.lesson.answers.family import function_latex, heights, read_function
-from tutor.lesson.lesson import Foreseen, Part, Step
+from tutor.lesson.lesson import AnticipatedAnswer, Part, Step
 
 
 def adjusted(part: Part, spec: Exercise) -> Part:
@@ -40,12 +40,12 @@ def _changed(part: Part, step: Step, changes: StepSpec, pattern: str) -> Step:
         if step.answer is None:
             raise refuse("This step takes no answer.", "steps", pattern, "wrong")
         with formula_at("steps", pattern, "wrong", position):
-            step.answer.read_foreseen(wrong.answer, part.worked)
+            step.answer.read_anticipated(wrong.answer, part.worked)
     return replace(
         step,
         points=step.points if changes.points is None else changes.points,
         prompt=changes.prompt or step.prompt,
         hints=step.hints if changes.hints is None else tuple(changes.hints),
         graded_hints=step.graded_hints if changes.hints is None else None,
-        foreseen=(*step.foreseen, *(Foreseen(wrong.answer, wrong.feedback) for wrong in changes.wrong)),
+        foreseen=(*step.foreseen, *(AnticipatedAnswer(wrong.answer, wrong.feedback) for wrong in changes.wrong)),
     )

@@ -17,10 +17,10 @@ from tutor.kinds.spec import Draw, Exercise, Kind, Prose, formula_at, refuse
 from tutor.layers.layer import LAYER_TYPES
 from tutor.lesson.answers import DesignAnswer
 from tutor.lesson.lesson import Part, Step
-from tutor.lesson.marks import Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import StudentWork
+from tutor.lesson.worked import WorkedExercise
 
-MOST_TRIES = 3_000
+MAX_TRIES = 3_000
 
 
 class Design(Exercise):
@@ -33,7 +33,7 @@ class Design(Exercise):
     hints: list[Prose] = []
 
 
-def teach(spec: Design, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Design, worked: WorkedExercise, draw: Draw) -> Part:
     if len(spec.input) == 1 or len(spec.output) != len(spec.input):
         raise refuse("The input and the output each need channels, and the same one or two other sizes.", "output")
     computes = None
@@ -46,9 +46,13 @@ def teach(spec: Design, worked: Worked, draw: Draw) -> Part:
     start, goal = (channels_first(sizes, spec.channels) for sizes in (spec.input, spec.output))
     answer = DesignAnswer(start, goal, "", tuple(spec.using), computes, spec.channels == "last")
     with formula_at("example"):
-        designs = [spec.example] if spec.example else islice(_simple_designs(answer), MOST_TRIES)
+        designs = [spec.example] if spec.example else islice(_simple_designs(answer), MAX_TRIES)
         example = next(
-            (text for text in designs if answer.mark(answer.read(text, worked), worked, Work()).verdict == "correct"),
+            (
+                text
+                for text in designs
+                if answer.mark(answer.read(text, worked), worked, StudentWork()).verdict == "correct"
+            ),
             None,
         )
     if example is None:
@@ -87,4 +91,4 @@ def _simple_designs(answer: DesignAnswer) -> Iterator[str]:
         yield from map(", ".join, product(*map(layers, using)))
 
 
-KIND = Kind(Design, lambda spec, draw: Worked(), teach)
+KIND = Kind(Design, lambda spec, draw: WorkedExercise(), teach)

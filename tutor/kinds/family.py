@@ -11,8 +11,8 @@ from tutor.kinds.wording import listed, table
 from tutor.lesson.answers import FamilyAnswer
 from tutor.lesson.answers.family import POINTS, heights, read_function
 from tutor.lesson.lesson import Part, Step
-from tutor.lesson.marks import Work, literal
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import StudentWork, literal
+from tutor.lesson.worked import WorkedExercise
 
 
 class Example(Strict):
@@ -27,7 +27,7 @@ class Family(Exercise):
     hints: list[Prose] = []
 
 
-def teach(spec: Family, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Family, worked: WorkedExercise, draw: Draw) -> Part:
     if len({"x", *spec.parameters}) <= len(spec.parameters):
         raise refuse("The parameters need different names, and none can be x.", "parameters")
     members = []
@@ -40,7 +40,7 @@ def teach(spec: Family, worked: Worked, draw: Draw) -> Part:
     answer = FamilyAnswer(tuple(spec.parameters), tuple(members), "; ".join([spec.example.family, *settings]))
     with formula_at("example"):
         reading = answer.read(answer.example, worked)
-    if answer.mark(reading, worked, Work()).verdict != "correct":
+    if answer.mark(reading, worked, StudentWork()).verdict != "correct":
         raise refuse("With these settings, this family does not give every member exactly.", "example")
     label, functions = f"f(x; {answer.parameter_latex})", [f"${latex}$" for latex in answer.member_latex]
     shown = table(["Function", f"${answer.parameter_latex}$"], zip(functions, map(literal, settings), strict=True))
@@ -56,4 +56,4 @@ def teach(spec: Family, worked: Worked, draw: Draw) -> Part:
     return Part(worked, (step,))
 
 
-KIND = Kind(Family, lambda spec, draw: Worked(), teach)
+KIND = Kind(Family, lambda spec, draw: WorkedExercise(), teach)

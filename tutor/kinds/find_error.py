@@ -1,4 +1,4 @@
-"""`kind: find-error`: a worked solution with one known mistake planted in it, to be found and mended."""
+"""`kind: find-error`: a worked solution with one known mistake planted in it, to be found and fixed."""
 
 import random
 from collections.abc import Sequence
@@ -22,14 +22,14 @@ from tutor.lesson.answers.choice import Option
 from tutor.lesson.judging.diagnosis import explanation
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.mistakes import DRAW_RULES, MISTAKE_IDS, RULES, Trial, places_in, trials
 from tutor.mistakes.mistake import Rule
 
-MOST_CELLS = 400
-MOST_LINES = 20
+MAX_CELLS = 400
+MAX_LINES = 20
 # A planted mistake changes its line by at least this share, so that it cannot pass for rounding.
-LEAST_CHANGE = 0.05
+MIN_CHANGE = 0.05
 
 
 class FindError(Backprop):
@@ -40,7 +40,7 @@ class FindError(Backprop):
 class _Solution:
     """The working of the first row and the first update, as lines that a person would write."""
 
-    worked: Worked
+    worked: WorkedExercise
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -88,30 +88,32 @@ class _Solution:
         if any(np.shape(values[cell.key]) != cell.shape for cell in self.cells):
             return None
         changed = [key for key in self.lines if not np.allclose(values[key], truth[key], rtol=1e-9, atol=1e-12)]
-        if not changed or np.allclose(values[changed[0]], truth[changed[0]], rtol=LEAST_CHANGE, atol=1e-9):
+        if not changed or np.allclose(values[changed[0]], truth[changed[0]], rtol=MIN_CHANGE, atol=1e-9):
             return None
-        # One wrong slope may be written into several lines, and then no single line is the faulty one.
+        # One wrong derivative may be written into several lines, and then no single line is the faulty one.
         miswritten = [key for key in self.lines if self.formula(key, trial.swapped) != self.formula(key, {})]
         return (values, changed) if miswritten == changed[:1] else None
 
 
-def can_plant(worked: Worked) -> bool:
+def can_plant(worked: WorkedExercise) -> bool:
     return plant(worked, random.Random(0)) is not None
 
 
-def _can_be_written_out(worked: Worked) -> bool:
+def _can_be_written_out(worked: WorkedExercise) -> bool:
     """Whether the solution is a graph's, in numbers that fit on a line."""
-    if worked.graph is None or not worked.solution.has_numbers or len(worked.sheet.cells) > 10 * MOST_CELLS:
+    if worked.graph is None or not worked.solution.has_numbers or len(worked.sheet.cells) > 10 * MAX_CELLS:
         return False
     solution = _Solution(worked)
     return (
-        len(solution.cells) <= MOST_CELLS
+        len(solution.cells) <= MAX_CELLS
         and len(solution.lines) > 2
         and all(map(worked.notation.result, solution.lines))
     )
 
 
-def plant(worked: Worked, rng: random.Random, rules: Sequence[Rule] = RULES, mistake: str | None = None) -> Part | None:
+def plant(
+    worked: WorkedExercise, rng: random.Random, rules: Sequence[Rule] = RULES, mistake: str | None = None
+) -> Part | None:
     """Each mistake that fits is as likely as any other. None if none does."""
     if not _can_be_written_out(worked):
         return None
@@ -139,8 +141,8 @@ def _steps(
 ) -> tuple[Step, ...]:
     worked, lines, faulty = solution.worked, solution.lines, changed[0]
     at = lines.index(faulty)
-    start = rng.randint(max(at - MOST_LINES + 1, 0), min(at, max(len(lines) - MOST_LINES, 0)))
-    written = {key: solution.written(key, trial.swapped, values) for key in lines[start : start + MOST_LINES]}
+    start = rng.randint(max(at - MAX_LINES + 1, 0), min(at, max(len(lines) - MAX_LINES, 0)))
+    written = {key: solution.written(key, trial.swapped, values) for key in lines[start : start + MAX_LINES]}
     knock_on = "Its number is off, but only because of a line above it. Its own working is sound."
     options = [
         Option(
@@ -150,7 +152,7 @@ def _steps(
         )
         for n, (key, text) in enumerate(written.items(), 1)
     ]
-    slip = explanation(worked, trial)
+    mistake = explanation(worked, trial)
     side = (
         "forward pass"
         if worked.sheet[faulty].role == "value"
@@ -167,23 +169,23 @@ def _steps(
             "Do not redo the arithmetic. Check each line's formula against the gate that it is about.",
             f"It is in the {side}.",
         ),
-        working=f"{written[faulty]}\n\n{slip}",
+        working=f"{written[faulty]}\n\n{mistake}",
         shows=tuple(lines[:start]),
     )
-    mend = _mending(solution, "mend", faulty, "Mend the faulty line. What should it come to?", slip)
-    # Were the first step to earn the lines above the fault, the graph's question marks would point to it.
-    steps = [find, replace(mend, recap=f"It read: {written[faulty]}", shows=tuple(lines[start:at]))]
+    fix = _correction(solution, "mend", faulty, "Fix the wrong line. What should it come to?", mistake)
+    # Were the first step to earn the lines above the error, the graph's question marks would point to it.
+    steps = [find, replace(fix, recap=f"It read: {written[faulty]}", shows=tuple(lines[start:at]))]
     if len(changed) > 1:
         prompt = f"Now carry the repair forward. What should ${worked.notation.label(changed[-1])}$ be?"
         idea = "Redo each line that used the faulty one. All the others stand."
-        carry = _mending(solution, "carry", changed[-1], prompt, idea)
+        carry = _correction(solution, "carry", changed[-1], prompt, idea)
         redone = [solution.written(key, {}, worked.solution.numbers) for key in changed[1:-1][-6:]]
         sound = tuple(key for key in lines if key not in changed)
         steps.append(replace(carry, shows=sound, earns=tuple(changed), working="\n\n".join([*redone, carry.working])))
     return tuple(steps)
 
 
-def _mending(solution: _Solution, key: str, cell: str, prompt: str, idea: str) -> Step:
+def _correction(solution: _Solution, key: str, cell: str, prompt: str, idea: str) -> Step:
     worked, formula = solution.worked, solution.formula(cell, {})
     notation, shape = worked.notation, worked.sheet[cell].shape
     label, symbols, result = notation.label(cell), notation.symbols(formula), notation.result(cell)
@@ -203,7 +205,7 @@ def _mending(solution: _Solution, key: str, cell: str, prompt: str, idea: str) -
     )
 
 
-def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
+def teach(spec: FindError, worked: WorkedExercise, draw: Draw) -> Part:
     if spec.mistake not in (None, *MISTAKE_IDS):
         raise refuse(
             f"“{str(spec.mistake)[:40]}” is not a known mistake. They are {', '.join(MISTAKE_IDS)}.", "mistake"
@@ -219,7 +221,7 @@ def teach(spec: FindError, worked: Worked, draw: Draw) -> Part:
     raise refuse("No such mistake changes just one line of this solution. Try other numbers.", "mistake")
 
 
-def work(spec: FindError, draw: Draw) -> Worked:
+def work(spec: FindError, draw: Draw) -> WorkedExercise:
     """A draw of numbers that hides the mistake is refused here, where another can still be tried."""
     worked = backprop.KIND.work(spec, draw)
     teach(spec, worked, draw)

@@ -22,7 +22,7 @@ from tutor.lesson.answers.naming import vocabulary_of
 from tutor.lesson.judging.points import ASSUMED, STYLES
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.plan import add_sizes
 
 KEY = "answer"
@@ -54,13 +54,13 @@ class Question(Exercise):
         return self
 
 
-def work(spec: Question, draw: Draw) -> Worked:
+def work(spec: Question, draw: Draw) -> WorkedExercise:
     sheet = Sheet()
     shapes = (value.shape for value in spec.variables.values())
     add_sizes(sheet, list(dict.fromkeys(size for shape in shapes for size in shape if isinstance(size, str))))
     for name, value in spec.variables.items():
         sheet.add(Cell(value_key(name), "value", name_latex(name), value.shape, None, value.given(name, draw), name))
-    worked = Worked(sheet, figures=spec.precision)
+    worked = WorkedExercise(sheet, figures=spec.precision)
     label = spec.label or r"\text{the answer}"
     conditions = []
     for position, text in enumerate(spec.assume):
@@ -81,12 +81,12 @@ def work(spec: Question, draw: Draw) -> Worked:
             raise refuse("An answer is a number, a list of numbers or a formula.", "answer")
         formula = None if value.shape else number(value.numbers[0])
         sheet.add(Cell(KEY, "value", label, value.shape, formula, Given(value.numbers) if value.shape else None))
-    worked = Worked(sheet, figures=spec.precision)
+    worked = WorkedExercise(sheet, figures=spec.precision)
     _check_answer(worked)
     return worked
 
 
-def _check_answer(worked: Worked) -> None:
+def _check_answer(worked: WorkedExercise) -> None:
     sheet = worked.sheet
     try:
         numbers = worked.solution.numbers
@@ -100,7 +100,7 @@ def _check_answer(worked: Worked) -> None:
         raise refuse(f"The answer has no value: {error}.", "answer") from None
 
 
-def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Question, worked: WorkedExercise, draw: Draw) -> Part:
     step = Step(
         KEY,
         "question",
@@ -136,7 +136,7 @@ def teach(spec: Question, worked: Worked, draw: Draw) -> Part:
     return Part(worked, (replace(step, answer=answer, working=display(spec.label, *sides), summary=summary),))
 
 
-def _form(text: str, worked: Worked, position: int) -> Expr:
+def _form(text: str, worked: WorkedExercise, position: int) -> Expr:
     function = ALIASES.get(text, text)
     if function in OPERATIONS and value_key(text) not in worked.sheet:
         return call(function)

@@ -8,20 +8,20 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from tutor.algebra.expressions import Ref, call, number
-from tutor.autodiff.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Given, Sheet
 from tutor.kinds.script import Script
 from tutor.kinds.spec import Count, Draw, Exercise, Kind, refuse
 from tutor.kinds.values import Value
 from tutor.kinds.wording import as_maths, calculation
 from tutor.lesson.answers import NumberAnswer, PairsAnswer, TensorAnswer
 from tutor.lesson.answers.pairs import Pair, Words, spelt, words_of
-from tutor.lesson.lesson import Foreseen, Part, Step
+from tutor.lesson.lesson import AnticipatedAnswer, Part, Step
 from tutor.lesson.marks import literal
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-MOST_WORDS = 16
-MOST_VOCABULARY = 8
+MAX_WORDS = 16
+MAX_VOCABULARY = 8
 WORDS_ASKED = 2
 
 
@@ -59,18 +59,18 @@ def _text(spec: Sequence, draw: Draw) -> _Text:
 
 def _check(spec: Sequence, words: Words, position: int) -> None:
     size = len(set(words))
-    if not spec.window < len(words) <= MOST_WORDS:
-        raise refuse(f"A sentence needs more words than the window, and at most {MOST_WORDS}.", "sentence", position)
-    if {"encode", "embed"} & set(spec.stages) and not 2 <= size <= MOST_VOCABULARY:
-        raise refuse(f"To be encoded, a sentence needs 2 to {MOST_VOCABULARY} different words.", "sentence", position)
+    if not spec.window < len(words) <= MAX_WORDS:
+        raise refuse(f"A sentence needs more words than the window, and at most {MAX_WORDS}.", "sentence", position)
+    if {"encode", "embed"} & set(spec.stages) and not 2 <= size <= MAX_VOCABULARY:
+        raise refuse(f"To be encoded, a sentence needs 2 to {MAX_VOCABULARY} different words.", "sentence", position)
     matrix = spec.embedding
     if matrix and (len(matrix.shape) != 2 or matrix.shape[0] != size or not (matrix.numbers or matrix.range)):
         raise refuse(f"The embedding needs a row of numbers for each of the {size} different words.", "embedding")
-    if matrix and int(matrix.shape[1]) > MOST_VOCABULARY:
-        raise refuse(f"A word's vector is past the limit of {MOST_VOCABULARY} numbers.", "embedding")
+    if matrix and int(matrix.shape[1]) > MAX_VOCABULARY:
+        raise refuse(f"A word's vector is past the limit of {MAX_VOCABULARY} numbers.", "embedding")
 
 
-def work(spec: Sequence, draw: Draw) -> Worked:
+def work(spec: Sequence, draw: Draw) -> WorkedExercise:
     text, sheet = _text(spec, draw), Sheet()
 
     def size(key: str, label: str, value: int) -> Ref:
@@ -85,16 +85,16 @@ def work(spec: Sequence, draw: Draw) -> Worked:
         )
         for n, word in enumerate(text.asked, 1):
             product = call("matmul", call("transpose", matrix), Ref(f"onehot/{n}"))
-            site = Site("forward", {"gate": product})
+            site = CellOrigin("forward", {"gate": product})
             sheet.derive(f"embedding/{n}", "value", f"e_{{{as_maths(word)}}}", product, site=site)
         sizes = size("words", "V", len(text.vocabulary)), size("width", "d", int(spec.embedding.shape[1]))
         sheet.derive("parameters", "update", r"\text{parameters}", call("multiply", *sizes))
     count = call("subtract", size("length", "n", len(text.words)), size("window", "k", spec.window))
     sheet.derive("count", "value", r"\text{pairs}", count)
-    return Worked(sheet, figures=spec.precision)
+    return WorkedExercise(sheet, figures=spec.precision)
 
 
-def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Sequence, worked: WorkedExercise, draw: Draw) -> Part:
     text, script = _text(spec, draw), Script(spec.stages, spec.ask)
     words, k = text.words, spec.window
     for n, word in enumerate(text.asked, 1):
@@ -106,7 +106,7 @@ def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
     prompt = (
         f"A network reads a window of {k} and predicts the next word. How many training pairs does the sentence give?"
     )
-    one_over = Foreseen(str(len(words) - k + 1), "That counts the windows. The last one has no word after it.")
+    one_over = AnticipatedAnswer(str(len(words) - k + 1), "That counts the windows. The last one has no word after it.")
     script.offer(
         "count",
         "window",
@@ -143,7 +143,7 @@ def teach(spec: Sequence, worked: Worked, draw: Draw) -> Part:
     )
 
 
-def _one_hot(worked: Worked, text: _Text, word: str, step: Step) -> Step:
+def _one_hot(worked: WorkedExercise, text: _Text, word: str, step: Step) -> Step:
     label, place = worked.notation.label(step.cell), text.vocabulary.index(word) + 1
     idea = "A one-hot vector has an entry for each word of the vocabulary: 1 for this word, and 0 for every other."
     where = f"“{literal(word)}” is word {place} of the {len(text.vocabulary)} in the vocabulary."
@@ -159,7 +159,7 @@ def _one_hot(worked: Worked, text: _Text, word: str, step: Step) -> Step:
     )
 
 
-def _embedding_steps(script: Script, worked: Worked, text: _Text) -> None:
+def _embedding_steps(script: Script, worked: WorkedExercise, text: _Text) -> None:
     idea = "The zeros wipe out every row of $E$ but one, so the product just looks up that word's row."
     for n, word in enumerate(text.asked, 1):
         key, prompt = f"embedding/{n}", rf"Embed “{literal(word)}”: work out $E^\top x$ for its one-hot vector $x$."

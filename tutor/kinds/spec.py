@@ -1,4 +1,4 @@
-"""What all kinds of exercise share: the common keys, faults, and the draw of a student's numbers."""
+"""What all kinds of exercise share: the common keys, errors, and the draw of a student's numbers."""
 
 import pathlib
 import random
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.lesson.lesson import Part
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 DEFAULT_SEED = 0
 Path = tuple[str | int, ...]
@@ -60,7 +60,7 @@ class Exercise(Strict):
 
 
 @dataclass(frozen=True)
-class Fault:
+class FieldError:
     # The keys that lead to it, and for a block of text such as `model`, the line within that, from 0.
     path: Path
     message: str
@@ -68,13 +68,13 @@ class Fault:
 
 
 class SpecError(Exception):
-    def __init__(self, *faults: Fault) -> None:
-        super().__init__("; ".join(fault.message for fault in faults))
-        self.faults = faults
+    def __init__(self, *errors: FieldError) -> None:
+        super().__init__("; ".join(error.message for error in errors))
+        self.errors = errors
 
 
 def refuse(message: str, *path: str | int) -> SpecError:
-    return SpecError(Fault(path, message))
+    return SpecError(FieldError(path, message))
 
 
 @contextmanager
@@ -106,6 +106,6 @@ class Draw:
 class Kind:
     schema: type[Exercise]
     # work(spec, draw) writes the sheet. It is quick, since many draws may be tried.
-    work: Callable[[Any, Draw], Worked]
+    work: Callable[[Any, Draw], WorkedExercise]
     # teach(spec, worked, draw) writes the steps.
-    teach: Callable[[Any, Worked, Draw], Part]
+    teach: Callable[[Any, WorkedExercise, Draw], Part]

@@ -7,7 +7,7 @@ from pydantic import Field
 from tutor.kinds.spec import Count, Draw, Exercise, Kind, Path, Prose, Strict, refuse
 from tutor.lesson.answers.goal import RULES, Design, GoalAnswer, outline
 from tutor.lesson.lesson import Part, Step
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.training.model import parameter_count
 from tutor.training.recipe import Recipe, RecipeError, Settings, as_fields, check_cost, read_recipe
 
@@ -48,7 +48,7 @@ class Training(Exercise, Run):
     hints: list[Prose] = []
 
 
-def teach(spec: Training, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Training, worked: WorkedExercise, draw: Draw) -> Part:
     example = as_fields(Settings(data=spec.data).model_dump()) | spec.fields()
     starter = example | spec.starter.fields()
     recipe = _recipe(spec, example, ())
@@ -79,7 +79,7 @@ def _recipe(run: Run, fields: dict[str, str], path: Path) -> Recipe:
         recipe = read_recipe(fields)
         check_cost(recipe)
     except RecipeError as error:
-        name, message = next(iter(error.faults.items()))
+        name, message = next(iter(error.errors.items()))
         raise refuse(message, *path, *(["update"] if name in Optimiser.model_fields else []), name) from None
     return recipe
 
@@ -92,4 +92,4 @@ def _one_way(recipe: Recipe) -> str:
     )
 
 
-KIND = Kind(Training, lambda spec, draw: Worked(), teach)
+KIND = Kind(Training, lambda spec, draw: WorkedExercise(), teach)

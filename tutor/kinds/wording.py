@@ -7,10 +7,10 @@ from dataclasses import replace
 from tutor.algebra.expressions import Expr, keys_in
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
-def calculation(worked: Worked, prompt: str, idea: str, step: Step) -> Step:
+def calculation(worked: WorkedExercise, prompt: str, idea: str, step: Step) -> Step:
     """A step that asks for a cell. Its hints go from the idea, to the rule, to the numbers."""
     notation, formula = worked.notation, worked.sheet.formula(step.cell)
     label, result = notation.label(step.cell), notation.result(step.cell)

@@ -9,8 +9,8 @@ from tutor.algebra.expressions import Expr, call
 from tutor.algebra.figures import exactly
 from tutor.algebra.operations.windows import Sizes, Window
 
-MOST_LAYERS = 200
-LARGEST_SIZE = 1_000_000
+MAX_LAYERS = 200
+MAX_SIZE = 1_000_000
 
 
 @dataclass(frozen=True)

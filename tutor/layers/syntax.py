@@ -16,7 +16,7 @@ from tutor.algebra.reading.splitting import split_outside_brackets
 from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import dimensions
 from tutor.algebra.suggestions import closest, with_suggestion
-from tutor.layers.layer import LARGEST_SIZE, LAYER_TYPES, Layer, LayerType
+from tutor.layers.layer import LAYER_TYPES, MAX_SIZE, Layer, LayerType
 from tutor.layers.network import written_shape
 from tutor.solver.solution import constant
 
@@ -81,7 +81,7 @@ def _with_same_padding(window: Window, space: Sizes) -> Window:
 
 
 def read_layers(text: str) -> list[WrittenLayer]:
-    """Layers parted by new lines, semicolons, commas or arrows. An activation= becomes a layer of its own."""
+    """Layers separated by new lines, semicolons, commas or arrows. An activation= becomes a layer of its own."""
     check_length(text)
     text = re.sub(r"#.*", "", text)
     if sequential := _SEQUENTIAL.fullmatch(text):
@@ -238,8 +238,8 @@ def _sizes(noun: str, value: Argument, axes: int, least: int = 1) -> Sizes:
     if isinstance(value, str) or (isinstance(value, Fraction) and value.denominator != 1):
         raise Unreadable(f"Give {noun} as a whole number, not “{str(value)[:40]}”.")
     sizes = per_axis(noun, value if isinstance(value, tuple) else int(value), axes, least)
-    if max(sizes) > LARGEST_SIZE:
-        raise Unreadable(f"A layer's sizes are past the limit of {LARGEST_SIZE:,}.")
+    if max(sizes) > MAX_SIZE:
+        raise Unreadable(f"A layer's sizes are past the limit of {MAX_SIZE:,}.")
     return sizes
 
 

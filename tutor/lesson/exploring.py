@@ -14,14 +14,14 @@ from tutor.algebra.figures import magnitude
 from tutor.autodiff.keys import AFTER, gradient_key, pass_suffix, setting_key, value_key
 from tutor.autodiff.optimizers import formula
 from tutor.autodiff.sheet import rerun
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.solution import sheet_work
 from tutor.solver.tracing import entry_key
 
 # A what-if is left out where its many reruns would keep the page waiting.
-MOST_CELLS = 1_500
-MOST_WORK = 300_000
-MOST_NUDGED = 6
+MAX_CELLS = 1_500
+MAX_WORK = 300_000
+MAX_NUDGED = 6
 TRAIL_STEPS = 30
 
 
@@ -53,24 +53,24 @@ class Landscape:
     final_losses: dict[str, float]
 
 
-def _loss(worked: Worked, key: str, held: Mapping[str, Value]) -> Value:
+def _loss(worked: WorkedExercise, key: str, held: Mapping[str, Value]) -> Value:
     try:
         return rerun(worked.sheet.feeding([key]), worked.solution.numbers, FLOAT, held)[key]
     except Undefined:
         return math.nan
 
 
-def _affordable(worked: Worked, key: str) -> bool:
+def _affordable(worked: WorkedExercise, key: str) -> bool:
     cells = worked.sheet.feeding([key])
-    return len(cells) <= MOST_CELLS and sheet_work(worked.sheet, cells) <= MOST_WORK
+    return len(cells) <= MAX_CELLS and sheet_work(worked.sheet, cells) <= MAX_WORK
 
 
-def loss_keys(worked: Worked) -> tuple[str, str]:
+def loss_keys(worked: WorkedExercise) -> tuple[str, str]:
     assert worked.graph is not None
     return value_key(worked.graph.output), value_key(worked.graph.output, pass_suffix(AFTER))
 
 
-def by_rate(worked: Worked) -> Curve | None:
+def by_rate(worked: WorkedExercise) -> Curve | None:
     """The loss after the update, for rates from 0 to well past the point of overshooting."""
     before, after = loss_keys(worked)
     if after not in worked.sheet or not _affordable(worked, after):
@@ -87,12 +87,12 @@ def by_rate(worked: Worked) -> Curve | None:
     return Curve(rates, list(map(loss, rates)), rates.index(own))
 
 
-def nudges(worked: Worked) -> list[Nudge]:
+def nudges(worked: WorkedExercise) -> list[Nudge]:
     assert worked.graph is not None
     key, numbers = loss_keys(worked)[0], worked.solution.numbers
     names = [name for name in worked.graph.wrt if gradient_key(name) in numbers] if _affordable(worked, key) else []
     found = []
-    for name in names[:MOST_NUDGED]:
+    for name in names[:MAX_NUDGED]:
         weight, gradient = numbers[value_key(name)], numbers[gradient_key(name)]
         at = tuple(map(int, np.unravel_index(np.argmax(np.abs(gradient)), np.shape(gradient))))
         unit = np.zeros(np.shape(weight))
@@ -103,7 +103,7 @@ def nudges(worked: Worked) -> list[Nudge]:
     return found
 
 
-def landscape(worked: Worked) -> Landscape | None:
+def landscape(worked: WorkedExercise) -> Landscape | None:
     """For two scalar weights: the loss over their plane, and where the file's rule and plain descent each go."""
     graph, update = worked.graph, worked.plan.update
     assert graph is not None
@@ -130,7 +130,7 @@ def landscape(worked: Worked) -> Landscape | None:
     )
 
 
-def _trail(worked: Worked, *, plain: bool) -> Value:
+def _trail(worked: WorkedExercise, *, plain: bool) -> Value:
     graph, update, numbers = worked.graph, worked.plan.update, worked.solution.numbers
     assert graph is not None and update is not None
     lines, direction = ([], "g") if plain else update.lines()

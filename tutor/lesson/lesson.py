@@ -6,9 +6,16 @@ from typing import Any
 
 from tutor.layers.network import Network
 from tutor.lesson.answers import AnyAnswer
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-_STAGE_TITLES = {"result": "What happened", "field": "Receptive field"}
+_STAGE_TITLES = {
+    "chain": "Backward pass",
+    "local": "Local gradients",
+    "forward": "Forward pass",
+    "mend": "Fix it",
+    "result": "What happened",
+    "field": "Receptive field",
+}
 
 
 def stage_title(stage: str) -> str:
@@ -16,7 +23,7 @@ def stage_title(stage: str) -> str:
 
 
 @dataclass(frozen=True)
-class Foreseen:
+class AnticipatedAnswer:
     """A wrong answer that the instructor expects, and what to say to it."""
 
     answer: str
@@ -54,7 +61,7 @@ class Step:
     # The name of a picture to explore.
     exhibit: str = ""
     points: float = 1
-    foreseen: tuple[Foreseen, ...] = ()
+    foreseen: tuple[AnticipatedAnswer, ...] = ()
     # Whether a later step's question states its answer.
     told_later: bool = False
 
@@ -81,7 +88,7 @@ class Step:
 class Part:
     """One exercise."""
 
-    worked: Worked
+    worked: WorkedExercise
     steps: tuple[Step, ...] = ()
     id: str = ""
     title: str = ""
@@ -105,7 +112,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedStep:
     """A step, with its place in the whole lesson."""
 
     index: int
@@ -126,12 +133,12 @@ class Lesson:
     explanation: str = ""
 
     @cached_property
-    def steps(self) -> list[Placed]:
+    def steps(self) -> list[PlacedStep]:
         pairs = [(part, step) for part in self.parts for step in part.steps]
-        return [Placed(index, part, step) for index, (part, step) in enumerate(pairs)]
+        return [PlacedStep(index, part, step) for index, (part, step) in enumerate(pairs)]
 
     @cached_property
-    def by_key(self) -> dict[str, Placed]:
+    def by_key(self) -> dict[str, PlacedStep]:
         return {placed.key: placed for placed in self.steps}
 
     @cached_property

@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from tutor.algebra.errors import FormulaError, ShapeError, Unreadable
-from tutor.algebra.reading.formulas import LONGEST
+from tutor.algebra.reading.formulas import MAX_LENGTH
 from tutor.algebra.suggestions import closest, with_suggestion
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.lesson import Lesson
-from tutor.lesson.marks import Mark, Verdict, Work, literal, sentence
+from tutor.lesson.marks import Mark, StudentWork, Verdict, literal, sentence
 
 
 @dataclass
 class Marker:
     lesson: Lesson
     # By part id.
-    _work: dict[str, Work] = field(default_factory=lambda: defaultdict(Work))
+    _work: dict[str, StudentWork] = field(default_factory=lambda: defaultdict(StudentWork))
 
     def read(self, key: str, text: str) -> Reading | Mark:
         """The answer as it is understood, or an `invalid` mark that says why it is not."""
@@ -33,7 +33,7 @@ class Marker:
             reading = answer.read(text, part.worked)
         except FormulaError as error:
             return refusal(error)
-        if len(text) <= LONGEST:
+        if len(text) <= MAX_LENGTH:
             readings[key] = text, reading
         return reading
 
@@ -52,7 +52,7 @@ class Marker:
         placed = self.lesson.by_key.get(key)
         if placed and mark.verdict == "wrong":
             for foreseen in placed.step.foreseen:
-                if answer.same(reading, answer.read_foreseen(foreseen.answer, part.worked), part.worked):
+                if answer.same(reading, answer.read_anticipated(foreseen.answer, part.worked), part.worked):
                     return replace(mark, feedback=foreseen.feedback)
         return mark
 

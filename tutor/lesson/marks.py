@@ -29,7 +29,7 @@ class Mark:
 
 
 @dataclass
-class Work:
+class StudentWork:
     """What one student has answered so far, and been shown, by cell."""
 
     # Numbers that were accepted, with whatever rounding they had.

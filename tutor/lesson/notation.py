@@ -22,8 +22,8 @@ from tutor.solver.solution import Solution
 from tutor.solver.tracing import entry_key, split_entry_key
 
 # Larger tensors are left to the grids beside the lesson.
-MOST_TYPESET_ENTRIES = 16
-LONGEST_COLUMN = 4
+MAX_TYPESET_ENTRIES = 16
+MAX_COLUMN_LENGTH = 4
 _COLOURS = {"local": "gradient", "flow": "gradient", "setting": "update"}
 
 
@@ -62,7 +62,7 @@ class Notation:
     signals: bool = False
 
     def is_row(self, length: int) -> bool:
-        return self.signals or length > LONGEST_COLUMN
+        return self.signals or length > MAX_COLUMN_LENGTH
 
     def label(self, key: str) -> str:
         cell = self.solution.sheet[key]
@@ -91,7 +91,7 @@ class Notation:
     def result(self, key: str) -> str:
         """The value as the last side of an equation, marked if it is rounded."""
         cell = self.solution.sheet[key]
-        if entries(cell.shape) > MOST_TYPESET_ENTRIES or len(cell.shape) > 2:
+        if entries(cell.shape) > MAX_TYPESET_ENTRIES or len(cell.shape) > 2:
             return ""
         places = np.ndindex(np.shape(self.solution.numbers[key]))
         exact = all(self.solution.exact(key, at) == self.text(key, at) for at in places)
@@ -135,7 +135,7 @@ class Notation:
         name, at = split_entry_key(key) if key not in self.solution.sheet else (key, ())
         cell = self.solution.sheet[name]
         shape = () if at else cell.shape
-        if entries(shape) > MOST_TYPESET_ENTRIES or len(shape) > 2 or (value is not None and np.shape(value) != shape):
+        if entries(shape) > MAX_TYPESET_ENTRIES or len(shape) > 2 or (value is not None and np.shape(value) != shape):
             return self._symbol(key)
 
         def text(index: tuple[int, ...]) -> str:

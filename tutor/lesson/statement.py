@@ -6,11 +6,11 @@ from tutor.algebra.expressions import Call, Ref
 from tutor.algebra.latex import Typeset, typeset
 from tutor.algebra.names import name_latex
 from tutor.autodiff.graph import Graph
-from tutor.autodiff.keys import setting_key, value_key
+from tutor.autodiff.keys import parse_key, setting_key, value_key
 from tutor.autodiff.optimizers import Update, formula
 from tutor.autodiff.sheet import Cell
 from tutor.lesson.notation import inline, shape_latex
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.labels import partial
 
 _DOMAINS = {
@@ -34,26 +34,26 @@ class Statement:
     rule: list[str] = field(default_factory=list)
 
 
-def statement_of(worked: Worked) -> Statement:
+def statement_of(worked: WorkedExercise) -> Statement:
     statement, notation = Statement(), worked.notation
     if worked.graph:
         _add_equations(statement, worked, worked.graph)
     if worked.plan.update and not worked.plan.update.plain:
         statement.rule = _rule(worked, worked.plan.update)
-    rows: dict[str, list[str]] = {}
+    rows: dict[int, list[str]] = {}
     for key, cell in worked.sheet.cells.items():
         if not cell.given or not cell.name or cell.given.domain == "size":
             continue
-        label, row = notation.label(key), key.partition("@row")[2]
+        label, row = notation.label(key), parse_key(key).row
         if not worked.solution.has_numbers:
-            statement.givens += filter(None, [_described(label, cell)] if row in ("", "1") else [])
+            statement.givens += filter(None, [_described(label, cell)] if row in (None, 1) else [])
         elif not notation.result(key):
             statement.tensors.append(key)
         elif row:
             rows.setdefault(row, []).append(inline(label, notation.value(key)))
         else:
             statement.givens.append(inline(label, notation.value(key)))
-    statement.givens += [rf"\text{{row {row}: }}" + r",\ ".join(values) for row, values in rows.items()]
+    statement.givens += [rf"\text{{example {row}: }}" + r",\ ".join(values) for row, values in rows.items()]
     return statement
 
 
@@ -65,7 +65,7 @@ def _described(label: str, cell: Cell) -> str:
     return label + space + rf"\text{{{', ' if space else ' is '}{domain}}}"
 
 
-def _add_equations(statement: Statement, worked: Worked, graph: Graph) -> None:
+def _add_equations(statement: Statement, worked: WorkedExercise, graph: Graph) -> None:
     notation = worked.notation
     for gate in graph.own_gates.values():
         sides = (Call("gate", tuple(map(Ref, gate.parameters)), gate=gate), gate.body)
@@ -86,7 +86,7 @@ def _add_equations(statement: Statement, worked: Worked, graph: Graph) -> None:
     statement.equations += [f"{notation.symbol(key)} = {notation.label(key)}" for key in worked.nicknames.values()]
 
 
-def _rule(worked: Worked, update: Update) -> list[str]:
+def _rule(worked: WorkedExercise, update: Update) -> list[str]:
     """The rule for any weight w."""
     assert worked.graph is not None
     lines, direction = update.lines()

@@ -22,7 +22,7 @@ Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
-class Worked:
+class WorkedExercise:
     sheet: Sheet = field(default_factory=Sheet)
     graph: Graph | None = None
     plan: Plan = field(default_factory=Plan)

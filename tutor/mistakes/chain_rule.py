@@ -3,21 +3,21 @@
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, call, combine, operands, rebuild, substitute
 from tutor.algebra.operations.names import Op
 from tutor.autodiff.keys import update_key
-from tutor.mistakes.mistake import Place, mistake
+from tutor.mistakes.mistake import MistakeSite, mistake
 
 _MISSED = "<node> is used more than once, and it moves the result along every one of those paths. One is missing here."
 
 
 @mistake("path-missed", "paths both-edges", _MISSED, title="Left out a path", skills="adding-paths")
-def one_path_left_out(place: Place) -> list[Expr]:
+def one_path_left_out(place: MistakeSite) -> list[Expr]:
     flows = operands(place.formula, Op.ADD)
-    # First and last lead the list, so that the same slip lines up across nodes with different numbers of uses.
+    # First and last lead the list, so that the same mistake lines up across nodes with different numbers of uses.
     order = [0, len(flows) - 1, *range(1, len(flows) - 1)][: min(len(flows), 12)]
     return [combine("add", *flows[:n], *flows[n + 1 :]) for n in order]
 
 
 @mistake("path-missed", "paths", "<node> is used several times. This follows only one of its paths.")
-def one_path_kept(place: Place) -> list[Expr]:
+def one_path_kept(place: MistakeSite) -> list[Expr]:
     flows = operands(place.formula, Op.ADD)
     return [flows[0], flows[-1], *flows[1:-1][:10]] if len(flows) > 2 else []
 
@@ -32,7 +32,7 @@ def one_path_kept(place: Place) -> list[Expr]:
     title="Gave the local derivative alone",
     skills="chain-rule",
 )
-def upstream_dropped(place: Place) -> list[Expr]:
+def upstream_dropped(place: MistakeSite) -> list[Expr]:
     out = place.site.parts["out"]
     return [place.instead_of("g", call("spread", ONE, out) if place.sheet.shape_of(out) else ONE)]
 
@@ -44,7 +44,7 @@ def upstream_dropped(place: Place) -> list[Expr]:
     title="Added along a path, not multiplied",
     skills="chain-rule",
 )
-def added(place: Place) -> list[Expr]:
+def added(place: MistakeSite) -> list[Expr]:
     def as_sum(part: Expr) -> Expr:
         return call("add", *part.args) if isinstance(part, Call) and part.op == Op.MULTIPLY else part
 
@@ -58,7 +58,7 @@ def added(place: Place) -> list[Expr]:
     title="Sent a value back as its gradient",
     skills="chain-rule",
 )
-def value_as_gradient(place: Place) -> list[Expr]:
+def value_as_gradient(place: MistakeSite) -> list[Expr]:
     return [place.instead_of("g", place.site.parts["out"])]
 
 
@@ -70,7 +70,7 @@ def value_as_gradient(place: Place) -> list[Expr]:
     title="Took the wrong factor of a product",
     skills="product-rule",
 )
-def own_operand(place: Place) -> list[Expr]:
+def own_operand(place: MistakeSite) -> list[Expr]:
     return place.write("a") if place.gate.op == Op.MULTIPLY else []
 
 
@@ -82,7 +82,7 @@ def own_operand(place: Place) -> list[Expr]:
     title="Went back through an updated weight",
     skills="chain-rule",
 )
-def updated_weight(place: Place) -> list[Expr]:
+def updated_weight(place: MistakeSite) -> list[Expr]:
     if "@step" in place.cell.key:
         return []
     updated: dict[str, Expr] = {}
@@ -102,6 +102,6 @@ def updated_weight(place: Place) -> list[Expr]:
     title="Multiplied the paths from a reused node",
     skills="adding-paths",
 )
-def paths_multiplied(place: Place) -> list[Expr]:
+def paths_multiplied(place: MistakeSite) -> list[Expr]:
     flows = operands(place.formula, Op.ADD)
     return [Call("multiply", flows)] if flows else []

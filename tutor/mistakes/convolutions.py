@@ -3,7 +3,7 @@
 from tutor.algebra.expressions import Call, Expr, call
 from tutor.algebra.operations import options_of
 from tutor.algebra.shapes import in_numbers
-from tutor.mistakes.mistake import Place, mistake, written_mistake
+from tutor.mistakes.mistake import MistakeSite, mistake, written_mistake
 
 
 @mistake(
@@ -13,7 +13,7 @@ from tutor.mistakes.mistake import Place, mistake, written_mistake
     title="Had the kernel the wrong way round",
     skills="convolution",
 )
-def flipped(place: Place) -> list[Expr]:
+def flipped(place: MistakeSite) -> list[Expr]:
     formula = place.formula
     if not isinstance(formula, Call) or "flip" not in options_of(formula):
         return []
@@ -27,7 +27,7 @@ def flipped(place: Place) -> list[Expr]:
     title="Ignored the stride",
     skills="convolution pooling output-size",
 )
-def stride_ignored(place: Place) -> list[Expr]:
+def stride_ignored(place: MistakeSite) -> list[Expr]:
     formula, gate = place.formula, place.gate
     if not isinstance(formula, Call) or "stride" not in options_of(formula):
         return []
@@ -49,7 +49,7 @@ def stride_ignored(place: Place) -> list[Expr]:
     title="Kept one of several uses of an entry",
     skills="convolution pooling",
 )
-def overwritten(place: Place) -> list[Expr]:
+def overwritten(place: MistakeSite) -> list[Expr]:
     formula = place.formula
     if not isinstance(formula, Call) or "keep" not in options_of(formula):
         return []
@@ -112,7 +112,7 @@ written_mistake(
     title="Counted a kernel once for every position",
     skills="parameter-counts",
 )
-def not_shared(place: Place) -> list[Expr]:
+def not_shared(place: MistakeSite) -> list[Expr]:
     if "positions" not in place.site.parts:
         return []
     return place.write("(weights + biases) * positions", "weights * positions + biases", "weights * positions")

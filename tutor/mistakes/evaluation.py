@@ -2,7 +2,7 @@
 
 from tutor.algebra.expressions import Call, Expr, call, rebuild, substitute
 from tutor.algebra.reading.functions import rule
-from tutor.mistakes.mistake import Place, mistake, written_mistake
+from tutor.mistakes.mistake import MistakeSite, mistake, written_mistake
 
 written_mistake(
     "precision-recall-swapped",
@@ -25,7 +25,7 @@ written_mistake(
     "confusion",
     "This swaps the two kinds of error. A false positive was called positive, and is really a negative.",
 )
-def errors_swapped(place: Place) -> list[Expr]:
+def errors_swapped(place: MistakeSite) -> list[Expr]:
     return [call("join", *(place.site.parts[name] for name in ("tp", "fp", "fn", "tn")))]
 
 
@@ -54,7 +54,7 @@ written_mistake(
     title="Took a logarithm to the wrong base",
     skills="exp-and-log entropy",
 )
-def not_in_bits(place: Place) -> list[Expr]:
+def not_in_bits(place: MistakeSite) -> list[Expr]:
     def with_logarithm(text: str) -> Expr:
         def swap(part: Expr) -> Expr:
             return substitute(rule(text), {"a": part.args[0]}) if isinstance(part, Call) and part.gate else part

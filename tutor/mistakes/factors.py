@@ -6,7 +6,7 @@ from tutor.algebra.expressions import ONE, Expr, Number, Ref, call, keys_in, ope
 from tutor.algebra.operations.names import Op
 from tutor.algebra.tidy import assemble, factorise
 from tutor.autodiff.keys import parse_key, value_key
-from tutor.mistakes.mistake import Breadth, Form, Place, mistake
+from tutor.mistakes.mistake import Breadth, Form, MistakeSite, mistake
 
 MAX_NEIGHBOURS = 6
 MAX_WRITTEN_OUT = 30
@@ -25,7 +25,7 @@ _LEFT_OUT = (
     title="Left a factor out of a chain",
     skills="chain-rule",
 )
-def slope_left_out(place: Place) -> list[Expr | Form]:
+def derivative_left_out(place: MistakeSite) -> list[Expr | Form]:
     if not place.cell.inputs and place.formula in (ONE, Number(Fraction(-1))):
         return []
     return [Form(without, {"factor": factor}) for factor, without in _factors(place)]
@@ -38,14 +38,14 @@ def slope_left_out(place: Place) -> list[Expr | Form]:
     Breadth.ANY_FACTOR,
     in_draws=False,
 )
-def last_factors_left_out(place: Place) -> list[Expr]:
+def last_factors_left_out(place: MistakeSite) -> list[Expr]:
     """The factors differ from one use of a shared weight to the next, as the inputs of a recurrent layer do."""
     is_shared = place.graph is not None and len(place.graph.users.get(place.cell.node, ())) > 1
     return [ONE] if is_shared and place.gate.op == Op.MULTIPLY else []
 
 
 @mistake("factor-dropped", "flow", _LEFT_OUT, Breadth.ANY_FACTOR, in_draws=False)
-def matrix_left_out(place: Place) -> list[Expr | Form]:
+def matrix_left_out(place: MistakeSite) -> list[Expr | Form]:
     other = _other_matrix(place)
     if other is None:
         return []
@@ -65,14 +65,14 @@ _TWICE = "This has the factor <factor> once too often. Each gate on a path gives
     title="Used a factor twice",
     skills="chain-rule",
 )
-def slope_repeated(place: Place) -> list[Expr | Form]:
+def derivative_repeated(place: MistakeSite) -> list[Expr | Form]:
     if not place.cell.inputs and place.formula in (ONE, Number(Fraction(-1))):
         return []
     return [Form(call("multiply", place.formula, factor), {"factor": factor}) for factor, _ in _factors(place)]
 
 
 @mistake("factor-repeated", "flow", _TWICE, Breadth.ANY_FACTOR, in_draws=False)
-def matrix_repeated(place: Place) -> list[Expr | Form]:
+def matrix_repeated(place: MistakeSite) -> list[Expr | Form]:
     other = _other_matrix(place)
     if other is None:
         return []
@@ -90,7 +90,7 @@ def matrix_repeated(place: Place) -> list[Expr | Form]:
     title="Put in a neighbour's value",
     skills="product-rule",
 )
-def neighbours_value(place: Place) -> list[Expr | Form]:
+def neighbours_value(place: MistakeSite) -> list[Expr | Form]:
     if place.graph is None or "local" in place.site.parts:
         return []
     formula = _in_named_values(place)
@@ -102,7 +102,7 @@ def neighbours_value(place: Place) -> list[Expr | Form]:
     ]
 
 
-def _factors(place: Place) -> list[tuple[Expr, Expr]]:
+def _factors(place: MistakeSite) -> list[tuple[Expr, Expr]]:
     """The whole derivative and each factor of it, with what is left when that is taken out. Signs stay."""
     constant, above, below = factorise(_in_named_values(place))
     sign = Fraction(-1 if constant < 0 else 1)
@@ -116,14 +116,14 @@ def _factors(place: Place) -> list[tuple[Expr, Expr]]:
     return list(factors.items())
 
 
-def _other_matrix(place: Place) -> Ref | None:
+def _other_matrix(place: MistakeSite) -> Ref | None:
     """For a gradient that goes back through a matrix product, what it is multiplied by."""
     factors = operands(place.gate, Op.MATMUL) or operands(place.gate, Op.OUTER)
     other = factors[1 - place.site.position] if factors else None
     return other if isinstance(other, Ref) else None
 
 
-def _in_named_values(place: Place) -> Expr:
+def _in_named_values(place: MistakeSite) -> Expr:
     """The cell's formula as a student writes it: with y - f, and not the name that the graph gave to that."""
     formula, graph, sheet = place.formula, place.graph, place.sheet
     while graph is not None:
@@ -135,7 +135,7 @@ def _in_named_values(place: Place) -> Expr:
     return formula
 
 
-def _neighbours(place: Place, key: str) -> list[str]:
+def _neighbours(place: MistakeSite, key: str) -> list[str]:
     """The values of the same shape that are nearest to this one in the graph."""
     graph, sheet, used = place.graph, place.sheet, place.sheet[key]
     assert graph is not None

@@ -5,10 +5,10 @@ from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import axes_of
 from tutor.algebra.tidy import assemble, factorise, tidy
 from tutor.autodiff.keys import parse_key, size_key
-from tutor.mistakes.mistake import Place, mistake, written_mistake
+from tutor.mistakes.mistake import MistakeSite, mistake, written_mistake
 
 
-def _is_square(place: Place) -> bool:
+def _is_square(place: MistakeSite) -> bool:
     return operands(place.gate, Op.POWER)[1:] == (number(2),)
 
 
@@ -19,7 +19,7 @@ def _is_square(place: Place) -> bool:
     title="Lost or invented the 2 of a square",
     skills="power-rule",
 )
-def two_lost(place: Place) -> list[Expr]:
+def two_lost(place: MistakeSite) -> list[Expr]:
     return place.write("a") if _is_square(place) else []
 
 
@@ -28,7 +28,7 @@ def two_lost(place: Place) -> list[Expr]:
     "slope",
     "There is a factor of 2 too many. The square <gate> brings down just one, which a half beside it would cancel.",
 )
-def two_invented(place: Place) -> list[Expr]:
+def two_invented(place: MistakeSite) -> list[Expr]:
     return place.write("2 * 2 * a") if _is_square(place) else []
 
 
@@ -39,13 +39,13 @@ def two_invented(place: Place) -> list[Expr]:
     title="Lost a minus",
     skills="sum-rule power-rule",
 )
-def minus_lost(place: Place) -> list[Expr]:
+def minus_lost(place: MistakeSite) -> list[Expr]:
     constant, above, below = factorise(place.formula)
     return [assemble(-constant, above, below)] if constant < 0 else []
 
 
 @mistake("minus-lost", "forward", "The minus sign of <gate> went missing.")
-def negation_lost(place: Place) -> list[Expr]:
+def negation_lost(place: MistakeSite) -> list[Expr]:
     return list(operands(place.gate, Op.NEGATE))
 
 
@@ -55,7 +55,7 @@ def negation_lost(place: Place) -> list[Expr]:
     "This has the difference in <gate> the wrong way round, which turns the sign of everything after it.",
     in_draws=False,
 )
-def error_reversed(place: Place) -> list[Expr]:
+def error_reversed(place: MistakeSite) -> list[Expr]:
     base = place.gate.args[0]
     is_of_a_difference = place.gate.op in (Op.POWER, Op.ABS, Op.GATE) and operands(
         place.made_by(base) or base, Op.SUBTRACT
@@ -69,7 +69,7 @@ def error_reversed(place: Place) -> list[Expr]:
     "This has the right size and the wrong sign. Check each minus in the loss, and the order of each difference.",
     in_draws=False,
 )
-def whole_sign_reversed(place: Place) -> list[Expr]:
+def whole_sign_reversed(place: MistakeSite) -> list[Expr]:
     graph = place.graph
     if graph is None or place.formula != ONE:
         return []
@@ -78,7 +78,7 @@ def whole_sign_reversed(place: Place) -> list[Expr]:
 
 
 @mistake("factor-two", "slope", "A factor of 2 is missing. Look again at the derivative of <gate>.", in_draws=False)
-def two_lost_from_square(place: Place) -> list[Expr]:
+def two_lost_from_square(place: MistakeSite) -> list[Expr]:
     return place.write("a") if place.gate.gate and place.gate.gate.name == "square" else []
 
 
@@ -89,7 +89,7 @@ written_mistake("sum-as-mean", "rows-sum", ["total / n"], _NO_SUM, title="Divide
 
 
 @mistake("mean-as-sum", "forward slope flow", _NO_MEAN)
-def mean_as_sum(place: Place) -> list[Expr]:
+def mean_as_sum(place: MistakeSite) -> list[Expr]:
     gate, kind = place.gate, place.site.kind
     if gate.op == Op.MEAN:
         return (
@@ -108,7 +108,7 @@ def mean_as_sum(place: Place) -> list[Expr]:
 
 
 @mistake("mean-as-sum", "forward flow", _NO_MEAN, in_draws=False)
-def count_left_out(place: Place) -> list[Expr]:
+def count_left_out(place: MistakeSite) -> list[Expr]:
     """However the mean is written: -sum(…) / N, (1 / N) * sum(…), sum(…) / (2 * N), 0.25 * sum(…) or sum(… / N)."""
     gate, sheet = place.gate, place.sheet
     if gate.op != Op.SUM:
@@ -126,7 +126,7 @@ def count_left_out(place: Place) -> list[Expr]:
     ]
 
 
-def _divisors(place: Place) -> list[Expr]:
+def _divisors(place: MistakeSite) -> list[Expr]:
     """The constants, sizes and given counts that the model divides by."""
     found: list[Expr] = []
     if place.graph:
@@ -150,7 +150,7 @@ def _is_divided_by(count: Expr, divisors: list[Expr]) -> bool:
 
 
 @mistake("sum-as-mean", "forward flow", _NO_SUM)
-def sum_as_mean(place: Place) -> list[Expr]:
+def sum_as_mean(place: MistakeSite) -> list[Expr]:
     gate = place.gate
     if gate.op != Op.SUM:
         return []
@@ -163,14 +163,14 @@ def sum_as_mean(place: Place) -> list[Expr]:
     "forward slope",
     "This uses a logarithm to base 10 or 2. Here log is the natural one: ln on a calculator.",
 )
-def other_base(place: Place) -> list[Expr]:
+def other_base(place: MistakeSite) -> list[Expr]:
     if place.gate.op != Op.LOG:
         return []
     return [call("divide", place.formula, call("log", number(base))) for base in (10, 2)]
 
 
 @mistake("log-base", "forward slope", "This uses the natural logarithm, where the model asks for <gate>.")
-def natural_base(place: Place) -> list[Expr]:
+def natural_base(place: MistakeSite) -> list[Expr]:
     name = place.gate.gate.name if place.gate.gate else ""
     if name not in ("log2", "log10"):
         return []
@@ -186,5 +186,5 @@ def natural_base(place: Place) -> list[Expr]:
     title="Kept only the diagonal of the softmax's Jacobian",
     skills="softmax",
 )
-def softmax_diagonal(place: Place) -> list[Expr]:
+def softmax_diagonal(place: MistakeSite) -> list[Expr]:
     return place.write("g * out * (1 - out)") if place.gate.op == Op.SOFTMAX else []

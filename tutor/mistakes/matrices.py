@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tutor.algebra.expressions import ONE, Call, Expr, Number, Ref, call, combine, operands, rebuild
 from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Sheet
-from tutor.mistakes.mistake import Place, mistake
+from tutor.mistakes.mistake import MistakeSite, mistake
 
 
 def _renamed(formula: Expr, old: str, new: str, where: Callable[[Call], bool] = lambda part: True) -> Expr:
@@ -22,7 +22,7 @@ def _renamed(formula: Expr, old: str, new: str, where: Callable[[Call], bool] = 
     title="Missed a transpose",
     skills="transposes",
 )
-def transpose_missed(place: Place) -> list[Expr]:
+def transpose_missed(place: MistakeSite) -> list[Expr]:
     if place.gate.op != Op.MATMUL:
         return []
     wrong = [_renamed(place.formula, "transpose", "copy")]
@@ -42,7 +42,7 @@ def transpose_missed(place: Place) -> list[Expr]:
     title="Gave the transpose of the answer",
     skills="transposes",
 )
-def transposed(place: Place) -> list[Expr]:
+def transposed(place: MistakeSite) -> list[Expr]:
     return [call("transpose", place.formula)] if len(place.cell.shape) in (1, 2) else []
 
 
@@ -53,7 +53,7 @@ def transposed(place: Place) -> list[Expr]:
     title="Confused the two products of matrices",
     skills="matrix-products transposes",
 )
-def entrywise_for_matrix(place: Place) -> list[Expr]:
+def entrywise_for_matrix(place: MistakeSite) -> list[Expr]:
     return [_renamed(place.formula, op, "multiply") for op in ("matmul", "outer")]
 
 
@@ -62,7 +62,7 @@ def entrywise_for_matrix(place: Place) -> list[Expr]:
     "forward flow",
     "This takes a matrix product, where <gate> acts entry by entry.",
 )
-def matrix_for_entrywise(place: Place) -> list[Expr]:
+def matrix_for_entrywise(place: MistakeSite) -> list[Expr]:
     def of_two_tensors(part: Call) -> bool:
         return len(part.args) == 2 and all(map(place.sheet.shape_of, part.args))
 
@@ -76,7 +76,7 @@ def matrix_for_entrywise(place: Place) -> list[Expr]:
     title="Undid a broadcast with a mean",
     skills="batches",
 )
-def bias_averaged(place: Place) -> list[Expr]:
+def bias_averaged(place: MistakeSite) -> list[Expr]:
     broadcast = "local" in place.site.parts or place.site.position == 2
     return [_renamed(place.formula, "sum", "mean")] if broadcast else []
 
@@ -88,7 +88,7 @@ def _is_mask(sheet: Sheet, expr: Expr) -> bool:
     return set(cell.given.numbers or ()) == {0, 1}
 
 
-def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
+def _is_dropout_product(place: MistakeSite, gate: Expr | None) -> bool:
     """A product with a mask of zeros and ones in it. Labels look the same, but they multiply a logarithm."""
     factors = operands(gate, Op.MULTIPLY) if gate else ()
     logs = any(operands(made, Op.LOG) for made in map(place.made_by, factors) if made)
@@ -102,7 +102,7 @@ def _is_dropout_product(place: Place, gate: Expr | None) -> bool:
     title="Got dropout's mask or scale wrong",
     skills="product-rule",
 )
-def mask_left_out(place: Place) -> list[Expr]:
+def mask_left_out(place: MistakeSite) -> list[Expr]:
     if not _is_dropout_product(place, place.gate):
         return []
     factors = operands(place.formula, Op.MULTIPLY) or (place.formula,)
@@ -114,7 +114,7 @@ def mask_left_out(place: Place) -> list[Expr]:
     "forward slope",
     "The scale is off. The units that are kept are divided by the chance of being kept, so that the mean is unchanged.",
 )
-def scale_wrong(place: Place) -> list[Expr]:
+def scale_wrong(place: MistakeSite) -> list[Expr]:
     if place.gate.op != Op.DIVIDE or place.site.position:
         return []
     kept = place.gate.args[1]

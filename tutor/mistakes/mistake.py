@@ -7,16 +7,16 @@ from enum import IntEnum
 from tutor.algebra.expressions import Call, Expr, Ref, substitute
 from tutor.algebra.reading.functions import rule
 from tutor.autodiff.graph import Graph
-from tutor.autodiff.sheet import Cell, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Sheet
 
 
 @dataclass(frozen=True)
-class Place:
+class MistakeSite:
     """A cell at which a mistake might be made."""
 
     sheet: Sheet
     cell: Cell
-    site: Site
+    site: CellOrigin
     graph: Graph | None = None
     # The cells that the student's formula names. None if the answer is a number.
     mentioned: Collection[str] | None = None
@@ -63,7 +63,7 @@ class Breadth(IntEnum):
     ANY_VALUE = 2
 
 
-Wrong = Callable[[Place], Sequence[Expr | Form]]
+Wrong = Callable[[MistakeSite], Sequence[Expr | Form]]
 
 
 @dataclass(frozen=True)

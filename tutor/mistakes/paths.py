@@ -9,7 +9,7 @@ from itertools import islice
 
 from tutor.algebra.expressions import Call, Expr, combine, keys_in, operands, substitute
 from tutor.algebra.operations.names import Op
-from tutor.mistakes.mistake import Place, Rule
+from tutor.mistakes.mistake import MistakeSite, Rule
 from tutor.mistakes.trials import Trial, trials
 
 MAX_PATHS = 6
@@ -27,7 +27,7 @@ class Path:
         return substitute(formula, {used: self.written_out(used, swapped) for used in inner})
 
 
-def path_trials(rules: list[Rule], places: list[Place]) -> Iterator[Trial]:
+def path_trials(rules: list[Rule], places: list[MistakeSite]) -> Iterator[Trial]:
     """`places` start with the gradient that is asked for."""
     backward = {place.cell.key: place for place in places if _is_backward(place)}
     if not places or places[0].site.kind != "paths" or len(backward) > MAX_CELLS:
@@ -49,16 +49,16 @@ def path_trials(rules: list[Rule], places: list[Place]) -> Iterator[Trial]:
                 yield replace(trial, swapped={key: combine("add", *terms)}, on_one_path=True)
 
 
-def _is_backward(place: Place) -> bool:
+def _is_backward(place: MistakeSite) -> bool:
     return place.cell.role in ("local", "flow", "gradient") and place.site.kind != "answer"
 
 
-def _uses(place: Place) -> tuple[Expr, ...]:
+def _uses(place: MistakeSite) -> tuple[Expr, ...]:
     """What each use sends back, if this is the sum over several."""
     return operands(place.formula, Op.ADD) if place.site.kind in ("paths", "both-edges") else ()
 
 
-def _paths(keys: Iterable[str], places: Mapping[str, Place]) -> Iterator[Path]:
+def _paths(keys: Iterable[str], places: Mapping[str, MistakeSite]) -> Iterator[Path]:
     """Every way of choosing one use at each node that these cells are computed from."""
     first, *rest = [*(key for key in keys if key in places), ""]
     if not first:

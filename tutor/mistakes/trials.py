@@ -9,8 +9,8 @@ from tutor.algebra.errors import FormulaError
 from tutor.algebra.expressions import Expr, Ref, rebuild
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.keys import parse_key
-from tutor.autodiff.sheet import Cell, Sheet, Site, Values, rerun
-from tutor.mistakes.mistake import Form, Place, Rule
+from tutor.autodiff.sheet import Cell, CellOrigin, Sheet, Values, rerun
+from tutor.mistakes.mistake import Form, MistakeSite, Rule
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Trial:
     """One rule, applied at one site or at several. A site is the same cell in every row and step."""
 
     rule: Rule
-    places: tuple[Place, ...]
+    places: tuple[MistakeSite, ...]
     swapped: dict[str, Expr]
     # What its message says about the first place.
     parts: dict[str, Expr] = field(default_factory=dict)
@@ -47,28 +47,28 @@ def places_in(
     graph: Graph | None = None,
     asked: Cell | None = None,
     mentioned: Collection[str] | None = None,
-) -> list[Place]:
+) -> list[MistakeSite]:
     """Those nearest the end of `cells` come first."""
     places = [
-        Place(sheet, cell, cell.site, graph, mentioned)
+        MistakeSite(sheet, cell, cell.site, graph, mentioned)
         for cell in reversed(list(cells))
         if cell.site and cell.formula is not None
     ]
     if asked and asked.formula is not None:
-        places.append(Place(sheet, asked, Site("answer")))
+        places.append(MistakeSite(sheet, asked, CellOrigin("answer")))
     return places
 
 
-def trials(rules: Iterable[Rule], places: Iterable[Place]) -> Iterator[Trial]:
+def trials(rules: Iterable[Rule], places: Iterable[MistakeSite]) -> Iterator[Trial]:
     """Rules are never combined."""
-    by_kind: dict[str, list[Place]] = defaultdict(list)
+    by_kind: dict[str, list[MistakeSite]] = defaultdict(list)
     for place in places:
         by_kind[place.site.kind].append(place)
     for rule in rules:
         if by_kind.keys().isdisjoint(rule.kinds):
             continue
         # By which of the rule's wrong formulas it is, then by site.
-        forms: dict[Hashable, dict[str, list[tuple[Place, Form]]]] = {}
+        forms: dict[Hashable, dict[str, list[tuple[MistakeSite, Form]]]] = {}
         for place in [place for kind in rule.kinds for place in by_kind.get(kind, ())]:
             for which, form in _wrong_formulas(rule, place):
                 forms.setdefault(which, {}).setdefault(site_of(place.cell.key), []).append((place, form))
@@ -78,7 +78,7 @@ def trials(rules: Iterable[Rule], places: Iterable[Place]) -> Iterator[Trial]:
                 yield Trial(rule, tuple(place for place, _ in pairs), swapped, pairs[0][1].parts)
 
 
-def _repeated(sites: list[list[tuple[Place, Form]]]) -> Iterator[list[tuple[Place, Form]]]:
+def _repeated(sites: list[list[tuple[MistakeSite, Form]]]) -> Iterator[list[tuple[MistakeSite, Form]]]:
     """One mistake may be made at every site, or at every use of one node."""
     if len(sites) == 1:
         return
@@ -91,7 +91,7 @@ def _repeated(sites: list[list[tuple[Place, Form]]]) -> Iterator[list[tuple[Plac
             yield [pair for pairs in uses for pair in pairs]
 
 
-def _wrong_formulas(rule: Rule, place: Place) -> Iterator[tuple[Hashable, Form]]:
+def _wrong_formulas(rule: Rule, place: MistakeSite) -> Iterator[tuple[Hashable, Form]]:
     try:
         candidates = rule.wrong(place)
     except FormulaError:

@@ -2,7 +2,7 @@
 
 from tutor.algebra.expressions import ZERO, Expr, operands
 from tutor.algebra.operations.names import Op
-from tutor.mistakes.mistake import Place, mistake, written_mistake
+from tutor.mistakes.mistake import MistakeSite, mistake, written_mistake
 
 written_mistake(
     "uphill",
@@ -37,7 +37,7 @@ written_mistake(
     title="Forgot an optimiser's running value",
     skills="optimisers",
 )
-def restarted(place: Place) -> list[Expr]:
+def restarted(place: MistakeSite) -> list[Expr]:
     return [place.instead_of("old", ZERO)]
 
 
@@ -46,5 +46,5 @@ def restarted(place: Place) -> list[Expr]:
     "correction",
     "This skips Adam's correction. The running means start at zero, so early on they are too small.",
 )
-def uncorrected(place: Place) -> list[Expr]:
+def uncorrected(place: MistakeSite) -> list[Expr]:
     return list(operands(place.formula, Op.DIVIDE)[:1])

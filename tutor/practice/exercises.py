@@ -28,9 +28,9 @@ MODE = "practice"
 # How the titles of the two kinds of exercise begin.
 PRACTICE, FIND_THE_ERROR = "Practice: ", "Find the error: "
 MAX_DRAWS = 12
-MOST_STEPS = 6
+MAX_STEPS = 6
 CANDIDATES = 3
-MOST_TRIES = 30
+MAX_TRIES = 30
 # Below each estimate, this share of the steps is worked for the student. At or above the last, none is.
 FADING = ((0.3, 1 / 2), (0.6, 1 / 4))
 
@@ -58,7 +58,7 @@ def start_practice(
     if part.steps[0].answer is None:
         text += " It starts with some working, and then it is your turn."
     if _invited(chosen.part, level):
-        text += " A slip that you made lately can be made here too, so look out for it."
+        text += " A mistake that you made lately can be made here too, so look out for it."
     problem = chosen.source if isinstance(chosen.source, str) else store.keep_own_function(chosen.source)
     lesson = Lesson(problem, PRACTICE + skill.name, (part,), text, "" if reminding else skill.idea)
     return start_attempt(store, student, problem, lesson, MODE)
@@ -85,7 +85,7 @@ def with_new_numbers(problem: Problem, current: Lesson, rng: random.Random) -> L
 
 def _generated(skill: str, rng: random.Random) -> Iterator[_Candidate]:
     found = 0
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_TRIES):
         fields = generate(skill, rng)
         try:
             lesson = build_lesson(own_problem(fields), rng.randrange(1, 10**9), fresh=True)
@@ -98,7 +98,7 @@ def _generated(skill: str, rng: random.Random) -> Iterator[_Candidate]:
 
 @cache
 def _bundled() -> dict[str, Problem]:
-    return {id: shelved.problem for id, shelved in Library().shelves().items() if shelved.problem}
+    return {id: entry.problem for id, entry in Library().catalog().items() if entry.problem}
 
 
 def _picked(level: Level, rng: random.Random, held: Held) -> Iterator[_Candidate]:
@@ -130,7 +130,7 @@ def _faded(part: Part, level: Level, rng: random.Random) -> Part:
     """Other skills' steps are filled in. Of this skill's, the first few are worked and the rest are asked."""
     own, share = _own_steps(part, level), next((share for below, share in FADING if level.estimate < below), 0)
     # A beginner starts at the beginning. Anyone else may start further in, so that the later steps come up too.
-    own = own[0 if share else rng.randint(0, max(len(own) - MOST_STEPS, 0)) :][:MOST_STEPS]
+    own = own[0 if share else rng.randint(0, max(len(own) - MAX_STEPS, 0)) :][:MAX_STEPS]
     worked_through = own[: min(max(int(len(own) * share), share > 0), len(own) - 1)]
     steps: list[Step] = []
     filled_in: list[str] = []

@@ -43,7 +43,7 @@ class Level:
 def mastery(evidence: Iterable[Evidence]) -> dict[str, Level]:
     levels, steps = {id: Level(skill) for id, skill in SKILLS.items()}, list(evidence)
     for position, step in enumerate(steps):
-        # A slip that was recognised counts against its own skill, and says nothing of the step's others.
+        # A mistake that was recognised counts against its own skill, and says nothing of the step's others.
         blamed = {id for id in step.skills if set(step.mistakes) & set(SKILLS[id].mistakes)}
         for level in (levels[id] for id in blamed or step.skills):
             level.estimate += PACE * (step.unaided - level.estimate)

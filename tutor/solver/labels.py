@@ -17,14 +17,14 @@ def node_latex(graph: Graph, name: str) -> str:
 
 
 def scope_title(key: str) -> str:
-    """For a key that ends in @step2.row1, "Descent step 2, row 1"."""
+    """For a key that ends in @step2.row1, "Descent step 2, example 1"."""
     parsed, words = parse_key(key), []
     if AFTER in parsed.suffix:
         words.append("after the update")
     if parsed.step:
         words.append(f"descent step {parsed.step}")
     if parsed.row:
-        words.append(f"row {parsed.row}")
+        words.append(f"example {parsed.row}")
     return ", ".join(words).capitalize()
 
 

@@ -23,7 +23,7 @@ from tutor.algebra.expressions import (
     unfolded,
     walk,
 )
-from tutor.algebra.operations import OPERATIONS, row_of
+from tutor.algebra.operations import OPERATIONS, operation_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.choices import Choices
 from tutor.algebra.reading.formulas import read_tree, settle
@@ -35,20 +35,20 @@ from tutor.autodiff.graph import Node, node_of
 from tutor.autodiff.keys import size_key, value_key
 from tutor.solver.ambiguity import refuse_two_readings
 
-MOST_NODES = 500
-LARGEST_GATE = 200
+MAX_NODES = 500
+MAX_GATE_SIZE = 200
 _LEFT_SIDE = re.compile(r"\s*(?P<name>[^=()]+?)\s*(?:\((?P<parameters>[^()]*)\)\s*)?=(?P<right>.*)")
 
 
 @dataclass(frozen=True)
-class LineFault:
+class LineError:
     line: int
     message: str
 
 
 class ModelError(Exception):
-    def __init__(self, *faults: LineFault) -> None:
-        self.faults = faults
+    def __init__(self, *errors: LineError) -> None:
+        self.errors = errors
 
 
 @dataclass
@@ -72,50 +72,50 @@ def size_names(leaves: Mapping[str, Node]) -> list[str]:
 
 
 def read_model(text: str, leaves: Mapping[str, Node], *, in_detail: bool = False, masks: Collection[str] = ()) -> Model:
-    """Raises `ModelError` with the faults of every line. `in_detail` opens a sigmoid up into its four gates.
+    """Raises `ModelError` with the errors of every line. `in_detail` opens a sigmoid up into its four gates.
 
     `masks` are the leaves that hold only zeros and ones.
     """
-    faults: list[LineFault] = []
-    equations = list(_equations(text, leaves, faults))
-    if len(equations) + len(leaves) > MOST_NODES:
-        raise ModelError(LineFault(0, f"The model is past the limit of {MOST_NODES} nodes."))
+    errors: list[LineError] = []
+    equations = list(_equations(text, leaves, errors))
+    if len(equations) + len(leaves) > MAX_NODES:
+        raise ModelError(LineError(0, f"The model is past the limit of {MAX_NODES} nodes."))
     model = Model(dict(leaves))
     lines = {equation.name: equation for equation in equations if equation.parameters is None}
     names: dict[str, Expr] = {name: Ref(size_key(name)) for name in size_names(leaves)}
     names |= {name: Ref(value_key(name)) for name in (*leaves, *lines)}
     trees: dict[str, Expr] = {}
     for definition in [equation for equation in equations if equation.parameters is not None]:
-        with _Faults(faults, definition):
+        with _Errors(errors, definition):
             model.gates[definition.name] = _gate(definition, model.gates, names)
     vocabulary = Vocabulary(names, model.gates, lambda key: _shape(model, key), is_model=True)
-    if not faults:
+    if not errors:
         for name, equation in lines.items():
-            with _Faults(faults, equation):
+            with _Errors(errors, equation):
                 trees[name] = read_tree(equation.right, vocabulary)
-    if not lines and not faults:
-        faults.append(LineFault(0, "The model needs at least one equation, such as f = w * x."))
+    if not lines and not errors:
+        errors.append(LineError(0, "The model needs at least one equation, such as f = w * x."))
     spare_names = _spare_names(names)
     for name in _in_order(trees, lines):
         if all(node_of(Ref(key)) in (None, *model.nodes) for key in keys_in(trees[name])):
-            with _Faults(faults, lines[name]):
+            with _Errors(errors, lines[name]):
                 choices = Choices()
                 written = settle(trees[name], vocabulary, choices)[0]
                 refuse_two_readings(written, choices, model.nodes, masks)
                 if in_detail:
                     written = rebuild(written, _opened)
                 _add_line(model, lines[name], _with_guards_whole(written), spare_names)
-    if faults:
-        raise ModelError(*sorted(faults, key=lambda fault: fault.line))
+    if errors:
+        raise ModelError(*sorted(errors, key=lambda error: error.line))
     model.last = list(lines)[-1]
     return model
 
 
 @dataclass
-class _Faults:
-    """Notes a formula's fault against its line, and lets the other lines be read."""
+class _Errors:
+    """Notes a formula's error against its line, and lets the other lines be read."""
 
-    faults: list[LineFault]
+    errors: list[LineError]
     equation: _Equation
 
     def __enter__(self) -> None:
@@ -125,7 +125,7 @@ class _Faults:
         if not isinstance(error, FormulaError):
             return False
         message = str(error) if isinstance(error, Unreadable) else f"In {self.equation.name}, {error}."
-        self.faults.append(LineFault(self.equation.line, message))
+        self.errors.append(LineError(self.equation.line, message))
         return True
 
 
@@ -134,7 +134,7 @@ def _shape(model: Model, key: str) -> Shape:
     return () if name is None else model.nodes[name].shape
 
 
-def _equations(text: str, leaves: Mapping[str, Node], faults: list[LineFault]) -> Iterator[_Equation]:
+def _equations(text: str, leaves: Mapping[str, Node], errors: list[LineError]) -> Iterator[_Equation]:
     taken = {bare(name): "has a value under inputs or parameters" for name in leaves}
     for number, line in enumerate(text.split("\n")):
         line = line.partition("#")[0].strip().removesuffix(";")
@@ -142,13 +142,13 @@ def _equations(text: str, leaves: Mapping[str, Node], faults: list[LineFault]) -
             continue
         match = _LEFT_SIDE.fullmatch(line) if len(line) < 4000 else None
         if match is None or plain_name(match["name"]) is None:
-            faults.append(LineFault(number, "Each line is one equation of at most 2,000 characters: name = formula."))
+            errors.append(LineError(number, "Each line is one equation of at most 2,000 characters: name = formula."))
         elif "=" in re.sub(r"\(.*\)|[<>=!]=", "", match["right"]) and match["right"].count("(") == match["right"].count(
             ")"
         ):
-            faults.append(LineFault(number, "This has two “=” signs. Write one equation a line, under “model: |”."))
+            errors.append(LineError(number, "This has two “=” signs. Write one equation a line, under “model: |”."))
         elif (name := match["name"]) and bare(name) in taken:
-            faults.append(LineFault(number, f"{name} already {taken[bare(name)]}. Give this one another name."))
+            errors.append(LineError(number, f"{name} already {taken[bare(name)]}. Give this one another name."))
         else:
             taken[bare(name)] = "has an equation"
             listed = match["parameters"]
@@ -177,15 +177,15 @@ def _unfold(part: Expr) -> Expr:
     """A gate's formula holds no other gate, so that its size is all that it costs."""
     if isinstance(part, Call) and part.gate:
         part = unfolded(part)
-    if size(part) > LARGEST_GATE:
-        raise Unreadable(f"Written out, this gate is past the limit of {LARGEST_GATE} symbols.")
+    if size(part) > MAX_GATE_SIZE:
+        raise Unreadable(f"Written out, this gate is past the limit of {MAX_GATE_SIZE} symbols.")
     return part
 
 
 def _opened(part: Expr) -> Expr:
     if isinstance(part, Call) and part.gate:
         return rebuild(_unfold(part), _opened)
-    smaller = row_of(part).in_detail if isinstance(part, Call) else None
+    smaller = operation_of(part).in_detail if isinstance(part, Call) else None
     return substitute(rule(smaller), {"a": part.args[0]}) if isinstance(part, Call) and smaller else part
 
 
@@ -200,7 +200,7 @@ def _with_guards_whole(expr: Expr) -> Expr:
     def over_inputs(part: Expr) -> Expr:
         if isinstance(part, Number):
             return part
-        if isinstance(part, Call) and row_of(part).elementwise:
+        if isinstance(part, Call) and operation_of(part).elementwise:
             return _unfold(part.on(*map(over_inputs, part.args)))
         return Ref(inputs.setdefault(part, f"u{len(inputs) + 1}"))
 
@@ -231,7 +231,7 @@ def _in_order(trees: Mapping[str, Expr], lines: Mapping[str, _Equation]) -> list
     except CycleError as error:
         cycle = error.args[1]
         message = f"{cycle[0]} depends on itself: {' → '.join(cycle)}. To reuse a value, give each use its own name."
-        raise ModelError(LineFault(lines[cycle[0]].line, message)) from None
+        raise ModelError(LineError(lines[cycle[0]].line, message)) from None
     ordered: dict[str, None] = {}
     pending = list(trees)[::-1]
     while pending:
@@ -253,14 +253,14 @@ def _spare_names(names: Mapping[str, Expr]) -> Iterator[str]:
 def _add_line(model: Model, equation: _Equation, written: Expr, spare_names: Iterator[str]) -> None:
     def add(gate: Call, name: str | None) -> Ref:
         gate = gate.on(*(add(arg, None) if _is_gate(arg) else arg for arg in gate.args))  # type: ignore[arg-type]
-        if len(model.nodes) >= MOST_NODES:
-            raise ModelError(LineFault(equation.line, f"The model is past the limit of {MOST_NODES} nodes."))
+        if len(model.nodes) >= MAX_NODES:
+            raise ModelError(LineError(equation.line, f"The model is past the limit of {MAX_NODES} nodes."))
         name = name or next(spare_names)
         model.nodes[name] = Node(name, "gate", shape_of(gate, lambda key: _shape(model, key)), gate, equation.line)
         return Ref(value_key(name))
 
     for part in walk(written):
-        if isinstance(part, Call) and not row_of(part).written:
+        if isinstance(part, Call) and not operation_of(part).written:
             name = {"entries": "einsum", "spread": "ones_like or zeros_like", "count": "len or shape"}.get(
                 part.op, part.op
             )

@@ -11,7 +11,7 @@ from tutor.autodiff.forward import Pass, forward
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.keys import AFTER, gradient_key, pass_suffix, size_key, value_key
 from tutor.autodiff.optimizers import Descent, Update, add_settings
-from tutor.autodiff.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Given, Sheet
 from tutor.solver.labels import add_labels
 from tutor.solver.model import size_names
 
@@ -32,11 +32,11 @@ class Plan:
         """The key suffix of each pass at one step."""
         return [pass_suffix(step, row + 1) for row in range(self.rows)] or [pass_suffix(step)]
 
-    def join_rows(self, terms: Sequence[Expr], parts: Mapping[str, Expr] = {}) -> tuple[Expr, Site]:
+    def join_rows(self, terms: Sequence[Expr], parts: Mapping[str, Expr] = {}) -> tuple[Expr, CellOrigin]:
         """The formula and the site of a cell that sums or averages one cell from each row."""
         total, count = combine("add", *terms), number(len(terms))
         formula = call("divide", total, count) if self.reduce == "mean" else total
-        return formula, Site(f"rows-{self.reduce}", {**parts, "total": total, "n": count})
+        return formula, CellOrigin(f"rows-{self.reduce}", {**parts, "total": total, "n": count})
 
 
 def write_sheet(

@@ -12,7 +12,7 @@ from tutor.algebra.errors import TooLarge, Undefined
 from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, walk
 from tutor.algebra.figures import exactly, rounded
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.algebra.operations.convolution import per_axis
 from tutor.algebra.reading.formulas import settle
 from tutor.algebra.reading.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ from tutor.algebra.shapes import entries
 from tutor.autodiff.sheet import Cell, CellUndefined, Sheet, fill
 
 # Up to this many operations on single numbers, a sheet is run in 400 digits. Past it, in floating point.
-MOST_PRECISE_WORK = 60_000
+MAX_PRECISE_WORK = 60_000
 # One turn of a Python loop takes as long as NumPy does over this many numbers.
 WORK_OF_A_LOOP = 2_000
 
@@ -32,7 +32,7 @@ def work_of(expr: Expr, sheet: Sheet) -> int:
         if not isinstance(part, Call):
             continue
         sizes = [entries(sheet.shape_of(each)) for each in (part, *part.args)]
-        if row_of(part).elementwise:
+        if operation_of(part).elementwise:
             work += sizes[0] * (10 if part.gate else 1)
         else:
             # Exact for a matrix product, and near enough for a convolution.
@@ -44,7 +44,7 @@ def window_work(expr: Expr, sheet: Sheet) -> int:
     """What sliding windows add, which is far more than `work_of` counts when they are large or heavily padded."""
     work = 0
     for part in walk(expr):
-        if not isinstance(part, Call) or (sliding := row_of(part).sliding) is None:
+        if not isinstance(part, Call) or (sliding := operation_of(part).sliding) is None:
             continue
         if sliding.is_pool:
             positions = prod(per_axis("size", options_of(part)["size"] or 1, sliding.axes))
@@ -72,7 +72,7 @@ class Solution:
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        return EXACT if sheet_work(self.sheet, list(self.sheet.cells.values())) <= MOST_PRECISE_WORK else FLOAT
+        return EXACT if sheet_work(self.sheet, list(self.sheet.cells.values())) <= MAX_PRECISE_WORK else FLOAT
 
     @cached_property
     def _values(self) -> dict[str, Value]:

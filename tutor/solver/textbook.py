@@ -12,7 +12,7 @@ from tutor.autodiff.graph import Graph
 from tutor.autodiff.sheet import Cell, Sheet
 
 # A longer formula is referred to by name, so that formulas grow with the graph's edges and not with its paths.
-LONGEST_INLINE = 70
+MAX_INLINE_LENGTH = 70
 
 
 @dataclass
@@ -65,7 +65,7 @@ class Textbook:
             return False
         if used.role != "gradient" or used.formula == ONE:
             return True
-        if used.key in self.named or size(done[used.key]) > LONGEST_INLINE:
+        if used.key in self.named or size(done[used.key]) > MAX_INLINE_LENGTH:
             return False
         is_output = used.node == self.graph.output and not self.graph.outside_loss
         return not stop_at_named_nodes or not self.graph[used.node].named or is_output

@@ -8,11 +8,11 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Arithmetic, Value
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Ref, call, operands
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.algebra.operations.names import Op
 from tutor.autodiff.sheet import Values
 
-MOST_TRACED_WORK = 30_000
+MAX_TRACED_WORK = 30_000
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ def trace(expr: Expr, numbers: Values) -> Value:
     args = [trace(arg, numbers) for arg in expr.args]
     if not args:
         return Term(expr)
-    if row_of(expr).elementwise:
+    if operation_of(expr).elementwise:
         return _each(expr, *args)
-    return Tracing().of(row_of(expr).kernel(Tracing(), *args, **options_of(expr)))
+    return Tracing().of(operation_of(expr).kernel(Tracing(), *args, **options_of(expr)))
 
 
 def entry_key(key: str, at: tuple[int, ...]) -> str:

@@ -49,7 +49,7 @@ class Invitation(Base):
     account: Mapped[int | None] = mapped_column(ForeignKey("accounts.id"))
     # If there is one, the link makes its user one of this class's staff.
     classroom: Mapped[str | None] = mapped_column(ForeignKey("classes.id"))
-    # Printed when the server started. It lapses at the next start, or once there is an instructor.
+    # Printed when the server started. It expires at the next start, or once there is an instructor.
     first_run: Mapped[bool]
     expires_at: Mapped[datetime]
 

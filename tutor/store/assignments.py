@@ -16,7 +16,7 @@ from tutor.store.tables import Base, new_id, now
 
 # When solutions open.
 AFTER_DUE, WHEN_RELEASED, WHEN_FINISHED, STEP_BY_STEP = "due", "released", "finished", "steps"
-MOST_ITEMS = 30
+MAX_ITEMS = 30
 
 
 class Assignment(Base):

@@ -50,7 +50,7 @@ def erase_student(database: Database, classroom: str, account_id: int) -> bool:
 
 
 def remove_staff(database: Database, classroom: str, account_id: int) -> None:
-    """Their trials go, and the links that they may have made or seen lapse."""
+    """Their trials go, and the links that they may have made or seen expire."""
     students = select(Member.account).where(Member.classroom == classroom, Member.role != STAFF)
     with database.writing() as session:
         _delete_member(session, classroom, account_id)

@@ -17,7 +17,7 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.orm import Session
 
 from tutor.settings import DATABASE_VARIABLE
-from tutor.store.database import LONGEST_WAIT_SECONDS, Database, TooLargeToStore, UnusableDatabase
+from tutor.store.database import MAX_WAIT_SECONDS, Database, TooLargeToStore, UnusableDatabase
 
 # Locks named by two numbers never clash with those named by one.
 _WRITE_ALONE = text("SELECT pg_advisory_xact_lock(1112560725, 0)")
@@ -97,9 +97,9 @@ def _prepare(connection: psycopg.Connection[Any], record: Any) -> None:
         connection.close()
         raise UnusableDatabase("The database cannot hold Greek letters. Make it with: createdb -E UTF8 -T template0")
     connection.adapters.register_dumper(str, _TextWithoutNul)
-    connection.execute(f"SET lock_timeout = '{LONGEST_WAIT_SECONDS}s'")
+    connection.execute(f"SET lock_timeout = '{MAX_WAIT_SECONDS}s'")
     # A machine that freezes during its turn to write must not hold up the others for good.
-    connection.execute(f"SET idle_in_transaction_session_timeout = '{2 * LONGEST_WAIT_SECONDS}s'")
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{2 * MAX_WAIT_SECONDS}s'")
     connection.commit()
 
 

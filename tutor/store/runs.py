@@ -12,7 +12,7 @@ from tutor.store.database import Database
 from tutor.store.tables import Base, now
 
 ACTIVE = ("waiting", "running")
-MOST_ACTIVE_EACH, MOST_WAITING, MOST_KEPT_EACH = 3, 200, 30
+MAX_ACTIVE_EACH, MAX_WAITING, MAX_KEPT_EACH = 3, 200, 30
 # A worker reports twice a second. One that has been silent for this long is dead.
 SILENCE = timedelta(seconds=20)
 _INTERRUPTED = "The server or its worker stopped during this run. Nothing is wrong with the network: start it again."
@@ -62,16 +62,14 @@ class RunStore:
         with self.database.writing() as session:
             if session.get(Run, run.id):
                 return
-            if _count(session, own, Run.status.in_(ACTIVE)) >= MOST_ACTIVE_EACH:
+            if _count(session, own, Run.status.in_(ACTIVE)) >= MAX_ACTIVE_EACH:
                 raise QueueFull(
-                    f"You have {MOST_ACTIVE_EACH} runs under way, which is the limit. Wait for one, or stop it."
+                    f"You have {MAX_ACTIVE_EACH} runs under way, which is the limit. Wait for one, or stop it."
                 )
-            if _count(session, Run.status == "waiting") >= MOST_WAITING:
-                raise QueueFull(f"{MOST_WAITING} runs are waiting, which is the limit. Try again in a few minutes.")
+            if _count(session, Run.status == "waiting") >= MAX_WAITING:
+                raise QueueFull(f"{MAX_WAITING} runs are waiting, which is the limit. Try again in a few minutes.")
             run.number = (session.scalar(select(func.max(Run.number)).where(own)) or 0) + 1
-            session.execute(
-                delete(Run).where(own, Run.number <= run.number - MOST_KEPT_EACH, Run.status.not_in(ACTIVE))
-            )
+            session.execute(delete(Run).where(own, Run.number <= run.number - MAX_KEPT_EACH, Run.status.not_in(ACTIVE)))
             session.add(run)
 
     def run(self, id: str, student: str) -> Run | None:

@@ -13,12 +13,12 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from tutor.store.database import LONGEST_WAIT_SECONDS, Database, TooLargeToStore
+from tutor.store.database import MAX_WAIT_SECONDS, Database, TooLargeToStore
 
 
 class SQLite(Database):
     def __init__(self, path: Path) -> None:
-        engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": LONGEST_WAIT_SECONDS})
+        engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": MAX_WAIT_SECONDS})
         event.listen(engine, "connect", _prepare)
         event.listen(engine, "begin", _begin)
         event.listen(engine, "handle_error", _name_what_is_too_large)
@@ -29,7 +29,7 @@ class SQLite(Database):
 
     @contextmanager
     def _turn_to_write(self, only: str) -> Iterator[Session]:
-        if not self._turn.acquire(timeout=LONGEST_WAIT_SECONDS):
+        if not self._turn.acquire(timeout=MAX_WAIT_SECONDS):
             raise OperationalError(None, None, sqlite3.OperationalError("database is locked"))
         try:
             with Session(self._writers, expire_on_commit=False) as session, session.begin():
@@ -61,7 +61,7 @@ def _prepare(connection: sqlite3.Connection, record: Any) -> None:
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     """When two processes do this to a new file at once, SQLite refuses one of them without waiting."""
-    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode=WAL")

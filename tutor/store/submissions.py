@@ -85,7 +85,7 @@ Grader = Callable[[Attempt, dict[str, Any], Sequence[Move], Sequence[Override]],
 
 
 @dataclass(frozen=True)
-class Placement:
+class AssignmentContext:
     """Where an attempt belongs, and how its student stands there."""
 
     submission: Submission
@@ -110,7 +110,7 @@ class SubmissionStore:
             session.add(submission)
         return attempt.id
 
-    def find(self, attempt: str) -> tuple[Attempt | None, Placement | None]:
+    def find(self, attempt: str) -> tuple[Attempt | None, AssignmentContext | None]:
         """Any attempt, with its placement if it is assigned."""
         with self.database.reading() as session:
             row = session.connection().execute(_PLACED, {"id": attempt}).first()
@@ -119,7 +119,7 @@ class SubmissionStore:
         values = iter(row)
         tables: list[Any] = [table.take(values) for table in _PLACED_TABLES]
         found, submission, item, assignment, extension = tables
-        return found, Placement(submission, item, assignment, row[-1], extension) if submission else None
+        return found, AssignmentContext(submission, item, assignment, row[-1], extension) if submission else None
 
     def of(self, account: int, assignment: str) -> Sequence[tuple[Submission, Attempt]]:
         """Someone's attempts at an assignment, oldest first."""
@@ -128,7 +128,7 @@ class SubmissionStore:
         with self.database.reading() as session:
             return [(row[0], row[1]) for row in session.execute(query)]
 
-    def is_dealt(self, item: str, snapshot: str) -> bool:
+    def is_drawn(self, item: str, snapshot: str) -> bool:
         """Whether someone has had these very numbers."""
         query = select(Submission.attempt).join(Attempt).where(Attempt.snapshot == snapshot, Submission.item == item)
         with self.database.reading() as session:

@@ -17,7 +17,7 @@ from tutor.algebra.shapes import entries
 from tutor.autodiff.sheet import Sheet
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
-from tutor.solver.solution import MOST_PRECISE_WORK
+from tutor.solver.solution import MAX_PRECISE_WORK
 from tutor.store.database import Database
 from tutor.store.tables import Attempt, Draft, OwnFunction, Response, Snapshot, now
 
@@ -92,7 +92,7 @@ class _Loaded(NamedTuple):
 def _solution_size(sheet: Sheet) -> int:
     """A small sheet is solved in 400 digits, and a large one in floats."""
     count = sum(entries(cell.shape) for cell in sheet.cells.values())
-    return count * (500 if count <= MOST_PRECISE_WORK else 24)
+    return count * (500 if count <= MAX_PRECISE_WORK else 24)
 
 
 class WorkStore:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import Value
 from tutor.algebra.expressions import Call, Expr, Number, Ref
-from tutor.algebra.operations import OPERATIONS, options_of, row_of
+from tutor.algebra.operations import OPERATIONS, operation_of, options_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import in_numbers
 from tutor.autodiff.keys import gradient_key, value_key
@@ -108,7 +108,7 @@ class Batched:
                 self._values[expr.key] = self._record(self.model.sheet.formula(expr.key), cell.node)
             return self._values[expr.key]
         args = [self._record(arg) for arg in expr.args]
-        if row_of(expr).elementwise:
+        if operation_of(expr).elementwise:
             return self.tape.elementwise(expr.op, *args)
         layout = {"phases": self._phases(node)} if expr.op == Op.CONV2D else {}
         return KERNELS[expr.op](self.tape, *args, **options_of(expr), **layout)

@@ -7,7 +7,7 @@ from tutor.layers.network import Network
 from tutor.training.data import Source
 from tutor.training.model import parameter_count
 
-MOST_THREADS = 4
+MAX_THREADS = 4
 SCORED_AT_ONCE = 32
 # Fitted to runs on two cores, so that a refusal is the same on every machine.
 _SECONDS_A_MULTIPLY_ADD, _SECONDS_AN_ENTRY, _SECONDS_AN_UPDATE, _SECONDS_A_LAYER = 4.2e-11, 1.2e-9, 1.5e-9, 4e-5
@@ -46,10 +46,10 @@ def seconds(network: Network, source: Source, batch: int, epochs: int) -> float:
 
 def megabytes(network: Network, batch: int) -> float:
     """Generous: the backward pass, the most threads, Adam's working, and measuring the gradients."""
-    images = 3 * batch + MOST_THREADS * SCORED_AT_ONCE
+    images = 3 * batch + MAX_THREADS * SCORED_AT_ONCE
     # A convolution's gradient is found for each row of outputs, and then added up.
     layers = zip(network.layers, network.shapes, network.shapes[1:], strict=False)
     by_row = sum(
         layer.parameters(taken)[0] * _gaps(layer) * (made[1] + 4) for layer, taken, made in layers if layer.window
     )
-    return 4e-6 * (images * _entries(network) + (20 + MOST_THREADS) * parameter_count(network) + MOST_THREADS * by_row)
+    return 4e-6 * (images * _entries(network) + (20 + MAX_THREADS) * parameter_count(network) + MAX_THREADS * by_row)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 ADDRESS = "https://ossci-datasets.s3.amazonaws.com/mnist/"
-LARGEST_FILE = 48_000_000
+MAX_FILE_BYTES = 48_000_000
 # How long a download may be silent, and how often one that fails is tried again.
 TIMEOUT_SECONDS, RETRIES = 30, 2
 
@@ -92,7 +92,7 @@ def _read(folder: Path, file: Published) -> np.ndarray:
         with path.open("rb") as stream:
             # Browsers sometimes unpack a download and keep its name, so the contents decide.
             is_packed = stream.peek(2).startswith(b"\x1f\x8b")
-            raw = (gzip.GzipFile(fileobj=stream) if is_packed else stream).read(LARGEST_FILE)
+            raw = (gzip.GzipFile(fileobj=stream) if is_packed else stream).read(MAX_FILE_BYTES)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise DataError(f"{path.name} is damaged: it cannot be unpacked. Replace it with a fresh copy.") from None
     except OSError as error:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.evaluation import evaluate
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.shapes import in_numbers
 from tutor.autodiff.keys import gradient_key, local_key, value_key
 from tutor.autodiff.sheet import fill, rerun
@@ -24,12 +24,12 @@ class Use:
 
     place: tuple[int, ...]
     arriving: float
-    slope: float
+    derivative: float
     input: float
 
     @property
     def product(self) -> float:
-        return self.arriving * self.slope * self.input
+        return self.arriving * self.derivative * self.input
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,14 @@ class OneImage:
         # The layer is linear in its weights, so with this one at 1 and the rest at 0, it gives the inputs that it met.
         met = evaluate(product.gate, lambda cell: one_entry if cell == key else self[cell], FLOAT)[at[0]]
         after = next((graph[user] for user in graph.users[output]), None)
-        if after and after.gate and row_of(after.gate).activation:
+        if after and after.gate and operation_of(after.gate).activation:
             activation = layer_of(self.model.network, after.name).name
-            arriving, slopes = self[gradient_key(after.name)][at[0]], self[local_key(after.name, output)][at[0]]
+            arriving, derivatives = self[gradient_key(after.name)][at[0]], self[local_key(after.name, output)][at[0]]
         else:
-            activation, arriving, slopes = "", self[gradient_key(output)][at[0]], np.ones_like(met)
+            activation, arriving, derivatives = "", self[gradient_key(output)][at[0]], np.ones_like(met)
         uses = [
-            Use(place, *(float(each[place]) for each in (arriving, slopes, met))) for place in np.ndindex(np.shape(met))
+            Use(place, *(float(each[place]) for each in (arriving, derivatives, met)))
+            for place in np.ndindex(np.shape(met))
         ]
         # A dense layer's one use is shown even if it sends nothing back, since it shows why.
         shown = sorted((use for use in uses if use.product or not use.place), key=lambda use: -abs(use.product))

@@ -19,12 +19,12 @@ from tutor.training import costs
 from tutor.training.data import CLASSES, INPUT, SOURCES, Source
 from tutor.training.model import parameter_count
 
-MOST_LAYERS = 24
-MOST_PARAMETERS = 5_000_000
-MOST_OUTPUTS = 200_000
-WIDEST_WINDOW = 56
-MOST_MEGABYTES = 1_000
-MOST_MINUTES = 15
+MAX_LAYERS = 24
+MAX_PARAMETERS = 5_000_000
+MAX_OUTPUTS = 200_000
+MAX_WINDOW_WIDTH = 56
+MAX_MEGABYTES = 1_000
+MAX_MINUTES = 15
 RULE_NAMES = {"sgd": "SGD", "rmsprop": "RMSProp", "adam": "Adam"}
 
 
@@ -53,10 +53,10 @@ class Settings(BaseModel):
 
 
 class RecipeError(Exception):
-    def __init__(self, faults: dict[str, str]) -> None:
-        super().__init__(" ".join(faults.values()))
+    def __init__(self, errors: dict[str, str]) -> None:
+        super().__init__(" ".join(errors.values()))
         # By field.
-        self.faults = faults
+        self.errors = errors
 
 
 @dataclass(frozen=True)
@@ -121,23 +121,23 @@ def read_settings(fields: Mapping[str, str]) -> Settings:
 def read_recipe(fields: Mapping[str, str]) -> Recipe:
     """`fields` are the settings and `layers`, as text. The limits on a whole run are left to `check_cost`."""
     try:
-        settings, faults = read_settings(fields), {}
+        settings, errors = read_settings(fields), {}
     except RecipeError as error:
-        settings, faults = Settings(), error.faults
-    layers, fault = fitting_layers(fields.get("layers", ""), settings.dropout)
-    if fault:
-        faults = {"layers": fault} | faults
-    if faults:
-        raise RecipeError(faults)
+        settings, errors = Settings(), error.errors
+    layers, reason = fitting_layers(fields.get("layers", ""), settings.dropout)
+    if reason:
+        errors = {"layers": reason} | errors
+    if errors:
+        raise RecipeError(errors)
     return Recipe(Network(INPUT, layers), settings)
 
 
 def check_cost(recipe: Recipe) -> None:
-    if recipe.megabytes > MOST_MEGABYTES:
-        message = f"This would need about {recipe.megabytes:,.0f} MB of memory, and the limit is {MOST_MEGABYTES:,} MB."
+    if recipe.megabytes > MAX_MEGABYTES:
+        message = f"This would need about {recipe.megabytes:,.0f} MB of memory, and the limit is {MAX_MEGABYTES:,} MB."
         raise RecipeError({"batch": f"{message} Use a smaller batch, or fewer channels."})
-    if recipe.seconds > 60 * MOST_MINUTES:
-        message = f"This would take about {ceil(recipe.seconds / 60):,} minutes, and the limit is {MOST_MINUTES}."
+    if recipe.seconds > 60 * MAX_MINUTES:
+        message = f"This would take about {ceil(recipe.seconds / 60):,} minutes, and the limit is {MAX_MINUTES}."
         raise RecipeError({"epochs": f"{message} Use fewer epochs, a larger batch or a smaller network."})
 
 
@@ -147,8 +147,8 @@ def fitting_layers(text: str, dropout: float = 0) -> tuple[tuple[Layer, ...], st
     shape: tuple[int, ...] = INPUT
     try:
         layers = read_layers(text)
-        if len(layers) > MOST_LAYERS:
-            raise Unreadable(f"This has {len(layers)} layers, and the limit is {MOST_LAYERS}.")
+        if len(layers) > MAX_LAYERS:
+            raise Unreadable(f"This has {len(layers)} layers, and the limit is {MAX_LAYERS}.")
     except FormulaError as error:
         return (), sentence(str(error))
     if layers[1:] and layers[-1].layer.name == "softmax":
@@ -162,7 +162,7 @@ def fitting_layers(text: str, dropout: float = 0) -> tuple[tuple[Layer, ...], st
         fitting.append(layer)
     if dropout and (weighted := [place for place, layer in enumerate(fitting) if layer.type.has_weights]):
         fitting.insert(weighted[-1], Layer("dropout", rate=Fraction(str(dropout))))
-    return tuple(fitting), _fault_of_whole(Network(INPUT, tuple(fitting)))
+    return tuple(fitting), _error_of_whole(Network(INPUT, tuple(fitting)))
 
 
 def _checked_output(layer: Layer, shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -174,14 +174,14 @@ def _checked_output(layer: Layer, shape: tuple[int, ...]) -> tuple[int, ...]:
     if window := layer.window:
         if any(window.padding) and layer.type.family == "pool":
             raise ShapeError("a padded pool cannot be trained. Pad the convolution before it")
-        if max(*window.padded(shape[1:]), *window.stride, *window.dilation) > WIDEST_WINDOW:
-            raise ShapeError(f"its padded input, its stride and its dilation can each be at most {WIDEST_WINDOW}")
-    if max(prod(made), shape[0] * prod(window.padded(shape[1:])) if window else 0) > MOST_OUTPUTS:
-        raise ShapeError(f"it has over {MOST_OUTPUTS:,} numbers for each image, which is the limit")
+        if max(*window.padded(shape[1:]), *window.stride, *window.dilation) > MAX_WINDOW_WIDTH:
+            raise ShapeError(f"its padded input, its stride and its dilation can each be at most {MAX_WINDOW_WIDTH}")
+    if max(prod(made), shape[0] * prod(window.padded(shape[1:])) if window else 0) > MAX_OUTPUTS:
+        raise ShapeError(f"it has over {MAX_OUTPUTS:,} numbers for each image, which is the limit")
     return made
 
 
-def _fault_of_whole(network: Network) -> str:
+def _error_of_whole(network: Network) -> str:
     if network.shapes[-1] != (CLASSES,):
         return (
             "The network must end in ten scores, one for each digit, "
@@ -189,4 +189,4 @@ def _fault_of_whole(network: Network) -> str:
         )
     if not (count := parameter_count(network)):
         return "The network has no weights to learn. End with dense(10)."
-    return f"This has {count:,} parameters, and the limit is {MOST_PARAMETERS:,}." if count > MOST_PARAMETERS else ""
+    return f"This has {count:,} parameters, and the limit is {MAX_PARAMETERS:,}." if count > MAX_PARAMETERS else ""

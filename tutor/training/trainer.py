@@ -13,13 +13,13 @@ from threadpoolctl import threadpool_limits
 from tutor.autodiff.optimizers import Update
 from tutor.layers.network import Network
 from tutor.training.batched import Batched
-from tutor.training.costs import MOST_THREADS, SCORED_AT_ONCE, multiply_adds
+from tutor.training.costs import MAX_THREADS, SCORED_AT_ONCE, multiply_adds
 from tutor.training.descent import Descender
 from tutor.training.model import IMAGE, LABEL, Model, Weights, layer_of, model_of, parameter_count, parameter_shapes
 from tutor.training.tape import zeros
 
 # With less than this to do, a thread spends longer waiting than it saves.
-FEWEST_IMAGES, FEWEST_MULTIPLY_ADDS = 16, 8_000_000
+MIN_IMAGES, MIN_MULTIPLY_ADDS = 16, 8_000_000
 
 
 def cores() -> int:
@@ -27,8 +27,8 @@ def cores() -> int:
 
 
 def threads_for(network: Network, batch: int) -> int:
-    worthwhile = min(batch // FEWEST_IMAGES, batch * multiply_adds(network) // FEWEST_MULTIPLY_ADDS)
-    return max(1, min(cores(), MOST_THREADS, worthwhile))
+    worthwhile = min(batch // MIN_IMAGES, batch * multiply_adds(network) // MIN_MULTIPLY_ADDS)
+    return max(1, min(cores(), MAX_THREADS, worthwhile))
 
 
 def cross_entropy(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -7,12 +7,12 @@ from pathlib import Path
 from flask import abort, current_app, redirect, request, session, url_for
 from flask_login import current_user
 
-from tutor.attempts.session import Sitting
+from tutor.attempts.session import AttemptSession
 from tutor.attempts.sharing import may_open, open_authored
 from tutor.authoring.library import Library
 from tutor.authoring.own import own_problem
 from tutor.authoring.problem import Problem
-from tutor.classes.assigned import AssignedSitting, as_its_student_finds_it, find_sitting
+from tutor.classes.assigned import AssignedSession, as_its_student_finds_it, find_session
 from tutor.classes.holds import held_from, lesson_shows_answers
 from tutor.classes.signatures import Held
 from tutor.lesson.lesson import Lesson
@@ -88,23 +88,23 @@ def student() -> str:
     return str(session["student"])
 
 
-def sitting_or_404(attempt_id: str) -> Sitting:
-    sitting = find_sitting(services().store, attempt_id, arrived_at()) or abort(404, _NOT_YOURS)
-    attempt, is_own = sitting.attempt, sitting.attempt.student == student()
+def session_or_404(attempt_id: str) -> AttemptSession:
+    attempt_session = find_session(services().store, attempt_id, arrived_at()) or abort(404, _NOT_YOURS)
+    attempt, is_own = attempt_session.attempt, attempt_session.attempt.student == student()
     if attempt.assigned or (not is_own and services().accounts.holds_work_of(attempt.student)):
-        signed_in()  # Most likely it is theirs, and their sign-in has lapsed.
+        signed_in()  # Most likely it is theirs, and their sign-in has expired.
     if not is_own:
         abort(404, _NOT_YOURS)
-    if isinstance(sitting, AssignedSitting):
-        if sitting.placement.role in (REMOVED, None):
+    if isinstance(attempt_session, AssignedSession):
+        if attempt_session.placement.role in (REMOVED, None):
             abort(403, "You are no longer in the class that this was set to.")
-        return as_its_student_finds_it(sitting)
+        return as_its_student_finds_it(attempt_session)
     if is_authored(attempt.problem) and not may_open(services().authored, attempt.problem, account()):
         abort(403, "The instructor is not sharing this problem at present. Your work on it is kept.")
-    if sitting.store.is_large(attempt.snapshot):
+    if attempt_session.store.is_large(attempt.snapshot):
         offload()
-    refuse_if_held(attempt.problem, sitting.lesson)
-    return sitting
+    refuse_if_held(attempt.problem, attempt_session.lesson)
+    return attempt_session
 
 
 def offload_if_own_work_is_large() -> None:
@@ -126,8 +126,8 @@ def refuse_if_held(problem: str, lesson: Lesson) -> None:
 
 
 def _is_bundled(problem_id: str) -> bool:
-    shelved = services().library.files().get(problem_id)
-    return shelved is not None and shelved.is_bundled
+    entry = services().library.files().get(problem_id)
+    return entry is not None and entry.is_bundled
 
 
 def gives_class_work_away(lesson: Lesson) -> bool:
@@ -137,7 +137,7 @@ def gives_class_work_away(lesson: Lesson) -> bool:
 
 
 def problem_or_404(problem_id: str) -> Problem:
-    """Raises `ProblemError` for a file with a fault."""
+    """Raises `ProblemError` for a file with an error."""
     problem = _problem(problem_id)
     if problem is None or (problem.assignments_only and not held().is_instructor):
         abort(404, "There is no such problem here.")
@@ -147,8 +147,8 @@ def problem_or_404(problem_id: str) -> Problem:
 def _problem(problem_id: str) -> Problem | None:
     if is_authored(problem_id) and (problem := open_authored(services().authored, problem_id, account())):
         return problem
-    if shelved := services().library.files().get(problem_id):
-        return shelved.sound()
+    if entry := services().library.files().get(problem_id):
+        return entry.sound()
     if fields := services().store.own_function(problem_id):
         offload()
         return own_problem(fields, problem_id)

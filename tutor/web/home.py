@@ -19,7 +19,7 @@ from tutor.web.context import (
     problem_or_404,
     refuse_if_held,
     services,
-    sitting_or_404,
+    session_or_404,
     student,
 )
 from tutor.web.practice.sessions import practise_again
@@ -59,28 +59,28 @@ def open_problem(problem_id: str) -> Response | str:
 @blueprint.post("/attempts/<attempt_id>/again")
 def again(attempt_id: str) -> Response:
     """A new attempt. The old one is kept."""
-    sitting, numbers = sitting_or_404(attempt_id), request.form.get("numbers")
-    if sitting.attempt.assigned:
+    attempt_session, numbers = session_or_404(attempt_id), request.form.get("numbers")
+    if attempt_session.attempt.assigned:
         abort(403, "Another attempt at assigned work starts from its assignment's page.")
     mode = "exam" if request.form.get("mode") == "exam" else "guided"
-    lesson = sitting.lesson
-    if sitting.attempt.mode == PRACTICE:
-        return practise_again(sitting, new_numbers=numbers == "new")
+    lesson = attempt_session.lesson
+    if attempt_session.attempt.mode == PRACTICE:
+        return practise_again(attempt_session, new_numbers=numbers == "new")
     if numbers == "new":
-        lesson = with_new_numbers(problem_or_404(sitting.attempt.problem), lesson, random.Random())
+        lesson = with_new_numbers(problem_or_404(attempt_session.attempt.problem), lesson, random.Random())
     elif numbers == "original":
-        lesson = build_lesson(problem_or_404(sitting.attempt.problem))
+        lesson = build_lesson(problem_or_404(attempt_session.attempt.problem))
     if mode == "exam" and not exam_steps(lesson):
         abort(400, "Every step of this problem is done on the graph, so it has no exam sheet.")
-    attempt = start_attempt(sitting.store, student(), sitting.attempt.problem, lesson, mode)
+    attempt = start_attempt(attempt_session.store, student(), attempt_session.attempt.problem, lesson, mode)
     return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
 
 
 @blueprint.app_errorhandler(ProblemError)
 def faulty_problem(error: ProblemError) -> tuple[str, int]:
-    shelved = services().library.shelves().get((request.view_args or {}).get("problem_id", ""))
-    lines = [message.at(shelved.path.name if shelved else "The problem file") for message in error.messages]
-    return render_template("error.html", heading="This problem's file has a fault", lines=lines), 422
+    entry = services().library.catalog().get((request.view_args or {}).get("problem_id", ""))
+    lines = [message.at(entry.path.name if entry else "The problem file") for message in error.messages]
+    return render_template("error.html", heading="This problem's file has an error", lines=lines), 422
 
 
 @blueprint.get("/fonts/maths.ttf")

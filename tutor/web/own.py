@@ -34,6 +34,6 @@ def make() -> Response | tuple[str, int]:
     except FormError as error:
         return render_template("own.html", fields=fields, errors=error.by_field, is_example=False), 422
     if gives_class_work_away(build_lesson(problem)):
-        errors = {"model": ["This would show answers to class work here, so it is shut until the solutions open."]}
+        errors = {"model": ["This would show answers to class work here, so it is closed until the solutions open."]}
         return render_template("own.html", fields=fields, errors=errors, is_example=False), 403
     return redirect(url_for("home.open_problem", problem_id=services().store.keep_own_function(fields)), 303)

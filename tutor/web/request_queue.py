@@ -27,7 +27,7 @@ class _QueueFull(Exception):
 class _Quota:
     """How many requests of one visitor, or of one group, may be in the process, and how many may run at once."""
 
-    def __init__(self, *, admitted: int, running: int) -> None:
+    def __init__(self, admitted: int, running: int) -> None:
         self._admitted, self.running = threading.Semaphore(admitted), threading.Semaphore(running)
 
     @contextmanager

@@ -8,7 +8,7 @@ import sys
 
 from waitress.server import create_server
 
-from tutor.classes.auto_submit import start_clerk
+from tutor.classes.auto_submit import start_auto_submit
 from tutor.jobs.processes import end_with_parent
 from tutor.web import create_app
 from tutor.web.offloading import Offloader
@@ -27,7 +27,7 @@ def run_web_process(listener: socket.socket) -> None:
     # A class's lessons are millions of long-lived objects. At the usual rate, looking through them causes long pauses.
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
-    start_clerk(app.extensions["tutor"].store)
+    start_auto_submit(app.extensions["tutor"].store)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # On KeyboardInterrupt, Waitress lets the requests that are under way finish.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,4 +1,4 @@
-// Show the shapes, counts and faults of a network as it is typed.
+// Show the shapes, counts and errors of a network as it is typed.
 
 import "../form-drafts.js";
 import { all } from "../events.js";
@@ -13,14 +13,14 @@ let rule = part("rule").value;
 let timer;
 
 async function preview() {
-  const before = part("faults").textContent;
+  const before = part("errors").textContent;
   const shown = await fragment("preview", form.dataset.preview, new FormData(form));
   if (!shown) return;
   for (const id of ["shapes", "summary"]) part(id).replaceWith(shown.querySelector(`#${id}`));
   part("download").hidden = !("download" in part("summary").dataset);
-  const faulty = all("#faults [data-field]").map((fault) => fault.dataset.field);
+  const faulty = all("#errors [data-field]").map((error) => error.dataset.field);
   for (const field of all("[aria-describedby]", form)) field.ariaInvalid = faulty.includes(field.name) ? "true" : null;
-  if (part("faults").textContent !== before) announce(part("faults").textContent || "The network fits.");
+  if (part("errors").textContent !== before) announce(part("errors").textContent || "The network fits.");
 }
 
 form.addEventListener("input", (event) => {

@@ -13,7 +13,7 @@ async function show(query) {
   inside.replaceChildren(...shown.childNodes);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   history.replaceState(null, "", `?${query}`);
-  announce((inside.querySelector(".fault") ?? inside.querySelector(".agreement")).textContent);
+  announce((inside.querySelector(".error") ?? inside.querySelector(".agreement")).textContent);
 }
 
 on("submit", "#inside form", (form, event) => {

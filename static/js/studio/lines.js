@@ -1,4 +1,4 @@
-// Line numbers, marks on the lines that have faults, and indentation that carries on.
+// Line numbers, marks on the lines that have errors, and indentation that carries on.
 
 import { all, on } from "../events.js";
 import { box } from "./draft.js";
@@ -20,14 +20,14 @@ function reflect() {
 export function markLines() {
   for (const row of all("[class]", mirror)) row.removeAttribute("class");
   for (const kind of ["warning", "error"]) {
-    for (const fault of all(`#messages .${kind} [data-line]`)) {
-      mirror.children[Math.min(fault.dataset.line, mirror.children.length) - 1].className = kind;
+    for (const error of all(`#messages .${kind} [data-line]`)) {
+      mirror.children[Math.min(error.dataset.line, mirror.children.length) - 1].className = kind;
     }
   }
 }
 
-on("click", "[data-line]", (fault) => {
-  const lines = box.value.split("\n").slice(0, fault.dataset.line);
+on("click", "[data-line]", (error) => {
+  const lines = box.value.split("\n").slice(0, error.dataset.line);
   const end = lines.join("\n").length;
   box.focus({ preventScroll: true });
   box.setSelectionRange(end - lines.at(-1).trimStart().length, end);

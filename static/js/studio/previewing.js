@@ -1,4 +1,4 @@
-// Keep the preview and the faults up with the text. The slower check of many variants waits for a pause.
+// Keep the preview and the errors up with the text. The slower check of many variants waits for a pause.
 
 import { all, changed, on } from "../events.js";
 import { announce } from "../status.js";

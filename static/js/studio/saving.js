@@ -1,7 +1,7 @@
 // Save as one types. Until the server has the text, this browser keeps a copy, and sends it on the next visit.
 
 import { changed, on } from "../events.js";
-import { keep, kept, keptKeys } from "../shelf.js";
+import { keep, kept, keptKeys } from "../storage.js";
 import { trouble } from "../status.js";
 import { box, form, paced, send } from "./draft.js";
 
@@ -22,14 +22,14 @@ let safeText = box.value;
 let unconfirmed = null;
 
 // A saved copy stays for a while, since a reload may have been answered just before the save arrived.
-function shelve() {
+function keepCopy() {
   const savedAt = box.value === safeText && unconfirmed === null ? Date.now() : null;
   keep(ownPlace, savedAt && !conflict.hidden ? null : { text: box.value, version: version.value, unconfirmed, savedAt });
 }
 
 async function post(text) {
   unconfirmed = text;
-  shelve();
+  keepCopy();
   const response = await send(form.dataset.save, text).catch(() => null);
   const saved = response?.ok && (await response.json().catch(() => null));
   if (!saved && response?.status !== 409) {
@@ -45,7 +45,7 @@ async function post(text) {
     version.value = saved.version;
     document.getElementById("problem-title").textContent = saved.title;
   }
-  shelve();
+  keepCopy();
   return true;
 }
 
@@ -61,7 +61,7 @@ async function save() {
 const saving = paced(save, 400);
 
 box.addEventListener("input", () => {
-  shelve();
+  keepCopy();
   label.textContent = conflict.hidden ? "Saving…" : "Not saved";
   // During a conflict each save would be set aside, so it waits for the choice.
   if (conflict.hidden) saving.soon();

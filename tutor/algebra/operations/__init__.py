@@ -4,8 +4,8 @@ from tutor.algebra.expressions import Call, Option
 from tutor.algebra.operations import convolution, elementwise, indexing, pooling, tensors
 from tutor.algebra.operations.operation import Operation, Sliding, SlidingKind
 
-_ROWS = [*elementwise.ROWS, *tensors.ROWS, *indexing.ROWS, *convolution.ROWS, *pooling.ROWS]
-OPERATIONS: dict[str, Operation] = {row.name: row for row in _ROWS}
+_ENTRIES = [*elementwise.ENTRIES, *tensors.ENTRIES, *indexing.ENTRIES, *convolution.ENTRIES, *pooling.ENTRIES]
+OPERATIONS: dict[str, Operation] = {row.name: row for row in _ENTRIES}
 # Stands for a whole equation in a graph that is drawn line by line. It is never computed.
 LINE = Operation(
     "line",
@@ -18,7 +18,7 @@ LINE = Operation(
 )
 
 
-def row_of(call: Call) -> Operation:
+def operation_of(call: Call) -> Operation:
     """A call's row. A gate defined by a formula gets one made to measure."""
     if call.gate is None:
         return LINE if call.op == "line" else OPERATIONS[call.op]
@@ -36,18 +36,18 @@ def row_of(call: Call) -> Operation:
 
 def options_of(call: Call) -> dict[str, Option | None]:
     """A call's options, with the defaults filled in."""
-    return {} if call.gate else dict(row_of(call).options, **dict(call.options))
+    return {} if call.gate else dict(operation_of(call).options, **dict(call.options))
 
 
 def sliding_of(call: Call) -> Sliding:
-    sliding = row_of(call).sliding
+    sliding = operation_of(call).sliding
     assert sliding is not None
     return sliding
 
 
 def slides_as(call: Call, *kinds: SlidingKind) -> bool:
-    sliding = row_of(call).sliding
+    sliding = operation_of(call).sliding
     return sliding is not None and sliding.kind in kinds
 
 
-__all__ = ["LINE", "OPERATIONS", "Operation", "options_of", "row_of", "slides_as", "sliding_of"]
+__all__ = ["LINE", "OPERATIONS", "Operation", "operation_of", "options_of", "slides_as", "sliding_of"]

@@ -12,7 +12,7 @@ from tutor.algebra.errors import ShapeError
 from tutor.algebra.expressions import Option
 from tutor.algebra.operations.operation import Operation, Sliding
 from tutor.algebra.operations.windows import Sizes, Window, collect, correlate, scatter
-from tutor.algebra.shapes import MOST_ENTRIES, Shape, describe, dimensions, in_numbers
+from tutor.algebra.shapes import MAX_ENTRIES, Shape, describe, dimensions, in_numbers
 
 OPTIONS: dict[str, Option | None] = {"stride": 1, "padding": 0, "dilation": 1, "flip": False}
 
@@ -79,7 +79,7 @@ def layout(axes: int, x_shape: Shape, w_shape: Shape, *, transposed: bool, **opt
     else:
         check_fit(window, space, "kernel")
         out = window.outputs(space)
-    if batch * channels * prod(window.padded(out if transposed else space)) > 10 * MOST_ENTRIES:
+    if batch * channels * prod(window.padded(out if transposed else space)) > 10 * MAX_ENTRIES:
         raise ShapeError("the padded input is past the limit on entries")
     written = (*x[: len(x) == axes + 2], *([made] if made else []), *out)
     kernel = (taken, made or 1) if transposed else (made or 1, taken)
@@ -158,7 +158,7 @@ def _convention(flip: Option, **others: Option) -> str:
     )
 
 
-def _rows(name: str, axes: int, *, transposed: bool = False) -> list[Operation]:
+def _entries(name: str, axes: int, *, transposed: bool = False) -> list[Operation]:
     stamp = "Each input stamps a copy of the kernel, scaled by itself, onto the output. Overlapping stamps add."
     slide = "Lay the kernel over one window of the input, multiply the entries that meet, and add. Then slide it on."
     sliding = Sliding("conv_transpose" if transposed else "conv", axes)
@@ -202,4 +202,4 @@ def _rows(name: str, axes: int, *, transposed: bool = False) -> list[Operation]:
     ]
 
 
-ROWS = [*_rows("conv1d", 1), *_rows("conv2d", 2), *_rows("conv_transpose2d", 2, transposed=True)]
+ENTRIES = [*_entries("conv1d", 1), *_entries("conv2d", 2), *_entries("conv_transpose2d", 2, transposed=True)]

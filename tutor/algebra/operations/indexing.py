@@ -105,7 +105,7 @@ INDEX_NOTATION = [
     Operation("sum_over", _sum_over, _summed_shape, options=_LETTERS, written=False),
     Operation("entries", _entries, _entries_shape, options=_LETTERS, written=False),
 ]
-ROWS = [
+ENTRIES = [
     Operation(
         "gather",
         _gather,

@@ -41,7 +41,7 @@ class Operation:
     options: Mapping[str, Option | None] = field(default_factory=dict)
 
     # Element-wise operations: d out / d argument, in the form that is taught. SymPy derives it where none is stated.
-    slopes: tuple[str, ...] = ()
+    derivatives: tuple[str, ...] = ()
     # Other operations: back(*shapes, **options) gives the gradient of each argument.
     back: Callable[..., tuple[str, ...]] | None = None
     # A formula that changes sign where the operation switches from one branch to the other.

@@ -72,7 +72,7 @@ def _back(name: str, x: Shape, size: Option, stride: Option | None) -> tuple[str
     return (f"{name}_input(g, a, size={size}, stride={stride or size})",)
 
 
-def _rows(kind: str, axes: int) -> list[Operation]:
+def _entries(kind: str, axes: int) -> list[Operation]:
     name, largest = f"{kind}pool{axes}d", kind == "max"
     sliding = Sliding("maxpool" if largest else "avgpool", axes)
     ties = " A tie goes to the first entry." if largest else ""
@@ -108,4 +108,4 @@ def _rows(kind: str, axes: int) -> list[Operation]:
     ]
 
 
-ROWS = [row for kind in ("max", "avg") for axes in (1, 2) for row in _rows(kind, axes)]
+ENTRIES = [row for kind in ("max", "avg") for axes in (1, 2) for row in _entries(kind, axes)]

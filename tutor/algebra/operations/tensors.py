@@ -167,7 +167,7 @@ def _join_shape(*parts: Shape) -> Shape:
 
 _SPREAD_IDEA = "Every entry went into the total once, so every entry gets the same gradient back"
 
-ROWS = [
+ENTRIES = [
     Operation(
         "matmul",
         lambda m, a, b: np.matmul(a, b),

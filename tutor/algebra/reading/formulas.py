@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from tutor.algebra.derivatives import slope_gate
+from tutor.algebra.derivatives import derivative_gate
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.expressions import Call, Expr, call, rebuild
 from tutor.algebra.reading.choices import Choices, Shaped, every_reading
@@ -14,7 +14,7 @@ from tutor.algebra.reading.index_notation import as_tensor, free_letters, has_su
 from tutor.algebra.reading.resolving import Resolver
 from tutor.algebra.reading.vocabulary import Vocabulary
 
-LONGEST = 2000
+MAX_LENGTH = 2000
 MAX_FREE_INDEXES = 4
 
 
@@ -36,7 +36,7 @@ def readings(text: str, vocabulary: Vocabulary, indexes: str = "") -> Iterator[S
     if vocabulary.tensors:
         # MATLAB gives .* and * one level of precedence, and on paper no convention orders ⊙ and a matrix product.
         with suppress(FormulaError):
-            if (flat := parse(text, vocabulary, slope_gate, left_to_right=True)) != tree:
+            if (flat := parse(text, vocabulary, derivative_gate, left_to_right=True)) != tree:
                 yield from _readings_of(flat, vocabulary, indexes)
                 failure = None
     if failure:
@@ -57,7 +57,7 @@ def _readings_of(tree: Expr, vocabulary: Vocabulary, indexes: str) -> Iterator[S
 def read_tree(text: str, vocabulary: Vocabulary) -> Expr:
     """The first half of `read`, for when shapes are not known yet."""
     check_length(text)
-    return parse(text, vocabulary, slope_gate)
+    return parse(text, vocabulary, derivative_gate)
 
 
 def settle(tree: Expr, vocabulary: Vocabulary, choices: Choices | None = None) -> Shaped:
@@ -67,8 +67,8 @@ def settle(tree: Expr, vocabulary: Vocabulary, choices: Choices | None = None) -
 
 
 def check_length(text: str) -> None:
-    if len(text) > LONGEST:
-        raise Unreadable(f"This is {len(text):,} characters long. The limit is {LONGEST:,}.")
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"This is {len(text):,} characters long. The limit is {MAX_LENGTH:,}.")
 
 
 def _rows_as_transposes(part: Expr) -> Expr:

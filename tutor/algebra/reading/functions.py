@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Gate, Number, Option, Ref, call, rebuild
-from tutor.algebra.operations import Operation, row_of
+from tutor.algebra.operations import Operation, operation_of
 from tutor.algebra.reading.index_notation import einsum
 from tutor.algebra.reading.parser import Argument, Parser
 from tutor.algebra.reading.resolving import Resolver
@@ -40,12 +40,12 @@ def apply(
         else:
             gate = _shorthand(name, _HEAVISIDE_OF_TWO, "a", "b")
     template = Call("gate", (), gate=gate) if gate else call(name)
-    row = row_of(template)
+    operation = operation_of(template)
     if name in ("max", "min") and len(arguments) > 2 and not options:
         if len(arguments) > 50:
             raise Unreadable(f"{name} takes at most 50 arguments.")
         arguments = [apply(vocabulary, None, name, 0, arguments[:-1], {}), arguments[-1]]
-    args, chosen = _bind(row, arguments, options)
+    args, chosen = _bind(operation, arguments, options)
     if primes and differentiate:
         return _primed(template, primes, differentiate).on(*args)
     return template.on(*args).having(**chosen)
@@ -73,29 +73,29 @@ def _rewritten(name: str, arguments: list[Argument]) -> Expr:
 
 
 def _bind(
-    row: Operation, arguments: list[Argument], named: dict[str, Argument]
+    operation: Operation, arguments: list[Argument], named: dict[str, Argument]
 ) -> tuple[list[Expr], dict[str, Option]]:
-    least, most = row.arity
+    least, most = operation.arity
     named = {_OPTION_ALIASES.get(key, key): value for key, value in named.items()}
-    if "bias" in row.ports and (bias := named.pop("b", None) or named.pop("bias", None)) is not None:
+    if "bias" in operation.ports and (bias := named.pop("b", None) or named.pop("bias", None)) is not None:
         arguments = [*arguments, bias]
     spare = arguments[most:] if most is not None else []
     args = [argument for argument in arguments[:most] if isinstance(argument, Number | Ref | Call)]
-    if len(args) < max(least, len(arguments) - len(spare)) or len(spare) > len(row.options):
+    if len(args) < max(least, len(arguments) - len(spare)) or len(spare) > len(operation.options):
         wanted = f"{least} argument{'s' if least != 1 else ''}" if least == most else f"at least {least} arguments"
-        raise Unreadable(f"{row.name} takes {wanted}.")
+        raise Unreadable(f"{operation.name} takes {wanted}.")
     options: dict[str, Option] = {}
-    for key, value in [*zip(row.options, spare, strict=False), *named.items()]:
-        if key not in row.options:
-            has = f"Its options are {', '.join(row.options)}." if row.options else "It has none."
-            raise Unreadable(f"{row.name} has no option “{key[:40]}”. {has}")
+    for key, value in [*zip(operation.options, spare, strict=False), *named.items()]:
+        if key not in operation.options:
+            has = f"Its options are {', '.join(operation.options)}." if operation.options else "It has none."
+            raise Unreadable(f"{operation.name} has no option “{key[:40]}”. {has}")
         if key in options:
-            raise Unreadable(f"{row.name} is given its {key} twice.")
+            raise Unreadable(f"{operation.name} is given its {key} twice.")
         options[key] = _option(key, value)
     for key in _REQUIRED_OPTIONS:
-        if key in row.options and key not in options:
-            raise Unreadable(f"{row.name} needs {key}=.")
-    return args, {key: value for key, value in options.items() if value != row.options[key] or value is True}
+        if key in operation.options and key not in options:
+            raise Unreadable(f"{operation.name} needs {key}=.")
+    return args, {key: value for key, value in options.items() if value != operation.options[key] or value is True}
 
 
 def _option(key: str, value: Argument) -> Option:
@@ -111,11 +111,11 @@ def _option(key: str, value: Argument) -> Option:
 
 
 def _primed(template: Call, primes: int, differentiate: Differentiate) -> Call:
-    row = row_of(template)
-    if template.gate and row.arity == (1, 1):
+    operation = operation_of(template)
+    if template.gate and operation.arity == (1, 1):
         of_a_number = Resolver(Vocabulary()).resolve(template.on(ONE))[0]
         template = of_a_number.on() if isinstance(of_a_number, Call) and of_a_number.gate else call("sum")
-    if not row_of(template).elementwise or row.arity != (1, 1) or primes > 1:
+    if not operation_of(template).elementwise or operation.arity != (1, 1) or primes > 1:
         raise Unreadable("One prime can go on a function of one number, as in σ'(z).")
     return Call("gate", (), gate=differentiate(template))
 

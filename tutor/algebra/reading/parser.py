@@ -24,7 +24,7 @@ from tutor.algebra.expressions import ONE, ZERO, Call, Expr, Number, Option, cal
 from tutor.algebra.reading.tokens import Token
 from tutor.algebra.reading.vocabulary import EULER
 
-DEEPEST = 50
+MAX_DEPTH = 50
 # Keeps every walk over a tree well inside Python's recursion limit.
 MAX_HEIGHT = 160
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
@@ -150,7 +150,7 @@ class Parser:
         return self._suffixes(self.atom())
 
     def _suffixes(self, expr: Expr) -> Expr:
-        for _ in range(DEEPEST):
+        for _ in range(MAX_DEPTH):
             if token := self._take("⊤"):
                 if token.value is None:
                     expr = call("transpose", expr)
@@ -289,7 +289,7 @@ class Parser:
     @contextmanager
     def _nested(self) -> Iterator[None]:
         self.depth += 1
-        if self.depth > DEEPEST:
+        if self.depth > MAX_DEPTH:
             self._too_deep()
         yield
         self.depth -= 1
@@ -315,7 +315,7 @@ class Parser:
         self._fail(f"“{token.text}” was not expected here.")
 
     def _too_deep(self) -> NoReturn:
-        self._fail(f"This is nested too deeply. The limit is {DEEPEST} levels.")
+        self._fail(f"This is nested too deeply. The limit is {MAX_DEPTH} levels.")
 
     def _fail(self, message: str) -> NoReturn:
         raise Unreadable(message, self.next.column)

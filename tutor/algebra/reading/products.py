@@ -5,13 +5,13 @@ from functools import partial
 
 from tutor.algebra.errors import ShapeError, Unreadable
 from tutor.algebra.expressions import ONE, Call, Expr, call, combine, operands
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.algebra.reading.choices import Choices, Shaped
 from tutor.algebra.shapes import within_limits
 
 
 def applied(operation: Call, *args: Shaped) -> Shaped:
-    shape = row_of(operation).shape(*(shape for _, shape in args), **options_of(operation))
+    shape = operation_of(operation).shape(*(shape for _, shape in args), **options_of(operation))
     return operation.on(*(expr for expr, _ in args)), within_limits(shape)
 
 
@@ -59,7 +59,7 @@ def starred(factors: list[Shaped], choices: Choices) -> Shaped:
     return so_far[0] if len(so_far) == 1 else applied(call("multiply"), *so_far)
 
 
-def side_by_side(factors: list[Shaped], *, dotted: bool, choices: Choices) -> Shaped:
+def side_by_side(factors: list[Shaped], choices: Choices, *, dotted: bool) -> Shaped:
     scalars: list[Shaped] = []
     tensor: Shaped | None = None
     for factor in factors:
@@ -101,7 +101,7 @@ def _scaled(factors: list[Shaped]) -> Shaped:
     return factors[0] if len(factors) == 1 else applied(call("multiply"), *factors)
 
 
-def _pair(left: Shaped, right: Shaped, *, dotted: bool, choices: Choices) -> Shaped:
+def _pair(left: Shaped, right: Shaped, choices: Choices, *, dotted: bool) -> Shaped:
     entrywise = partial(applied, call("multiply"), left, right)
     if len(left[1]) == len(right[1]) == 1 and not dotted:
         # Two columns have no matrix product, so h(1 - h) can only be entry by entry.

@@ -7,7 +7,7 @@ from itertools import islice
 
 from tutor.algebra.errors import ShapeError, Unreadable
 from tutor.algebra.expressions import ONE, Call, Expr, Gate, Number, Ref, call, number, operands, size, substitute, walk
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.reading.choices import Choices, Shaped
 from tutor.algebra.reading.parser import MAX_HEIGHT
 from tutor.algebra.reading.products import (
@@ -134,7 +134,7 @@ def _defined(gate: Gate, args: list[Shaped]) -> Shaped:
     """A definition that mixes entries, such as a whole layer, is no single gate. It stands for its formula."""
     exprs, shapes = (dict(zip(gate.parameters, column, strict=True)) for column in zip(*args, strict=True))
     body, shape = Resolver(Vocabulary(shape_by_key=shapes.__getitem__)).resolve(gate.body)
-    if all(part.op != "row" and row_of(part).elementwise for part in walk(body) if isinstance(part, Call)):
+    if all(part.op != "row" and operation_of(part).elementwise for part in walk(body) if isinstance(part, Call)):
         return applied(Call("gate", (), gate=replace(gate, body=body)), *args)
     written_out = substitute(body, exprs)
     if next(islice(walk(written_out), MAX_WRITTEN_OUT, None), None):

@@ -124,7 +124,7 @@ class _Scanner:
             self._emit("⊤", start + 1, self.vocabulary.declared(word[0]))
             return
         if word == "delta" and not self.vocabulary.declared(word) and (name := _WORD.match(self.text, end + 1)):
-            word, end = f"delta_{name[0]}", name.end()  # δz, which respelling has parted.
+            word, end = f"delta_{name[0]}", name.end()  # δz, which respelling has separated.
         before_bracket = re.match(r"\s*'*\s*[(\[{]", self.text[end:]) is not None
         try:
             pieces = self.vocabulary.split(word, before_bracket=before_bracket)

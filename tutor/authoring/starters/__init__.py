@@ -10,7 +10,7 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import walk_tree
 
 from tutor.authoring.document import text_of
-from tutor.authoring.library import Library, Shelved, read_file
+from tutor.authoring.library import CatalogEntry, Library, read_file
 from tutor.kinds import KINDS
 
 
@@ -19,7 +19,7 @@ def starter(kind: str, library: Library) -> str | None:
     written = Path(__file__).with_name(f"{kind}.yaml")
     if written.is_file():
         return written.read_text(encoding="utf-8")
-    problems = (shelved.problem for shelved in library.files().values() if shelved.problem)
+    problems = (listed.problem for listed in library.files().values() if listed.problem)
     for problem in sorted(problems, key=lambda problem: len(problem.entries)):
         for entry in (entry for entry in problem.entries if entry.kind is KINDS[kind]):
             heading = f"# An exercise of kind {kind}, from the problem {problem.id}. Change it into your own.\n"
@@ -28,9 +28,9 @@ def starter(kind: str, library: Library) -> str | None:
     return None
 
 
-def copy_of(shelved: Shelved) -> str:
+def copy_of(entry: CatalogEntry) -> str:
     """Without its id, so that the copy does not take the original's place."""
-    return re.sub(r"(?m)^id:.*\n", "", text_of(read_file(shelved.path)))
+    return re.sub(r"(?m)^id:.*\n", "", text_of(read_file(entry.path)))
 
 
 def _dumped(data: dict[str, object]) -> str:

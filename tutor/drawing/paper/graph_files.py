@@ -15,7 +15,7 @@ from tutor.autodiff.keys import gradient_key, value_key
 from tutor.drawing.graph import EdgeShape, NodeShape, Picture, draw_graph, glyph_of
 from tutor.drawing.paper.svg import GRADIENT, INK, UPDATE, VALUE, WASH, WIRE, add, add_text, canvas, set_attributes
 from tutor.drawing.plain import plain
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.labels import node_latex
 
 _ACCENTS = {"\u0302": "ˆ", "\u0304": "¯", "\u0303": "˜"}
@@ -23,7 +23,7 @@ _ACCENTS = {"\u0302": "ˆ", "\u0304": "¯", "\u0303": "˜"}
 
 @dataclass
 class GraphFile:
-    worked: Worked
+    worked: WorkedExercise
     # Whether it shows the values and gradients of the first pass, or only the given values.
     solved: bool
     # Cells that it shows either way.

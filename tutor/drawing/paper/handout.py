@@ -27,13 +27,13 @@ from tutor.lesson.answers import (
 from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.notation import inline
 from tutor.lesson.statement import statement_of
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.labels import scope_title
 
-MOST_PRINTED_ENTRIES = 2_500
-MOST_BOXES = 64
+MAX_PRINTED_ENTRIES = 2_500
+MAX_BOXES = 64
 # A vector is a column, unless that would be taller than this.
-LONGEST_COLUMN = 4
+MAX_COLUMN_LENGTH = 4
 # Lines left for working. Any other sort of answer gets USUAL_ROOM.
 _ROOM = {ChoiceAnswer: 0, ShapeAnswer: 0, SizesAnswer: 1, NumberAnswer: 1, TensorAnswer: 2, WrittenAnswer: 7}
 USUAL_ROOM = 3
@@ -200,9 +200,9 @@ def _blanks(step: Step, part: Part) -> list[Blank]:
         return [Blank(cell.label + _index(at), 1, 1) for at in places]
     shape = in_numbers(cell.shape)
     # Boxes would answer a question about the shape.
-    if prod(shape) > MOST_BOXES or any(other.answer == ShapeAnswer(step.cell) for other in part.steps):
+    if prod(shape) > MAX_BOXES or any(other.answer == ShapeAnswer(step.cell) for other in part.steps):
         return [Blank(step.label)]
-    rows, columns = (shape[0], 1) if len(shape) == 1 and shape[0] <= LONGEST_COLUMN else (1, *shape)[-2:]
+    rows, columns = (shape[0], 1) if len(shape) == 1 and shape[0] <= MAX_COLUMN_LENGTH else (1, *shape)[-2:]
     return [Blank(step.label and step.label + _index(lead), rows, columns) for lead in np.ndindex(shape[:-2])]
 
 
@@ -210,18 +210,18 @@ def _index(at: tuple[object, ...]) -> str:
     return f"[{', '.join(map(str, at))}]" if at else ""
 
 
-def _known_lines(worked: Worked, key: str) -> list[str]:
+def _known_lines(worked: WorkedExercise, key: str) -> list[str]:
     if result := worked.notation.result(key):
         return [inline(worked.notation.label(key), result)]
     return _tensor_lines(worked, key)
 
 
-def _tensor_lines(worked: Worked, key: str) -> list[str]:
+def _tensor_lines(worked: WorkedExercise, key: str) -> list[str]:
     """One matrix for each slice, with a long vector as a row."""
     shape, label = in_numbers(worked.sheet[key].shape), worked.notation.label(key)
     if scope := scope_title(key):
         label = rf"\text{{{scope}: }}{label}"
-    if prod(shape) > MOST_PRINTED_ENTRIES:
+    if prod(shape) > MAX_PRINTED_ENTRIES:
         return [rf"{label}\text{{ is {dimensions(shape)}, which is too large to print}}"]
 
     def row(lead: tuple[int, ...]) -> str:

@@ -22,7 +22,7 @@ _WIDTH, _HEIGHT = 490, 560
 _USUAL_SCALE, _CUT_BELOW, _SMALLEST_SCALE = 0.68, 0.5, 0.3
 _MOST_STRIPS = 6
 # Typst holds a whole document in memory, at about half a megabyte for each worked question.
-MOST_QUESTIONS = 2_000
+MAX_QUESTIONS = 2_000
 
 
 class PaperError(Exception):
@@ -31,9 +31,9 @@ class PaperError(Exception):
 
 def check_length(handouts: Sequence[Handout], copies: int = 1) -> None:
     each = sum(len(section.questions) for handout in handouts for section in handout.sections)
-    if each * copies > MOST_QUESTIONS:
+    if each * copies > MAX_QUESTIONS:
         advice = "Print fewer variants at a time, and go on from a later one"
-        raise PaperError(f"{each * copies:,} questions are past the limit of {MOST_QUESTIONS:,} in one PDF. {advice}.")
+        raise PaperError(f"{each * copies:,} questions are past the limit of {MAX_QUESTIONS:,} in one PDF. {advice}.")
 
 
 def to_pdf(handouts: Sequence[Handout], paper: str = "a4") -> bytes:

@@ -17,7 +17,7 @@ from tutor.drawing.prose import MARKDOWN
 
 Tree = list[Any]
 # Typst allows 80 calls within one another, which prose and the maths in it have to share.
-DEEPEST_MATHS = 30
+MAX_MATHS_DEPTH = 30
 _ACCENTS = dict(
     zip("ˆ^¯˜~˙¨ˇ˘´`→", "\u0302\u0302\u0304\u0303\u0303\u0307\u0308\u030c\u0306\u0301\u0300\u20d7", strict=True)
 )
@@ -86,7 +86,7 @@ def maths_tree(latex: str) -> Tree:
 
 
 def _maths(element: Element, depth: int) -> Tree:
-    if depth > DEEPEST_MATHS:
+    if depth > MAX_MATHS_DEPTH:
         raise MathsError("it is nested too deeply")
     if element.tag == "mtable":
         tree = _table(element, depth)

@@ -6,13 +6,13 @@ from typing import Literal
 
 from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, substitute
 from tutor.algebra.reading.functions import rule
-from tutor.autodiff.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Given, Sheet
 from tutor.kinds.architecture.resizing import resized
 from tutor.kinds.architecture.schema import AXES, Architecture, network_of
 from tutor.kinds.spec import Draw
 from tutor.layers.layer import Layer
 from tutor.layers.network import Network, written_shape
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass
@@ -52,14 +52,16 @@ class _Counting:
         factors, site = [made, taken] if layer.units else [made], None
         if layer.window:
             area = combine("multiply", *(Ref(f"kernel/{n}@{axis}") for axis in AXES[len(space)]))
-            factors, site = [*factors, area], Site("kernel-weights", {"made": made, "area": area})
+            factors, site = [*factors, area], CellOrigin("kernel-weights", {"made": made, "area": area})
         parts: dict[str, Expr] = {
             "weights": self._cell(f"weights/{n}", r"\text{weights}", combine("multiply", *factors), n, site),
             "biases": self._cell(f"biases/{n}", r"\text{biases}", made if layer.bias else ZERO, n),
         }
         total = call("add", *parts.values())
         parts |= {"positions": combine("multiply", *extents)} if space else {}
-        return self._cell(f"params/{n}", rf"\text{{parameters}}_{{{n}}}", total, n, Site("layer-parameters", parts))
+        return self._cell(
+            f"params/{n}", rf"\text{{parameters}}_{{{n}}}", total, n, CellOrigin("layer-parameters", parts)
+        )
 
     def _input_sizes(self, n: int) -> list[Expr]:
         """Channels first."""
@@ -85,7 +87,7 @@ class _Counting:
             "s": self._setting(f"stride/{n}@{name}", "s", window.stride[axis]),
         }
         formula = substitute(rule("floor((n + 2 * p - k) / s) + 1", *parts), parts)
-        return self._cell(f"extent/{n}@{name}", rf"\text{{{name}}}", formula, n, Site("output-size", parts))
+        return self._cell(f"extent/{n}@{name}", rf"\text{{{name}}}", formula, n, CellOrigin("output-size", parts))
 
     def _field(self, n: int, layer: Layer) -> None:
         """Along the first axis. `jump` is how far apart, in the input, two neighbours at this depth are."""
@@ -98,10 +100,10 @@ class _Counting:
     def _setting(self, key: str, label: str, value: int) -> Ref:
         return self.sheet.add(Cell(key, "setting", label, given=Given((Fraction(value),))))
 
-    def _cell(self, key: str, label: str, formula: Expr, n: int, site: Site | None = None) -> Ref:
+    def _cell(self, key: str, label: str, formula: Expr, n: int, site: CellOrigin | None = None) -> Ref:
         role: Literal["value", "update"] = "update" if key.startswith(("weights", "biases", "params")) else "value"
         return self.sheet.derive(key, role, label, formula, node=f"layer{n}", site=site)
 
 
-def work(spec: Architecture, draw: Draw) -> Worked:
-    return Worked(_Counting(network_of(resized(spec, draw))).write())
+def work(spec: Architecture, draw: Draw) -> WorkedExercise:
+    return WorkedExercise(_Counting(network_of(resized(spec, draw))).write())

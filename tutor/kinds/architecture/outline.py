@@ -11,12 +11,12 @@ from tutor.kinds.script import Script
 from tutor.kinds.spec import Draw, refuse
 from tutor.lesson.answers import NumberAnswer, SizesAnswer
 from tutor.lesson.lesson import Part, Step
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-MOST_DRAWN_INPUTS = 16
+MAX_DRAWN_INPUTS = 16
 
 
-def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Architecture, worked: WorkedExercise, draw: Draw) -> Part:
     figures, in_keras = _figures(spec), network_of(spec).in_keras
     spec = resized(spec, draw)
     network = replace(network_of(spec), in_keras=in_keras)
@@ -72,7 +72,7 @@ def teach(spec: Architecture, worked: Worked, draw: Draw) -> Part:
 def _figures(spec: Architecture) -> tuple[str, ...]:
     if spec.view == "volumes":
         return ("volumes",)
-    if len(spec.input) != 2 or max(spec.input) > MOST_DRAWN_INPUTS or not network_of(spec).layers[0].window:
-        message = f"Connections are drawn for a first layer that slides along at most {MOST_DRAWN_INPUTS} inputs."
+    if len(spec.input) != 2 or max(spec.input) > MAX_DRAWN_INPUTS or not network_of(spec).layers[0].window:
+        message = f"Connections are drawn for a first layer that slides along at most {MAX_DRAWN_INPUTS} inputs."
         raise refuse(message, "view")
     return "connections", "volumes"

@@ -5,20 +5,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tutor.kinds.spec import Count, Exercise, Fault, SpecError, formula_at, refuse
-from tutor.layers.layer import LARGEST_SIZE, MOST_LAYERS
+from tutor.kinds.spec import Count, Exercise, FieldError, SpecError, formula_at, refuse
+from tutor.layers.layer import MAX_LAYERS, MAX_SIZE
 from tutor.layers.network import Network
 from tutor.layers.syntax import WrittenLayer, read_layer
 
-InputShape = Annotated[list[Annotated[Count, Field(le=LARGEST_SIZE)]], Field(min_length=1, max_length=3)]
+InputShape = Annotated[list[Annotated[Count, Field(le=MAX_SIZE)]], Field(min_length=1, max_length=3)]
 Stage = Literal["shapes", "counts", "field"]
-MOST_PARAMETERS = 10**14
+MAX_PARAMETERS = 10**14
 AXES = {1: ["length"], 2: ["height", "width"]}
 
 
 class Architecture(Exercise):
     input: InputShape
-    layers: Annotated[list[str], Field(min_length=1, max_length=MOST_LAYERS)]
+    layers: Annotated[list[str], Field(min_length=1, max_length=MAX_LAYERS)]
     channels: Literal["first", "last"] = "first"
     stages: list[Stage] = ["shapes", "counts", "field"]
     ask: list[str] = []
@@ -37,15 +37,15 @@ def order_of(axes: int, *, channels_last: bool) -> str:
 
 def _read_layers(texts: list[str]) -> list[WrittenLayer]:
     """Raises `SpecError` with every layer that cannot be read."""
-    layers, faults = [], list[Fault]()
+    layers, errors = [], list[FieldError]()
     for position, text in enumerate(texts):
         try:
             with formula_at("layers", position):
                 layers.append(read_layer(text))
         except SpecError as error:
-            faults += error.faults
-    if faults:
-        raise SpecError(*faults)
+            errors += error.errors
+    if errors:
+        raise SpecError(*errors)
     return layers
 
 
@@ -58,9 +58,9 @@ def network_of(spec: Architecture) -> Network:
         layers.append(layer)
         made = layer.output(shape)
         total += sum(layer.parameters(shape))
-        if max(total, prod(made)) > MOST_PARAMETERS:
+        if max(total, prod(made)) > MAX_PARAMETERS:
             raise refuse(
-                f"The network is past the limit of {MOST_PARAMETERS:.0e} parameters or outputs.", "layers", position
+                f"The network is past the limit of {MAX_PARAMETERS:.0e} parameters or outputs.", "layers", position
             )
         shape = made
     return Network(start, tuple(layers), spec.channels == "last", any(each.in_keras for each in as_written))

@@ -6,12 +6,12 @@ from tutor.kinds.architecture.schema import AXES
 from tutor.layers.network import Network, written_shape
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline, shape_latex
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass
 class Words:
-    worked: Worked
+    worked: WorkedExercise
     network: Network
 
     def working(self, *keys: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tutor.algebra.expressions import ONE, Call, Expr, Ref, combine, operands, size, walk
 from tutor.algebra.figures import numeral_latex, rounded
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.shapes import describe
 from tutor.autodiff.graph import Edge
@@ -15,8 +15,8 @@ from tutor.lesson.lesson import Step
 from tutor.lesson.notation import display, inline, shape_latex
 
 # Past these, a gradient is worked from the nodes just after it, as backpropagation itself does.
-MOST_PATHS = 4
-LONGEST_PATH = 8
+MAX_PATHS = 4
+MAX_PATH_LENGTH = 8
 _IDEA = "Along a path, multiply the local derivatives. Where there are several paths, add them."
 
 
@@ -74,7 +74,7 @@ def writable_formula(words: Words, key: str) -> Expr | None:
 def _can_be_typed(formula: Expr) -> bool:
     calls = (part for part in walk(formula) if isinstance(part, Call))
     return all(
-        row_of(part).written or part.op == Op.ONEHOT or operands(part, Op.SPREAD)[:1] == (ONE,) for part in calls
+        operation_of(part).written or part.op == Op.ONEHOT or operands(part, Op.SPREAD)[:1] == (ONE,) for part in calls
     )
 
 
@@ -117,7 +117,7 @@ def formula(words: Words, name: str, shown: Expr, step: Step, *, by_entries: boo
     return replace(
         step,
         prompt=(
-            f"Use the chain rule to write ${label}${called}{', for one row of data' if words.worked.plan.rows else ''}."
+            f"Use the chain rule to write ${label}${called}{', for one example' if words.worked.plan.rows else ''}."
         ),
         label=label,
         hints=tuple(filter(None, hints)),
@@ -211,8 +211,10 @@ def _tensor_idea(words: Words, name: str) -> str:
             "Take the softmax and the cross-entropy together. The loss divides by each probability and the softmax "
             "multiplies by it again, so no Jacobian is left: only how far each probability is from its target."
         )
-    ideas = [row_of(gate.gate).backward_idea for gate in gates if gate.gate]
-    if any(gate.gate and row_of(gate.gate).elementwise and gate.shape != words.graph[name].shape for gate in gates):
+    ideas = [operation_of(gate.gate).backward_idea for gate in gates if gate.gate]
+    if any(
+        gate.gate and operation_of(gate.gate).elementwise and gate.shape != words.graph[name].shape for gate in gates
+    ):
         ideas.append(f"{words.node(name)} was broadcast, so add up the gradients of its copies.")
     if len(gates) > 1:
         ideas.append(f"{words.node(name)} is used more than once, so add what each use sends back.")
@@ -220,10 +222,10 @@ def _tensor_idea(words: Words, name: str) -> str:
 
 
 def _paths(words: Words, name: str) -> list[list[Edge]]:
-    if words.graph.count_paths(name) > MOST_PATHS:
+    if words.graph.count_paths(name) > MAX_PATHS:
         return []
     found = list(words.graph.paths(name))
-    return found if all(len(path) <= LONGEST_PATH for path in found) else []
+    return found if all(len(path) <= MAX_PATH_LENGTH for path in found) else []
 
 
 def _chain(words: Words, name: str, *, whole_paths: bool) -> list[list[Ref]]:
@@ -246,7 +248,7 @@ def _aligned(words: Words, key: str, chain: list[list[Ref]], *, in_numbers: bool
     notation, sheet = words.notation, words.worked.sheet
     if not chain:
         return f"Nothing that leads to the output uses it, so ${notation.label(key)} = 0$."
-    if len(chain) > 2 * MOST_PATHS:
+    if len(chain) > 2 * MAX_PATHS:
         return display(
             notation.label(key),
             notation.symbols(_sum_of_products(chain[:3])) + r" + \cdots",

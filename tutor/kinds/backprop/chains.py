@@ -12,16 +12,16 @@ from tutor.algebra.shapes import entries, in_numbers
 from tutor.algebra.symbolic import differentiate
 from tutor.autodiff.graph import Graph
 from tutor.autodiff.keys import gradient_key, parse_key, value_key
-from tutor.autodiff.sheet import Cell, Sheet, Site, given_value
+from tutor.autodiff.sheet import Cell, CellOrigin, Sheet, given_value
 from tutor.kinds.spec import refuse
 from tutor.solver.labels import node_latex, partial
 from tutor.solver.plan import Plan
 from tutor.solver.textbook import Textbook
 from tutor.solver.tracing import entry_key, split_entry_key, trace
 
-MOST_PATHS = 6
-MOST_ENTRIES = 400
-MOST_SYMBOLS = 200
+MAX_PATHS = 6
+MAX_ENTRIES = 400
+MAX_SYMBOLS = 200
 
 
 def chain_key(text: str) -> str:
@@ -35,13 +35,13 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             raise refuse("An entry is written as W[0, 1], counting from 0.", "entries", position)
         name, at = split_entry_key(parse_key(key).name)
         small = all(
-            isinstance(n, int) and entries(node.shape) <= MOST_ENTRIES
+            isinstance(n, int) and entries(node.shape) <= MAX_ENTRIES
             for node in graph.nodes.values()
             for n in node.shape
         )
         if not small or graph.outside_loss:
             raise refuse(
-                f"Entries can be followed to a loss through tensors of up to {MOST_ENTRIES} numbers.", "entries"
+                f"Entries can be followed to a loss through tensors of up to {MAX_ENTRIES} numbers.", "entries"
             )
         if name not in graph.parameters or at not in np.ndindex(in_numbers(graph[name].shape)):
             raise refuse(f"{text} is not an entry of a parameter. Entries count from 0.", "entries", position)
@@ -52,7 +52,7 @@ def add_entry_chains(wanted: list[str], sheet: Sheet, graph: Graph, plan: Plan) 
             paths = _Chains(sheet, graph, suffix, loss).paths(entry_key(value_key(name), at), position)
             total = combine("add", *(combine("multiply", *path[::-1]) for path in paths))
             in_row = partial(loss, _latex(graph, name, at))
-            terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=Site("paths")))
+            terms.append(sheet.derive(key + suffix, "gradient", in_row, total, node=name, site=CellOrigin("paths")))
         if plan.rows:
             formula, site = plan.join_rows(terms)
             sheet.derive(key, "gradient", label, formula, node=name, site=site)
@@ -88,8 +88,8 @@ class _Chains:
         found = []
         for path in self._onward(start, position):
             found.append(path)
-            if len(found) > MOST_PATHS:
-                raise refuse(f"This entry reaches the loss along more than {MOST_PATHS} paths.", "entries", position)
+            if len(found) > MAX_PATHS:
+                raise refuse(f"This entry reaches the loss along more than {MAX_PATHS} paths.", "entries", position)
         return found
 
     def _onward(self, entry: str, position: int) -> Iterator[list[Ref]]:
@@ -97,7 +97,7 @@ class _Chains:
             yield []
         for user, formula in self.formulas.items():
             if entry in keys_in(formula):
-                if size(formula) > MOST_SYMBOLS or any(
+                if size(formula) > MAX_SYMBOLS or any(
                     isinstance(p, Call) and p.op == Op.MAX and p.args[2:] for p in walk(formula)
                 ):
                     raise refuse(
@@ -111,9 +111,13 @@ class _Chains:
         key = f"factor/{entry_key(gate, top_at)}/{entry_key(source, bottom_at)}{self.suffix}"
         if key in self.sheet:
             return Ref(key)
-        slope = differentiate(self.formulas[user], entry)
-        indexed = {each: split_entry_key(each) for each in keys_in(slope)}
-        slope = substitute(slope, {each: call("index", Ref(cell), at=at) for each, (cell, at) in indexed.items() if at})
+        derivative = differentiate(self.formulas[user], entry)
+        indexed = {each: split_entry_key(each) for each in keys_in(derivative)}
+        derivative = substitute(
+            derivative, {each: call("index", Ref(cell), at=at) for each, (cell, at) in indexed.items() if at}
+        )
         top_latex = self.loss if gate == self.graph.loss else _latex(self.graph, gate, top_at)
         label = partial(top_latex, _latex(self.graph, source, bottom_at))
-        return self.sheet.derive(key, "local", label, slope, node=source, site=Site("factor", edge=(source, gate)))
+        return self.sheet.derive(
+            key, "local", label, derivative, node=source, site=CellOrigin("factor", edge=(source, gate))
+        )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.autodiff.keys import value_key
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
@@ -40,7 +40,7 @@ def value(words: Words, name: str, step: Step, *, whole_line: bool) -> Step:
     formula = words.worked.textbook.line(key) if whole_line else words.equation(name)
     edges = words.line_edges(name) if whole_line else [(source, name) for source in node.sources]
     # In relu(W x + b), the matrix product is the part that needs explaining.
-    rows = [row_of(gate) for gate in (words.graph[gate].gate for _, gate in edges) if gate]
+    rows = [operation_of(gate) for gate in (words.graph[gate].gate for _, gate in edges) if gate]
     ideas = dict.fromkeys(row.forward_idea for row in reversed(rows) if row.forward_idea)
     idea = " ".join(ideas) or "Going forward, a gate needs only the values on the edges that come into it."
     if "after" in words.scope:
@@ -53,9 +53,11 @@ def value(words: Words, name: str, step: Step, *, whole_line: bool) -> Step:
 def over_rows(words: Words, key: str, step: Step) -> Step:
     cell, reduce = words.cell(key), words.worked.plan.reduce
     if cell.role == "value":
-        idea = f"The model's {words.node(cell.node)} is for one row. For all the data, take the {reduce} of the rows."
+        idea = f"The model's {words.node(cell.node)} is for one example. For all the data, take the {reduce}."
     else:
-        idea = f"The derivative of a {reduce} is the {reduce} of the derivatives, so join the rows' gradients that way."
+        idea = (
+            f"The derivative of a {reduce} is the {reduce} of the derivatives, so do that to the examples' gradients."
+        )
     prompt = f"Now for all the data: what is ${words.notation.label(key)}$?"
     step = words.in_numbers(step, key, words.worked.sheet.formula(key), prompt, idea)
     return replace(step, recap=words.recap(*cell.inputs), focus=(cell.node,))

@@ -13,7 +13,7 @@ from tutor.algebra.shapes import Size, axes_of, in_numbers
 from tutor.autodiff.graph import Graph, Node, node_of
 from tutor.autodiff.sheet import Given
 from tutor.kinds.backprop.schema import Backprop
-from tutor.kinds.spec import Draw, Fault, SpecError
+from tutor.kinds.spec import Draw, FieldError, SpecError
 from tutor.kinds.values import ValueSpec
 
 
@@ -46,7 +46,7 @@ def check_indexes(graph: Graph) -> None:
             for position, source in node.wires:
                 if position and (graph[source].kind != "input" or source in graph.wrt):
                     message = f"{source} is an index, which has no gradient. Give it under inputs, and not under wrt."
-                    raise SpecError(Fault(("model",), message, node.line))
+                    raise SpecError(FieldError(("model",), message, node.line))
 
 
 def _index_limit(graph: Graph, name: str) -> Size | None:
@@ -58,7 +58,7 @@ def _index_limit(graph: Graph, name: str) -> Size | None:
     return min(lengths, key=lambda length: length if isinstance(length, int) else 0, default=None)
 
 
-def _index(value: ValueSpec, key: str, limit: Size, *, is_fixed: bool, draw: Draw) -> Given:
+def _index(value: ValueSpec, key: str, limit: Size, draw: Draw, *, is_fixed: bool) -> Given:
     if value.range:
         value = replace(value, range=replace(value.range, step=max(value.range.step, Fraction(1))))
     given = replace(value.given(key, draw, pinned=True), domain="integer", limit=limit)

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from tutor.algebra.derivatives import placeholder_names, slope_rule
+from tutor.algebra.derivatives import derivative_rule, placeholder_names
 from tutor.algebra.expressions import Call, Expr, Ref
 from tutor.algebra.latex import Typeset, typeset
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.autodiff.keys import local_key, value_key
 from tutor.kinds.backprop.words import Words
 from tutor.lesson.lesson import Step
@@ -23,7 +23,7 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
         notation.label(value_key(name, words.scope)),
         notation.symbols(words.equation(name)),
     )
-    slope = words.worked.textbook.in_full(key)
+    derivative = words.worked.textbook.in_full(key)
     own = _own_formula(words, key)
     still = ", with its other inputs held still" if len(node.sources) > 1 else ""
     position = next(position for position, each in node.wires if each == source)
@@ -37,10 +37,10 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
             f"{words.node(source)}{still}?"
         ),
         label=label,
-        hints=tuple(filter(None, (row_of(node.gate).backward_idea, rule, check_yourself(words, key)))),
+        hints=tuple(filter(None, (operation_of(node.gate).backward_idea, rule, check_yourself(words, key)))),
         # The rule is the answer in other letters.
         graded_hints=1,
-        working=f"{rule}\n\n{display(label, notation.symbols(own), notation.symbols(slope))}",
+        working=f"{rule}\n\n{display(label, notation.symbols(own), notation.symbols(derivative))}",
         summary=inline(label, notation.symbols(own)),
         focus=words.lit([(source, name)], name),
         scope=words.scope,
@@ -49,10 +49,12 @@ def formula(words: Words, source: str, name: str, step: Step) -> Step:
 
 def number(words: Words, source: str, name: str, step: Step) -> Step:
     key = local_key(name, source, words.scope)
-    slope = _own_formula(words, key)
+    derivative = _own_formula(words, key)
     prompt = f"Put the forward values in. What is ${words.notation.label(key)}$ here?"
-    step = words.in_numbers(step, key, slope, prompt, "Every name in the formula already has its value on the graph.")
-    recap = f"In symbols, ${inline(words.notation.label(key), words.notation.symbols(slope))}$."
+    step = words.in_numbers(
+        step, key, derivative, prompt, "Every name in the formula already has its value on the graph."
+    )
+    recap = f"In symbols, ${inline(words.notation.label(key), words.notation.symbols(derivative))}$."
     return replace(step, recap=recap, focus=words.lit([(source, name)], name))
 
 
@@ -70,7 +72,7 @@ def check_yourself(words: Words, key: str) -> str:
 
 def _general_rule(gate: Call, position: int) -> str:
     """The gate's rule, in letters of its own."""
-    variadic = row_of(gate).arity[1] is None
+    variadic = operation_of(gate).arity[1] is None
     names = placeholder_names(2 if variadic else len(gate.args))
     letters = dict(zip((*names, "out"), (*map(str, "uvwxyz"[: len(names)].ljust(len(names), "z")), "o"), strict=True))
 
@@ -78,5 +80,7 @@ def _general_rule(gate: Call, position: int) -> str:
         return Typeset(letters[key])
 
     position = 0 if variadic else position
-    general, slope = (typeset(expr, letter).latex for expr in (gate.on(*map(Ref, names)), slope_rule(gate, position)))
-    return f"For any gate $o = {general}$, the rule is ${partial('o', letters[names[position]])} = {slope}$."
+    general, derivative = (
+        typeset(expr, letter).latex for expr in (gate.on(*map(Ref, names)), derivative_rule(gate, position))
+    )
+    return f"For any gate $o = {general}$, the rule is ${partial('o', letters[names[position]])} = {derivative}$."

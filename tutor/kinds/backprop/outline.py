@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from tutor.algebra.expressions import Call, keys_in, walk
-from tutor.algebra.operations import options_of, row_of
+from tutor.algebra.operations import operation_of, options_of
 from tutor.autodiff.graph import Graph, Node
 from tutor.autodiff.keys import AFTER, gradient_key, local_key, pass_suffix, state_key, update_key, value_key
 from tutor.kinds.backprop import chain_words, forward_words, local_words, update_words
@@ -18,7 +18,7 @@ from tutor.kinds.spec import Draw
 from tutor.lesson.answers import FormulaAnswer, NumberAnswer, PathsAnswer, ShapeAnswer, TensorAnswer, WiringAnswer
 from tutor.lesson.entries import can_open
 from tutor.lesson.lesson import Part, Step
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 GATES_WIRED_AT_ONCE = 8
 # Later rows and steps repeat the first, so they are shown.
@@ -26,14 +26,16 @@ ROWS_ASKED = 3
 STEPS_ASKED = 3
 
 
-def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Backprop, worked: WorkedExercise, draw: Draw) -> Part:
     assert worked.graph is not None
     outline = _Outline(spec, worked, worked.graph, Script(spec.stages, spec.ask))
     outline.write()
     gates = [
         part for node in worked.graph.single_gates if node.gate for part in walk(node.gate) if isinstance(part, Call)
     ]
-    conventions = [row.convention(**options_of(gate)) for gate in gates if (row := row_of(gate)).convention]
+    conventions = [
+        operation.convention(**options_of(gate)) for gate in gates if (operation := operation_of(gate)).convention
+    ]
     if outline.tensors and bool(worked.graph.wrt):
         conventions.append("A gradient has the shape of its variable, and a vector counts as a column.")
     return Part(
@@ -48,7 +50,7 @@ def teach(spec: Backprop, worked: Worked, draw: Draw) -> Part:
 @dataclass
 class _Outline:
     spec: Backprop
-    worked: Worked
+    worked: WorkedExercise
     graph: Graph
     script: Script
 
@@ -163,7 +165,7 @@ class _Outline:
                     self.script.offer(key, "local", NumberAnswer(key), write, [key], usual=True, shown_otherwise=shown)
 
     def _is_a_gradient(self, gate: str) -> bool:
-        """The slopes of the last gate are gradients already, so showing them would give those away."""
+        """The derivatives of the last gate are gradients already, so showing them would give those away."""
         return gate == self.graph.output and not self.graph.outside_loss
 
     @cached_property
@@ -238,8 +240,8 @@ class _Outline:
                 usual = taught and (is_leaf or self.tensors or not self.numbers)
                 self.script.offer(f"formula/{name}", stage, FormulaAnswer(key, shown), write, usual=usual)
         write = partial(chain_words.entries if self.tensors else chain_words.number, words, name)
-        last_slope = local_key(self.graph.output, name, words.scope)
-        earned = (last_slope,) if last_slope in self.worked.sheet else ()
+        last_derivative = local_key(self.graph.output, name, words.scope)
+        earned = (last_derivative,) if last_derivative in self.worked.sheet else ()
         self._number(key, stage, write, usual=taught and (in_full or (is_leaf and repeated)), also=earned)
 
     @cached_property

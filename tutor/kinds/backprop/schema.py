@@ -10,8 +10,8 @@ from tutor.kinds.spec import Count, Exercise, Strict
 from tutor.kinds.values import Name, Scalar, Value
 
 Stage = Literal["draw", "forward", "local", "chain", "update", "result"]
-MOST_ROWS = 200
-MOST_STEPS = 1000
+MAX_ROWS = 200
+MAX_STEPS = 1000
 _OPTIONS = {"sgd": ("momentum",), "rmsprop": ("momentum", "alpha", "eps"), "adam": ("betas", "eps")}
 
 
@@ -33,7 +33,7 @@ Names = Annotated[list[Name], BeforeValidator(_listed)]
 class UpdateSpec(Strict):
     rule: Annotated[Literal["sgd", "rmsprop", "adam"], BeforeValidator(_lower)] = "sgd"
     rate: Scalar
-    steps: Annotated[Count, Field(le=MOST_STEPS)] = 1
+    steps: Annotated[Count, Field(le=MAX_STEPS)] = 1
     momentum: Scalar | None = None
     alpha: Scalar | None = None
     betas: tuple[Scalar, Scalar] | None = None
@@ -67,7 +67,7 @@ class Backprop(Exercise):
     wrt: Names = []
     output: Name | None = None
     upstream: Value | None = None
-    data: Annotated[list[dict[Name, Value]], Field(max_length=MOST_ROWS)] = []
+    data: Annotated[list[dict[Name, Value]], Field(max_length=MAX_ROWS)] = []
     reduce: Annotated[Literal["sum", "mean"], BeforeValidator(_lower)] | None = None
     update: UpdateSpec | None = None
     stages: list[Stage] = ["draw", "forward", "local", "chain", "update", "result"]

@@ -11,12 +11,12 @@ from tutor.kinds.wording import hints_short_of_numbers
 from tutor.lesson.entries import can_open, open_entry
 from tutor.lesson.lesson import Step
 from tutor.lesson.notation import Notation, display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
 class Words:
-    worked: Worked
+    worked: WorkedExercise
     graph: Graph
     # The key suffix of the pass that is being written about.
     scope: str

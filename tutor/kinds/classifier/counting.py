@@ -8,10 +8,10 @@ from tutor.algebra.expressions import ONE, ZERO, Expr, Ref, call, combine, numbe
 from tutor.algebra.figures import exactly
 from tutor.algebra.names import name_latex
 from tutor.algebra.reading.functions import rule
-from tutor.autodiff.sheet import Cell, Given, Sheet, Site
+from tutor.autodiff.sheet import Cell, CellOrigin, Given, Sheet
 from tutor.kinds.classifier.schema import Classifier, Points, points_of
 from tutor.kinds.spec import Draw, refuse
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 COUNTS = ("tp", "fn", "fp", "tn")
 HIGH, LOW = Ref("scores/positives"), Ref("scores/negatives")
@@ -22,7 +22,7 @@ RATIOS = {
 }
 
 
-def work(spec: Classifier, draw: Draw) -> Worked:
+def work(spec: Classifier, draw: Draw) -> WorkedExercise:
     sheet = Sheet()
     _add_scores(sheet, spec, points_of(spec, draw))
     for threshold in spec.thresholds:
@@ -32,7 +32,7 @@ def work(spec: Classifier, draw: Draw) -> Worked:
     _add_ranking(sheet)
     # The slider gives every count away, so the figure waits for this cell to be shown.
     sheet.derive("sweep", "value", r"\text{scores}", call("join", HIGH, LOW))
-    return Worked(sheet, figures=spec.precision)
+    return WorkedExercise(sheet, figures=spec.precision)
 
 
 def _add_scores(sheet: Sheet, spec: Classifier, points: Points) -> None:
@@ -54,7 +54,7 @@ def _add_scores(sheet: Sheet, spec: Classifier, points: Points) -> None:
 
 
 def _value(sheet: Sheet, key: str) -> list[float]:
-    return list(Worked(Sheet(dict(sheet.cells))).solution.numbers[key])
+    return list(WorkedExercise(Sheet(dict(sheet.cells))).solution.numbers[key])
 
 
 def _written(text: str, **parts: Expr) -> Expr:
@@ -77,7 +77,11 @@ def _add_matrix(sheet: Sheet, threshold: Fraction) -> None:
         for name, tally in zip(COUNTS, tallies, strict=True)
     }
     matrix = sheet.derive(
-        f"confusion/{at}", "value", r"\text{counts}", call("join", *counted.values()), site=Site("confusion", counted)
+        f"confusion/{at}",
+        "value",
+        r"\text{counts}",
+        call("join", *counted.values()),
+        site=CellOrigin("confusion", counted),
     )
     counts: dict[str, Expr] = {
         name: sheet.derive(f"{name}/{at}", "value", _label(name), call("index", matrix, at=(n,)))
@@ -89,14 +93,14 @@ def _add_matrix(sheet: Sheet, threshold: Fraction) -> None:
             add_ratio(sheet, name, at, counts)
     if tp:
         parts: dict[str, Expr] = {"p": Ref(f"precision/{at}"), "r": Ref(f"recall/{at}")}
-        sheet.derive(f"f1/{at}", "value", "F_1", _written("2 * p * r / (p + r)", **parts), site=Site("f1", parts))
+        sheet.derive(f"f1/{at}", "value", "F_1", _written("2 * p * r / (p + r)", **parts), site=CellOrigin("f1", parts))
     else:
         sheet.derive(f"f1/{at}", "value", "F_1", _written("2 * tp / (2 * tp + fp + fn)", **counts))
 
 
 def add_ratio(sheet: Sheet, name: str, scope: str, counts: dict[str, Expr]) -> Ref:
     formula = _written(RATIOS[name], **counts)
-    return sheet.derive(f"{name}/{scope}", "value", rf"\text{{{name}}}", formula, site=Site(name, counts))
+    return sheet.derive(f"{name}/{scope}", "value", rf"\text{{{name}}}", formula, site=CellOrigin(name, counts))
 
 
 def _label(count: str) -> str:
@@ -106,7 +110,7 @@ def _label(count: str) -> str:
 def _add_curve(sheet: Sheet, thresholds: list[Fraction]) -> None:
     rates = [call("divide", _at_or_above(each, t), _size(sheet, each)) for t in thresholds for each in (LOW, HIGH)]
     pairs = call("reshape", call("join", *rates), shape=(len(thresholds), 2))
-    curve = sheet.derive("roc", "value", r"\text{points}", pairs, site=Site("roc"))
+    curve = sheet.derive("roc", "value", r"\text{points}", pairs, site=CellOrigin("roc"))
     inner = [(call("index", curve, at=(n, 0)), call("index", curve, at=(n, 1))) for n in range(len(thresholds))]
     # A high threshold calls little positive, so the curve runs from the last point to the first.
     corners: list[tuple[Expr, Expr]] = [(ZERO, ZERO), *reversed(inner), (ONE, ONE)]
@@ -114,11 +118,11 @@ def _add_curve(sheet: Sheet, thresholds: list[Fraction]) -> None:
         _written("(right - left) * (a + b) / 2", left=left, a=a, right=right, b=b)
         for (left, a), (right, b) in pairwise(corners)
     ]
-    sheet.derive("area/trapezoids", "value", r"\text{area}", combine("add", *strips), site=Site("roc"))
+    sheet.derive("area/trapezoids", "value", r"\text{area}", combine("add", *strips), site=CellOrigin("roc"))
 
 
 def _add_ranking(sheet: Sheet) -> None:
     column = call("reshape", HIGH, shape=(-1, 1))
     wins = sheet.derive("wins", "value", r"\text{wins}", call("sum", call("beats", column, LOW), axis=1))
     share = call("divide", call("sum", wins), call("multiply", _size(sheet, HIGH), _size(sheet, LOW)))
-    sheet.derive("area/ranking", "value", r"\text{area}", share, site=Site("roc"))
+    sheet.derive("area/ranking", "value", r"\text{area}", share, site=CellOrigin("roc"))

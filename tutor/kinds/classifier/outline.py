@@ -10,10 +10,10 @@ from tutor.kinds.script import Script
 from tutor.kinds.spec import Draw
 from tutor.lesson.answers import ConfusionAnswer, NumberAnswer, PointsAnswer, TensorAnswer
 from tutor.lesson.lesson import Part
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
-def teach(spec: Classifier, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Classifier, worked: WorkedExercise, draw: Draw) -> Part:
     script, words, numbers = Script(spec.stages, spec.ask), Words(spec, worked), worked.solution.numbers
     if spec.score:
         for key in (HIGH.key, LOW.key):

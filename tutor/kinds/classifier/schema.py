@@ -11,7 +11,7 @@ from tutor.algebra.arithmetic import FLOAT, Value, floats
 from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, walk
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.reading.formulas import read
 from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.algebra.shapes import in_numbers
@@ -19,8 +19,8 @@ from tutor.kinds import values
 from tutor.kinds.spec import Draw, Exercise, formula_at, refuse
 
 Stage = Literal["scores", "matrix", "curve", "area", "explore"]
-MOST_POINTS = 12
-MOST_DRAWS = 150
+MAX_POINTS = 12
+MAX_DRAWS = 150
 
 
 class Classifier(Exercise):
@@ -50,8 +50,8 @@ def points_of(spec: Classifier, draw: Draw) -> Points:
         raise refuse("Trapezoids need the thresholds of the curve's points, as in roc: [0, 0.5, 1].", "area")
     varies = draw.fresh or spec.positives.range or spec.negatives.range
     draws = []
-    for attempt in range(MOST_DRAWS if varies else 1):
-        own = replace(draw, attempt=draw.attempt * MOST_DRAWS + attempt)
+    for attempt in range(MAX_DRAWS if varies else 1):
+        own = replace(draw, attempt=draw.attempt * MAX_DRAWS + attempt)
         draws.append(Points(score, {name: _rows(spec, name, own) for name in ("positives", "negatives")}))
         if not _flaws(spec, draws[-1]):
             return draws[-1]
@@ -65,7 +65,7 @@ def _score(spec: Classifier) -> Expr | None:
         return None
     with formula_at("score"):
         score, _ = read(spec.score, Vocabulary({name: Ref(name) for name in spec.features}))
-    if not keys_in(score) or not all(row_of(part).elementwise for part in walk(score) if isinstance(part, Call)):
+    if not keys_in(score) or not all(operation_of(part).elementwise for part in walk(score) if isinstance(part, Call)):
         raise refuse("The score is a formula in one point's features.", "score")
     return score
 
@@ -76,8 +76,8 @@ def _rows(spec: Classifier, name: str, draw: Draw) -> Value:
     if numbers is None or not value.shape or value.shape[1:] not in (width, () if width == (1,) else width):
         each = f"a list of {len(spec.features)} features" if spec.features else "a score"
         raise refuse(f"This is a list of points, each of them {each}.", name)
-    if in_numbers(value.shape)[0] > MOST_POINTS:
-        raise refuse(f"A class is past the limit of {MOST_POINTS} points.", name)
+    if in_numbers(value.shape)[0] > MAX_POINTS:
+        raise refuse(f"A class is past the limit of {MAX_POINTS} points.", name)
     return np.array(numbers, dtype=object).reshape(in_numbers(value.shape)[0], -1)
 
 

@@ -11,9 +11,9 @@ from tutor.kinds.classifier.schema import Classifier
 from tutor.kinds.wording import calculation, table
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.answers.choice import Option
-from tutor.lesson.lesson import Foreseen, Step
+from tutor.lesson.lesson import AnticipatedAnswer, Step
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 IDEAS = {
     "accuracy": "Accuracy is the share of all the points that are called rightly.",
@@ -36,7 +36,7 @@ def undefined_precision(rng: random.Random) -> ChoiceAnswer:
 @dataclass
 class Words:
     spec: Classifier
-    worked: Worked
+    worked: WorkedExercise
 
     def _entries(self, key: str) -> list[str]:
         return [self.worked.notation.text(key, (n,)) for n in range(len(self.worked.solution.numbers[key]))]
@@ -128,7 +128,9 @@ class Words:
             working="As the threshold rises, fewer points of each class reach it, so both rates can only fall.\n\n"
             + table(["Threshold", "FP rate", "TP rate"], rows),
             foreseen=(
-                Foreseen(swapped, "These have the axes swapped. The false positive rate comes first, and goes across."),
+                AnticipatedAnswer(
+                    swapped, "These have the axes swapped. The false positive rate comes first, and goes across."
+                ),
             ),
         )
 
@@ -145,7 +147,7 @@ class Words:
             hints=(idea, detail),
             working=f"{idea}\n\n{detail}\n\n{display(label, total, result)}",
             summary=inline(rf"{label}\text{{ by {method}}}", result),
-            foreseen=(Foreseen(notation.text(other), mixed_up),) if other in self.worked.sheet else (),
+            foreseen=(AnticipatedAnswer(notation.text(other), mixed_up),) if other in self.worked.sheet else (),
         )
 
     def _by_trapezoids(self) -> tuple[str, str, str, str]:
@@ -179,7 +181,7 @@ class Words:
             prompt="Slide the threshold, and watch the points, the matrix and the curve move together.",
             working="Each time the threshold falls past a positive, the curve steps up. Past a negative, "
             "it steps right. "
-            "Past a tie between the two, it does both at once, along a slope.",
+            "Past a tie between the two, it does both at once, along a derivative.",
             shows=(*step.shows, "sweep"),
         )
 

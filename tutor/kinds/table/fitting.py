@@ -15,7 +15,7 @@ from tutor.kinds.table.reading import Data
 from tutor.kinds.table.schema import Table
 
 BINS = 14
-MOST_DOTS = 300
+MAX_DOTS = 300
 # A column is scaled until its largest value is about 2 to this power.
 SCALED_BITS = 60
 
@@ -149,7 +149,7 @@ class Fit:
 
     def dots(self) -> list[list[float]]:
         """Some of the training rows, each ending in its class."""
-        rows: list[list[float]] = np.column_stack([self.rows, self.y])[:MOST_DOTS].tolist()
+        rows: list[list[float]] = np.column_stack([self.rows, self.y])[:MAX_DOTS].tolist()
         return rows
 
     def _boxes(self, tree: Any, columns: tuple[int, int], node: int, box: np.ndarray) -> Iterator[list[float]]:

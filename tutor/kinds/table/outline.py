@@ -19,7 +19,7 @@ from tutor.kinds.wording import calculation, table
 from tutor.lesson.answers import NumberAnswer
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.marks import literal
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 _ENSEMBLES = {
     "forest": "A random forest fits {} deep trees, each to its own resample of the training rows, and averages them.",
@@ -27,11 +27,11 @@ _ENSEMBLES = {
 }
 
 
-def teach(spec: Table, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Table, worked: WorkedExercise, draw: Draw) -> Part:
     data = read_data(spec, draw.folder)
     fit = Fit(spec, data, draw.rng("split").randrange(2**31) if draw.fresh else 0)
     reports = fit.reports()
-    worked = Worked(_sheet(fit, reports), figures=spec.precision)
+    worked = WorkedExercise(_sheet(fit, reports), figures=spec.precision)
     pictures = {
         "varies": True,
         "names": data.names,
@@ -78,7 +78,7 @@ def _asking(key: str, stage: str, *, count: bool = False, shows: tuple[str, ...]
     return Step(key, stage, NumberAnswer(key, count), earns=(key,), shows=shows)
 
 
-def _looking(worked: Worked, fit: Fit) -> Iterator[Step]:
+def _looking(worked: WorkedExercise, fit: Fit) -> Iterator[Step]:
     data = fit.data
     medians = [np.median(data.features[data.is_positive == side], axis=0) for side in (True, False)]
     rows = [(literal(name), f"{high:.4g}", f"{low:.4g}") for name, high, low in zip(data.names, *medians, strict=True)]
@@ -102,7 +102,7 @@ def _looking(worked: Worked, fit: Fit) -> Iterator[Step]:
     yield replace(calculation(worked, prompt, idea, _asking("training", "look", count=True)), told_later=True)
 
 
-def _one_tree(worked: Worked, fit: Fit) -> Iterator[Step]:
+def _one_tree(worked: WorkedExercise, fit: Fit) -> Iterator[Step]:
     classes, branches, (positives, negatives) = fit.data.classes, _branches(fit), fit.counts(0)
     prompt = (
         f"A tree of depth {fit.spec.depth} is fitted to the training rows: {positives} positives and {negatives} "
@@ -130,7 +130,7 @@ def _one_tree(worked: Worked, fit: Fit) -> Iterator[Step]:
     )
 
 
-def _comparing(worked: Worked, fit: Fit, reports: list[Report]) -> Iterator[Step]:
+def _comparing(worked: WorkedExercise, fit: Fit, reports: list[Report]) -> Iterator[Step]:
     notation = worked.notation
     for report, opening in zip(reports, ("", _ENSEMBLES[fit.spec.ensemble].format(fit.spec.trees)), strict=True):
         counts = table([name.upper() for name in COUNTS], [report.counts])

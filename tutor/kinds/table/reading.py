@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tutor.kinds.spec import Folder, SpecError, refuse
-from tutor.kinds.table.schema import MOST_FEATURES, Table
+from tutor.kinds.table.schema import MAX_FEATURES, Table
 from tutor.lesson.marks import literal
 
-LARGEST_FILE = 2_000_000
-MOST_ROWS = 10_000
-FEWEST_OF_A_CLASS = 10
+MAX_FILE_BYTES = 2_000_000
+MAX_ROWS = 10_000
+MIN_OF_A_CLASS = 10
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Each row, with the line that it ends on.
 Rows = list[tuple[int, list[str]]]
@@ -88,9 +88,9 @@ def _chosen(spec: Table, columns: list[str]) -> list[str]:
     for key, wanted, known in (("features", names, columns), ("plane", spec.plane or (), names)):
         if unknown := [name for name in wanted if name not in known]:
             raise refuse(f"“{unknown[0]}” is not a feature. They are {', '.join(known[:30])[:600]}.", key)
-    if not 2 <= len(names) <= MOST_FEATURES:
+    if not 2 <= len(names) <= MAX_FEATURES:
         raise refuse(
-            f"There must be 2 to {MOST_FEATURES} features, not {len(names)}. List them under features.", "features"
+            f"There must be 2 to {MAX_FEATURES} features, not {len(names)}. List them under features.", "features"
         )
     if spec.plane and spec.plane[0] == spec.plane[1]:
         raise refuse("The plane needs two different features.", "plane")
@@ -108,8 +108,8 @@ def table_text(name: str, folder: Folder) -> str:
             raise refuse("The table must be a .csv file in the problem's own folder.", "file")
         if not path.is_file():
             raise refuse(f"There is no file “{name}” beside this problem.", "file")
-        if path.stat().st_size > LARGEST_FILE:
-            raise refuse(f"The table is past the limit of {LARGEST_FILE // 10**6} MB.", "file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise refuse(f"The table is past the limit of {MAX_FILE_BYTES // 10**6} MB.", "file")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise refuse("The table is not UTF-8. Save it as “CSV UTF-8”.", "file") from None
@@ -133,8 +133,8 @@ def _rows(text: str, label: str) -> tuple[list[str], Rows]:
 
 def _body(header: list[str], rows: Rows) -> Rows:
     rows = [(line, row) for line, row in rows if row != header]
-    if len(rows) > MOST_ROWS:
-        raise refuse(f"The table is past the limit of {MOST_ROWS:,} rows.", "file")
+    if len(rows) > MAX_ROWS:
+        raise refuse(f"The table is past the limit of {MAX_ROWS:,} rows.", "file")
     width = max(position for position, name in enumerate(header, 1) if name)
     for line, row in rows:
         if len(row) < width or any(row[width:]):
@@ -164,8 +164,8 @@ def _classes(spec: Table, label: str, labels: list[tuple[int, str]]) -> tuple[st
             raise _at(
                 line, f"{label} is {f'“{name[:30]}”' if name else 'empty'}. Each row needs one of just two classes."
             )
-    if len(found) < 2 or min(found.values()) < FEWEST_OF_A_CLASS:
-        raise refuse(f"The table needs two classes, with at least {FEWEST_OF_A_CLASS} rows of each.", "label")
+    if len(found) < 2 or min(found.values()) < MIN_OF_A_CLASS:
+        raise refuse(f"The table needs two classes, with at least {MIN_OF_A_CLASS} rows of each.", "label")
     wanted = ("1", "yes", "true") if spec.positive is None else (_class_name(str(spec.positive)),)
     first, second = sorted(found, key=lambda name: name not in wanted)
     if first not in wanted:

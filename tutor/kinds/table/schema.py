@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tutor.kinds.spec import Count, Exercise
 
-MOST_FEATURES = 20
+MAX_FEATURES = 20
 Column = Annotated[str, Field(min_length=1, max_length=100)]
 
 
@@ -15,7 +15,7 @@ class Table(Exercise):
     file: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     label: Column | None = None
     positive: Column | bool | None = None
-    features: Annotated[list[Column], Field(max_length=MOST_FEATURES)] = []
+    features: Annotated[list[Column], Field(max_length=MAX_FEATURES)] = []
     hold_out: Annotated[float, Field(ge=0.1, le=0.5)] = 0.33
     depth: Annotated[Count, Field(le=4)] = 3
     ensemble: Literal["forest", "boosting"] = "forest"

@@ -6,12 +6,12 @@ from dataclasses import replace
 from tutor.algebra.expressions import ZERO, Expr, Ref, call, combine, number, substitute
 from tutor.algebra.reading.functions import rule
 from tutor.autodiff.keys import parse_key
-from tutor.autodiff.sheet import Sheet, Site
+from tutor.autodiff.sheet import CellOrigin, Sheet
 from tutor.kinds.wording import as_maths, table
 from tutor.lesson.lesson import Step
 from tutor.lesson.marks import literal
 from tutor.lesson.notation import display, inline
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 # How many rows there are of each class.
 Counts = Sequence[int]
@@ -26,7 +26,7 @@ def add_entropy(sheet: Sheet, key: str, label: str, counts: Counts) -> Ref:
     terms = [substitute(rule("a * log2(a)"), {"a": _share(count, sum(counts))}) for count in counts if count]
     if len(terms) == 1:
         return sheet.derive(key, "value", label, ZERO)
-    return sheet.derive(key, "value", label, call("negate", combine("add", *terms)), site=Site("entropy"))
+    return sheet.derive(key, "value", label, call("negate", combine("add", *terms)), site=CellOrigin("entropy"))
 
 
 def add_gain(sheet: Sheet, split: str, before: Ref, branches: Mapping[str, Counts]) -> Ref:
@@ -40,12 +40,14 @@ def add_gain(sheet: Sheet, split: str, before: Ref, branches: Mapping[str, Count
         call("multiply", _share(sum(counts), rows), entropy)
         for counts, entropy in zip(branches.values(), entropies, strict=True)
     ]
-    site = Site("remainder", {"total": combine("add", *entropies), "n": number(len(entropies))})
+    site = CellOrigin("remainder", {"total": combine("add", *entropies), "n": number(len(entropies))})
     after = sheet.derive(f"remainder/{split}", "value", r"H_{\text{after}}", combine("add", *weighted), site=site)
-    return sheet.derive(f"gain/{split}", "value", r"\text{gain}", call("subtract", before, after), site=Site("gain"))
+    return sheet.derive(
+        f"gain/{split}", "value", r"\text{gain}", call("subtract", before, after), site=CellOrigin("gain")
+    )
 
 
-def entropy_step(worked: Worked, prompt: str, classes: Sequence[str], counts: Counts, step: Step) -> Step:
+def entropy_step(worked: WorkedExercise, prompt: str, classes: Sequence[str], counts: Counts, step: Step) -> Step:
     label, result = worked.notation.label(step.cell), worked.notation.result(step.cell)
     shares = [rf"\frac{{{count}}}{{{sum(counts)}}}" for count in counts if count]
     in_numbers = " ".join(rf"- {share} \log_2 {share}" for share in shares)
@@ -66,7 +68,7 @@ def entropy_step(worked: Worked, prompt: str, classes: Sequence[str], counts: Co
 
 
 def split_step(
-    worked: Worked, prompt: str, name: str, classes: Sequence[str], branches: Mapping[str, Counts], step: Step
+    worked: WorkedExercise, prompt: str, name: str, classes: Sequence[str], branches: Mapping[str, Counts], step: Step
 ) -> Step:
     """For the entropy that a split leaves, or for its gain."""
     notation, (what, split, _) = worked.notation, parse_key(step.cell)

@@ -11,9 +11,9 @@ from tutor.algebra.expressions import Expr, call
 from tutor.autodiff.sheet import Sheet
 from tutor.kinds.spec import Count, Draw, Exercise, refuse
 from tutor.kinds.tree.entropy import add_entropy, add_gain
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
-MOST_DRAWS = 40
+MAX_DRAWS = 40
 
 
 def _as_word(raw: Any) -> Any:
@@ -68,7 +68,7 @@ class Growth:
         counts = self.counts(rows)
         return [name for name, count in zip(self.classes, counts, strict=True) if count == max(counts)]
 
-    def _parted(self, node: Node, column: str) -> dict[str, list[Row]]:
+    def _partitioned(self, node: Node, column: str) -> dict[str, list[Row]]:
         at = self.spec.columns.index(column)
         return {
             value: [row for row in node.rows if row[at] == value]
@@ -76,15 +76,15 @@ class Growth:
         }
 
     def _split(self, node: Node) -> None:
-        parted = {column: self._parted(node, column) for column in self.spec.columns[:-1]}
-        parted = {column: branches for column, branches in parted.items() if len(branches) > 1}
-        if not parted or len({row[-1] for row in node.rows}) == 1 or len(node.path) == self.spec.depth:
+        separated = {column: self._partitioned(node, column) for column in self.spec.columns[:-1]}
+        separated = {column: branches for column, branches in separated.items() if len(branches) > 1}
+        if not separated or len({row[-1] for row in node.rows}) == 1 or len(node.path) == self.spec.depth:
             return
         self.splits.append(node)
         node.number = len(self.splits)
         before = add_entropy(self.sheet, f"entropy/{node.number}", "H", self.counts(node.rows))
         gains: dict[str, Expr] = {}
-        for column, branches in parted.items():
+        for column, branches in separated.items():
             node.candidates[column] = {value: self.counts(rows) for value, rows in branches.items()}
             gains[column] = add_gain(self.sheet, f"{node.number}/{column}", before, node.candidates[column])
         best = self.sheet.derive(
@@ -92,10 +92,10 @@ class Growth:
         )
         # Worked to 400 digits and then rounded, so gains that tie are the very same float.
         own = Sheet({cell.key: cell for cell in Sheet(dict(self.sheet.cells)).feeding([best.key])})
-        numbers = Worked(own).solution.numbers
+        numbers = WorkedExercise(own).solution.numbers
         node.best = [column for column in gains if numbers[f"gain/{node.number}/{column}"] == numbers[best.key]]
         chosen = node.best[0]
-        node.children = [Node((*node.path, (chosen, value)), rows) for value, rows in parted[chosen].items()]
+        node.children = [Node((*node.path, (chosen, value)), rows) for value, rows in separated[chosen].items()]
 
 
 def grow(spec: Tree, draw: Draw) -> Growth:
@@ -110,7 +110,7 @@ def grow(spec: Tree, draw: Draw) -> Growth:
     if not original.splits:
         raise refuse("There is nothing to split: the rows need two classes, and a column that varies.", "rows")
     rng = draw.rng(f"rows/{spec.id}")
-    for _ in range(MOST_DRAWS if draw.fresh else 0):
+    for _ in range(MAX_DRAWS if draw.fresh else 0):
         # Each column is shuffled alone, and the draw is kept if its tree is about as much work.
         columns = [rng.sample(column, len(column)) for column in zip(*spec.rows, strict=True)]
         growth = Growth(spec, [list(row) for row in zip(*columns, strict=True)])
@@ -119,5 +119,5 @@ def grow(spec: Tree, draw: Draw) -> Growth:
     return original
 
 
-def work(spec: Tree, draw: Draw) -> Worked:
-    return Worked(grow(spec, draw).sheet, figures=spec.precision)
+def work(spec: Tree, draw: Draw) -> WorkedExercise:
+    return WorkedExercise(grow(spec, draw).sheet, figures=spec.precision)

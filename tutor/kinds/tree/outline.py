@@ -13,10 +13,10 @@ from tutor.lesson.answers import BestAnswer, NumberAnswer
 from tutor.lesson.answers.choice import Option
 from tutor.lesson.lesson import Part, Step
 from tutor.lesson.marks import literal
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
-def teach(spec: Tree, worked: Worked, draw: Draw) -> Part:
+def teach(spec: Tree, worked: WorkedExercise, draw: Draw) -> Part:
     growth, script = grow(spec, draw), Script(spec.stages, spec.ask)
     for node in growth.splits:
         _node_steps(script, worked, growth, node)
@@ -35,7 +35,7 @@ def teach(spec: Tree, worked: Worked, draw: Draw) -> Part:
     )
 
 
-def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> None:
+def _node_steps(script: Script, worked: WorkedExercise, growth: Growth, node: Node) -> None:
     where = listed([f"{literal(column)} is “{literal(value)}”" for column, value in node.path] or [""])
     rows = f"the rows where {where}" if where else "all the rows"
     key, prompt = f"entropy/{node.number}", f"What is the entropy of {literal(growth.spec.columns[-1])} over {rows}?"
@@ -67,7 +67,7 @@ def _node_steps(script: Script, worked: Worked, growth: Growth, node: Node) -> N
     )
 
 
-def _choice(worked: Worked, growth: Growth, node: Node, rows: str, step: Step) -> Step:
+def _choice(worked: WorkedExercise, growth: Growth, node: Node, rows: str, step: Step) -> Step:
     best, gain = [f"**{literal(column)}**" for column in node.best], worked.notation.text(f"best/{node.number}")
     working = f"The highest gain, {gain} bits, is that of {best[0]}."
     if len(best) > 1:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from tutor.lesson.marks import Mark, Verdict, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork, Verdict
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Answer:
     # Whether it says no more than the problem's statement does, so that showing it gives nothing away.
     is_in_statement: ClassVar[bool] = False
 
-    def text_from(self, values: list[str], worked: Worked) -> str:
+    def text_from(self, values: list[str], worked: WorkedExercise) -> str:
         """The values of its form's inputs, as the one text that is stored and marked."""
         return "\t".join(values)
 
@@ -44,31 +44,31 @@ class Answer:
         """Where an assignment allows so many. None for no limit."""
         return None if self.from_training else allowed
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         """Raises `FormulaError`."""
         raise NotImplementedError
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         raise NotImplementedError
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         """Text that is marked correct. It is empty where no text can be."""
         raise NotImplementedError
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         """How to write the answer, in a few words of Markdown."""
         return ""
 
-    def caution(self, reading: Reading, worked: Worked) -> str:
+    def caution(self, reading: Reading, worked: WorkedExercise) -> str:
         """What about its form could keep it from being marked. This must not depend on what the right answer is."""
         return ""
 
-    def read_foreseen(self, text: str, worked: Worked) -> Reading:
+    def read_anticipated(self, text: str, worked: WorkedExercise) -> Reading:
         """A wrong answer that the instructor expects. Raises `FormulaError`."""
         return self.read(text, worked)
 
-    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+    def same(self, reading: Reading, foreseen: Reading, worked: WorkedExercise) -> bool:
         return bool(reading.value == foreseen.value)
 
-    def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
+    def record(self, reading: Reading, verdict: Verdict, worked: WorkedExercise, work: StudentWork) -> None:
         """Add a marked answer to the work that later steps may follow from."""

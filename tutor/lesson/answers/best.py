@@ -5,8 +5,8 @@ from typing import Literal
 
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.choice import ChoiceAnswer
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class BestAnswer(ChoiceAnswer):
     def several(self) -> bool:
         return False
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         position = list(self.lettered).index(reading.value[0])
         if self.options[position].right:
             return Mark("correct")
@@ -29,8 +29,8 @@ class BestAnswer(ChoiceAnswer):
             return Mark("follows", "This is not the best choice, but it is the best by the numbers that you found.")
         return Mark("wrong", self.options[position].why)
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return next(letter for letter, option in self.lettered.items() if option.right)
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "If several tie, choose any one of them."

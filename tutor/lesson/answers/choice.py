@@ -7,8 +7,8 @@ from typing import Literal
 
 from tutor.algebra.errors import Unreadable
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class ChoiceAnswer(Answer):
     def several(self) -> bool:
         return not self.any_one and sum(option.right for option in self.options) > 1
 
-    def text_from(self, values: list[str], worked: Worked) -> str:
+    def text_from(self, values: list[str], worked: WorkedExercise) -> str:
         return ", ".join(values)
 
     def in_words(self, text: str) -> str:
@@ -54,7 +54,7 @@ class ChoiceAnswer(Answer):
         """The last option that is left would be no answer at all."""
         return allowed if self.several else max(min(allowed, len(self.options) - 1), 1)
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         letters = sorted(set(re.sub(r"\bAND\b|[\s,;().]", "", text.upper())))
         if not letters or not set(letters) <= set(self.lettered):
             letters = [letter for letter, option in self.lettered.items() if option.is_called(text)]
@@ -64,7 +64,7 @@ class ChoiceAnswer(Answer):
             raise Unreadable("Choose just one.")
         return Reading(rf"\text{{{', '.join(letters)}}}", letters)
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         chosen = [self.lettered[letter] for letter in reading.value]
         if wrong := [option for option in chosen if not option.right]:
             return Mark("wrong", "\n\n".join(option.why for option in wrong if option.why) or "That is not it.")
@@ -72,9 +72,9 @@ class ChoiceAnswer(Answer):
             return Mark("wrong", "All that you chose is right, but there is more.")
         return Mark("correct")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         right = [letter for letter, option in self.lettered.items() if option.right]
         return ", ".join(right[:1] if self.any_one else right)
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "Choose all that are right." if self.several else ""

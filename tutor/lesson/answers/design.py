@@ -19,10 +19,10 @@ from tutor.layers.layer import Layer
 from tutor.layers.network import shapes_through, written_shape
 from tutor.layers.syntax import WrittenLayer, fit_layers, read_layers
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.marks import Mark, Work, literal, sentence
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork, literal, sentence
+from tutor.lesson.worked import WorkedExercise
 
-MOST_LAYERS = 12
+MAX_LAYERS = 12
 _NOUNS = {"conv": "convolution", "pool": "pool", "maxpool": "max pool", "avgpool": "average pool"}
 
 
@@ -44,11 +44,11 @@ class DesignAnswer(Answer):
     def wanted_layers(self) -> str:
         return ", then ".join(f"one {_NOUNS[kind]}" for kind in self.using) or "any layers"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         written = read_layers(text)
         layers = [each.layer for each in written]
-        if len(layers) > MOST_LAYERS:
-            raise Unreadable(f"A design has at most {MOST_LAYERS} layers.")
+        if len(layers) > MAX_LAYERS:
+            raise Unreadable(f"A design has at most {MAX_LAYERS} layers.")
         kinds = tuple(layer.name for layer in layers if layer.type.family != "activation")
         if self.using and (len(kinds) != len(self.using) or not all(map(str.__contains__, kinds, self.using))):
             raise Unreadable(f"This design is to be made of {self.wanted_layers}, with any activations.")
@@ -60,7 +60,7 @@ class DesignAnswer(Answer):
             layers = fit_layers(written, self.input)
         return Reading(r" \to ".join(rf"\text{{{layer}}}" for layer in layers), written)
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         try:
             layers = fit_layers(reading.value, self.input)
         except ShapeError as error:
@@ -88,10 +88,10 @@ class DesignAnswer(Answer):
                 return Mark("wrong", f"The shape is right. {message}")
         return Mark("correct")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return self.example
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         weights = ", weights=1/2" if self.computes is not None else ""
         pool = ", maxpool2d(3)" if len(self.using) != 1 else ""
         return f"Layers in order, as in `conv2d(8, kernel=3, stride=1, padding=0{weights}){pool}`."

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tutor.lesson.answers.tensor import TensorAnswer
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class ConfusionAnswer(TensorAnswer):
 
     kind: Literal["confusion"] = "confusion"  # type: ignore[assignment]
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "Four whole numbers: TP, FN, FP and TN."
 
 
@@ -26,5 +26,5 @@ class PointsAnswer(TensorAnswer):
     grid: tuple[int, int] = (1, 1)
     kind: Literal["points"] = "points"  # type: ignore[assignment]
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "For each threshold, the false positive rate and then the true positive rate. Fractions are fine."

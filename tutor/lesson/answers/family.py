@@ -19,8 +19,8 @@ from tutor.algebra.reading.formulas import check_length, read
 from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.number import read_number
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 
 # Uneven, so that no periodic function or kink can hide between them.
 POINTS = np.random.default_rng(0).uniform(-8, 8, 60)
@@ -68,7 +68,7 @@ class FamilyAnswer(Answer):
     def parameter_latex(self) -> str:
         return ", ".join(map(name_latex, self.parameters))
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         formula, *rows = re.split(r"[\t;\n]", re.sub(r"^\s*f\s*(\([^()=]*\))?\s*=", "", text).strip("\n;"))
         family = read_function(formula, self.parameters)
@@ -83,7 +83,7 @@ class FamilyAnswer(Answer):
         values = (read_number(entry, Vocabulary())[1].value for entry in entries)
         return dict(zip(self.parameters, values, strict=True))
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         family, settings = reading.value
         rough = False
         for member, setting in zip(self.members, settings, strict=True):
@@ -104,9 +104,9 @@ class FamilyAnswer(Answer):
             return Mark("invalid", "That is very near, but it has to be exact. Write settings as fractions or roots.")
         return Mark("correct")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return self.example
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         names = ", ".join(f"`{name}`" for name in ("x", *self.parameters))
         return f"A formula in {names}. Then, for each function, the parameters' values with commas between them."

@@ -8,7 +8,7 @@ from tutor.algebra.arithmetic import FLOAT
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.evaluation import evaluate_constant
 from tutor.algebra.expressions import Call, Expr, Number, Ref, call, combine, keys_in, number, rebuild, size, walk
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.formulas import check_length
 from tutor.lesson.answers.base import Answer, Reading
@@ -17,8 +17,8 @@ from tutor.lesson.answers.formula_reading import MAX_SYMBOLS, read_formula
 from tutor.lesson.answers.naming import with_plain_names
 from tutor.lesson.judging.equivalence import close, matches
 from tutor.lesson.judging.formulas import FormulaJudge
-from tutor.lesson.marks import Mark, Verdict, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork, Verdict
+from tutor.lesson.worked import WorkedExercise
 
 _ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.NEGATE, Op.POWER)
 _HOW_TO_SAY_WHICH = (
@@ -37,7 +37,7 @@ class FormulaAnswer(Answer):
     form_text: str = ""
     kind: Literal["formula"] = "formula"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         cell = worked.sheet[self.cell]
         sides = sides_of(with_plain_names(text, worked), is_update=cell.role == "update")
@@ -59,7 +59,7 @@ class FormulaAnswer(Answer):
         latex = " = ".join(side.latex for side in (*working, last, *numbers))
         return replace(last, latex=latex, working=(*working, *numbers))
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         mark = self._judge(reading.value, worked, work).mark()
         if mark.verdict == "correct" and self.form and not _built_from(reading.value, self.form):
             return Mark("invalid", f"That has the right value. Now write it from {self.form_text} alone.")
@@ -78,7 +78,7 @@ class FormulaAnswer(Answer):
 
         return mark_working(mark, reading, is_right)
 
-    def caution(self, reading: Reading, worked: Worked) -> str:
+    def caution(self, reading: Reading, worked: WorkedExercise) -> str:
         if self.form and not _built_from(reading.value, self.form):
             return f"This has to be written from {self.form_text} alone."
         numbers = {part.value for part in walk(reading.value) if isinstance(part, Number)}
@@ -92,24 +92,24 @@ class FormulaAnswer(Answer):
             return "If you rounded a constant, write it exactly instead, as a fraction or a log."
         return ""
 
-    def _judge(self, expr: Expr, worked: Worked, work: Work) -> FormulaJudge:
+    def _judge(self, expr: Expr, worked: WorkedExercise, work: StudentWork) -> FormulaJudge:
         return FormulaJudge(worked, *self._over_rows(expr, worked), work)
 
-    def _varies(self, worked: Worked) -> bool:
+    def _varies(self, worked: WorkedExercise) -> bool:
         """Whether the answer is no constant, and has a value at this problem's numbers."""
         return worked.solution.has_numbers and bool(keys_in(self.formula(worked)))
 
-    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+    def same(self, reading: Reading, foreseen: Reading, worked: WorkedExercise) -> bool:
         points = list(worked.probes.points(self.cell, reading.value))
         return matches(reading.value, lambda point: point.value(foreseen.value, FLOAT), points)
 
-    def formula(self, worked: Worked) -> Expr:
+    def formula(self, worked: WorkedExercise) -> Expr:
         return worked.textbook.in_full(self.cell) if self.shown is None else self.shown
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return worked.notation.source(self.formula(worked))
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         if self.form:
             return f"A formula, from {self.form_text} alone."
         if any(cell.shape for cell in worked.sheet.cells.values()):
@@ -120,7 +120,7 @@ class FormulaAnswer(Answer):
             return how
         return "A formula, as you would write it on paper."
 
-    def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
+    def record(self, reading: Reading, verdict: Verdict, worked: WorkedExercise, work: StudentWork) -> None:
         key, expr = self._over_rows(reading.value, worked)
         work.wrong_formulas.pop(key, None)
         work.right_formulas.discard(key)
@@ -129,7 +129,7 @@ class FormulaAnswer(Answer):
         elif worked.sheet.shape_of(expr) == worked.sheet[key].shape:
             work.wrong_formulas[key] = expr
 
-    def _over_rows(self, expr: Expr, worked: Worked) -> tuple[str, Expr]:
+    def _over_rows(self, expr: Expr, worked: WorkedExercise) -> tuple[str, Expr]:
         """With several rows of data, a sum or mean of one row's scalar runs over the rows, and is about them all."""
         first, suffixes = worked.first_pass, worked.plan.suffixes(1)
 
@@ -140,7 +140,7 @@ class FormulaAnswer(Answer):
             if not isinstance(part, Call) or part.op not in (Op.SUM, Op.MEAN) or worked.sheet.shape_of(part.args[0]):
                 return part
             if size(part) * len(suffixes) > MAX_SYMBOLS:
-                raise Unreadable("Written out for every row, this is too long to check. Give one row's formula.")
+                raise Unreadable("Written out for every example, this is too long to check. Give the formula for one.")
             total = combine("add", *(in_row(part.args[0], suffix) for suffix in suffixes))
             return total if part.op == Op.SUM else call("divide", total, number(len(suffixes)))
 
@@ -155,5 +155,5 @@ def _built_from(expr: Expr, allowed: tuple[Expr, ...]) -> bool:
         return True
     if isinstance(expr, Ref):
         return False
-    usable = row_of(expr).name in _ARITHMETIC or expr.on() in allowed
+    usable = operation_of(expr).name in _ARITHMETIC or expr.on() in allowed
     return usable and all(_built_from(arg, allowed) for arg in expr.args)

@@ -16,7 +16,7 @@ from tutor.algebra.shapes import Shape, describe, same_but_for_orientation
 from tutor.autodiff.sheet import Sheet
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.naming import gradient_spellings, vocabulary_of
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.solution import window_work, work_of
 
 MAX_SYMBOLS = 5_000
@@ -24,7 +24,7 @@ MIN_ALLOWED_WORK = 500_000
 MAX_WORK = 300_000_000
 
 
-def read_formula(text: str, key: str, worked: Worked, label: str = "") -> Reading:
+def read_formula(text: str, key: str, worked: WorkedExercise, label: str = "") -> Reading:
     """The first reading that has the cell's shape, with the others that have it as its alternatives."""
     cell = worked.sheet[key]
     indexes = re.search(r"_([a-z]+)\W*$", respell(label)[0]) if label else None
@@ -43,7 +43,7 @@ def read_formula(text: str, key: str, worked: Worked, label: str = "") -> Readin
     return Reading(worked.notation.symbols(first), first, alternatives)
 
 
-def _readings(text: str, worked: Worked, *, reduced: bool, indexes: str) -> Iterator[Shaped]:
+def _readings(text: str, worked: WorkedExercise, indexes: str, *, reduced: bool) -> Iterator[Shaped]:
     vocabulary = vocabulary_of(worked, reduced=reduced)
     if not vocabulary.declared("d"):
         yield from readings(text, vocabulary, indexes)
@@ -61,7 +61,7 @@ def _readings(text: str, worked: Worked, *, reduced: bool, indexes: str) -> Iter
         raise failure
 
 
-def _with_d_as_a_prefix(vocabulary: Vocabulary, worked: Worked, *, reduced: bool) -> Vocabulary:
+def _with_d_as_a_prefix(vocabulary: Vocabulary, worked: WorkedExercise, *, reduced: bool) -> Vocabulary:
     return replace(vocabulary, aliases=gradient_spellings(worked, vocabulary.names, reduced=reduced, with_d=True))
 
 
@@ -77,7 +77,7 @@ def _unit_axes(shape: Shape) -> tuple[int, ...]:
     return tuple(axis for axis, size in enumerate(shape) if size == 1)
 
 
-def _can_be_computed(expr: Expr, worked: Worked) -> bool:
+def _can_be_computed(expr: Expr, worked: WorkedExercise) -> bool:
     if size(expr) > MAX_SYMBOLS or "loss" in keys_in(expr):
         return False
     if not vocabulary_of(worked).tensors:

@@ -7,7 +7,7 @@ from tutor.algebra.errors import Unreadable
 from tutor.layers.network import Network
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.marks import Mark
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 Design = Literal["any", "dense", "convolutional", "fixed"]
 RULES: dict[Design, str] = {
@@ -39,13 +39,13 @@ class GoalAnswer(Answer):
     layers: tuple[str, ...] = ()
     kind: Literal["goal"] = "goal"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         raise Unreadable("This step is marked from a run in the lab, not from a typed answer.")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return ""
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "The step is marked when a run ends. Train as many as you like."
 
     def objection(self, network: Network) -> str:

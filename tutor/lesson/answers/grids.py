@@ -3,7 +3,7 @@
 import re
 
 from tutor.algebra.errors import Unreadable
-from tutor.algebra.shapes import MOST_AXES
+from tutor.algebra.shapes import MAX_AXES
 
 Nested = str | list["Nested"]
 
@@ -18,7 +18,7 @@ def split_entries(text: str, *, decimal_commas: bool = False) -> Nested:
 
 
 def _split(text: str, separators: tuple[str, ...], depth: int) -> Nested:
-    if depth > 3 * MOST_AXES:
+    if depth > 3 * MAX_AXES:
         raise Unreadable("This is nested too deeply to be a tensor.")
     text = text.strip(" \n")
     hidden = _brackets_hidden(text)

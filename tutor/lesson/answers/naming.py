@@ -11,16 +11,16 @@ from tutor.algebra.reading.vocabulary import Vocabulary
 from tutor.autodiff.graph import node_of
 from tutor.autodiff.keys import gradient_key, local_key, parse_key, setting_key, value_key
 from tutor.autodiff.optimizers import SYMBOLS
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
-def vocabulary_of(worked: Worked, *, reduced: bool = False) -> Vocabulary:
+def vocabulary_of(worked: WorkedExercise, *, reduced: bool = False) -> Vocabulary:
     """With `reduced`, dL/dw is the gradient over all rows of data, not one row's."""
     reduced = reduced and bool(worked.plan.rows)
     return worked.remembered(("vocabulary", reduced), lambda: _vocabulary(worked, reduced=reduced))
 
 
-def _vocabulary(worked: Worked, *, reduced: bool) -> Vocabulary:
+def _vocabulary(worked: WorkedExercise, *, reduced: bool) -> Vocabulary:
     sheet, graph = worked.sheet, worked.graph
     names: dict[str, Expr] = {}
     for key, cell in sheet.cells.items():
@@ -50,11 +50,13 @@ def _vocabulary(worked: Worked, *, reduced: bool) -> Vocabulary:
     )
 
 
-def _is_tensor(worked: Worked, key: str) -> bool:
+def _is_tensor(worked: WorkedExercise, key: str) -> bool:
     return key in worked.sheet and bool(worked.sheet[key].shape)
 
 
-def gradient_spellings(worked: Worked, names: Mapping[str, Expr], *, reduced: bool, with_d: bool) -> dict[str, Expr]:
+def gradient_spellings(
+    worked: WorkedExercise, names: Mapping[str, Expr], *, reduced: bool, with_d: bool
+) -> dict[str, Expr]:
     """dz, grad_z, z.grad, δ_z and z̄, as respelling leaves them and with no underscores."""
     sheet, graph = worked.sheet, worked.graph
     spellings: dict[str, Expr] = {}
@@ -79,12 +81,12 @@ def gradient_spellings(worked: Worked, names: Mapping[str, Expr], *, reduced: bo
     return spellings
 
 
-def _gradient_key(worked: Worked, node: str, *, reduced: bool) -> str | None:
+def _gradient_key(worked: WorkedExercise, node: str, *, reduced: bool) -> str | None:
     keys = ([gradient_key(node)] if reduced else []) + [gradient_key(node, worked.first_pass)]
     return next((key for key in keys if key in worked.sheet), None)
 
 
-def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
+def _other_names(worked: WorkedExercise) -> Iterator[tuple[str, Expr]]:
     for spellings in (("eps", "epsilon"), ("ell", "l")):
         declared = [key for key in (value_key(name) for name in spellings) if key in worked.sheet]
         yield from ((name, Ref(key)) for key in declared for name in spellings)
@@ -98,7 +100,7 @@ def _other_names(worked: Worked) -> Iterator[tuple[str, Expr]]:
         yield from ((name, number(worked.plan.rows)) for name in ("n", "N"))
 
 
-def _derivative(worked: Worked, *, reduced: bool, of: Expr, by: Expr) -> Expr:
+def _derivative(worked: WorkedExercise, of: Expr, by: Expr, *, reduced: bool) -> Expr:
     sheet, graph = worked.sheet, worked.graph
     assert graph is not None
     top, bottom = (sheet[part.key].node if isinstance(part, Ref) and part.key in sheet else "" for part in (of, by))
@@ -110,7 +112,7 @@ def _derivative(worked: Worked, *, reduced: bool, of: Expr, by: Expr) -> Expr:
     raise Unreadable("This derivative is not one of this problem's. Write out what it equals.")
 
 
-def _chain(worked: Worked, top: str, bottom: str) -> Expr | None:
+def _chain(worked: WorkedExercise, top: str, bottom: str) -> Expr | None:
     """d top / d bottom from the local derivatives. Within one line of the model, its other inputs are held still."""
     graph = worked.graph
     assert graph is not None
@@ -119,27 +121,29 @@ def _chain(worked: Worked, top: str, bottom: str) -> Expr | None:
         return None
     in_line = [name for name in between if name in (top, bottom) or not graph[name].named]
     for names in (in_line, between):
-        slopes: dict[str, Expr] = {bottom: ONE}
+        derivatives: dict[str, Expr] = {bottom: ONE}
         for name in names[1:]:
             keys = {
-                source: local_key(name, source, worked.first_pass) for source in graph[name].sources if source in slopes
+                source: local_key(name, source, worked.first_pass)
+                for source in graph[name].sources
+                if source in derivatives
             }
             if not all(key in worked.sheet for key in keys.values()):
                 return None
             terms = [
-                Ref(key) if source == bottom else call("multiply", Ref(key), slopes[source])
+                Ref(key) if source == bottom else call("multiply", Ref(key), derivatives[source])
                 for source, key in keys.items()
             ]
             if terms:
-                slopes[name] = combine("add", *terms)
-                if size(slopes[name]) > 120:
+                derivatives[name] = combine("add", *terms)
+                if size(derivatives[name]) > 120:
                     return None
-        if top in slopes:
-            return slopes[top]
+        if top in derivatives:
+            return derivatives[top]
     return None if between else ZERO
 
 
-def with_plain_names(text: str, worked: Worked) -> str:
+def with_plain_names(text: str, worked: WorkedExercise) -> str:
     """A name may be typed as the page displays it, W^{[1]}_{11}, with or without its braces."""
     shown = worked.graph.display_names if worked.graph else {}
     for name, latex in sorted(shown.items(), key=lambda pair: -len(pair[1])):

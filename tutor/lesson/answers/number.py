@@ -23,8 +23,8 @@ from tutor.lesson.answers.formula_reading import read_formula
 from tutor.lesson.answers.naming import vocabulary_of
 from tutor.lesson.judging.carrying import as_shown
 from tutor.lesson.judging.numbers import NumberJudge, Written, figures_needed, tolerance
-from tutor.lesson.marks import Mark, Verdict, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork, Verdict
+from tutor.lesson.worked import WorkedExercise
 
 MAX_DECIMALS = 40
 _NUMERAL = re.compile(r"[-+]?(\d*[.,]?\d*)(?:[eE]([-+]?\d+)|[*·]10\^[({]?([-+]?\d+)[)}]?)?")
@@ -60,7 +60,7 @@ def _with_times_signs(text: str) -> str:
     return re.sub(r"(?<=[\d)])(\s*)[xX](?=\s*\d)", r"\1*", text)
 
 
-def _comes_to(side: Expr, value: Value, worked: Worked) -> bool:
+def _comes_to(side: Expr, value: Value, worked: WorkedExercise) -> bool:
     """Whether one side of some working is equal to a value, allowing for the rounding of its own decimals."""
     numbers = worked.solution.numbers
 
@@ -98,14 +98,14 @@ class InNumbers(Answer):
 
     cell: str
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         mark = NumberJudge(worked, self.cell, reading.value, work).mark()
         right = [worked.solution.numbers[self.cell]]
         if mark.verdict != "wrong":
             right.append(reading.value.value)
         return mark_working(mark, reading, lambda side: any(_comes_to(side.value, value, worked) for value in right))
 
-    def caution(self, reading: Reading, worked: Worked) -> str:
+    def caution(self, reading: Reading, worked: WorkedExercise) -> str:
         value, last_digit = reading.value.value, reading.value.last_digit
         if np.any(last_digit > 1) and not worked.precision_is_stated:
             return "If this is a rounded whole number, give all its digits."
@@ -115,11 +115,11 @@ class InNumbers(Answer):
             return f"If you rounded this, it is too rough: give {figures} significant figures."
         return ""
 
-    def read_working(self, sides: list[str], worked: Worked) -> list[Reading]:
+    def read_working(self, sides: list[str], worked: WorkedExercise) -> list[Reading]:
         """Working may have names in it. Its value is not shown, since that could be the answer."""
         return [read_formula(_with_times_signs(side), self.cell, worked) for side in sides]
 
-    def read_foreseen(self, text: str, worked: Worked) -> Reading:
+    def read_anticipated(self, text: str, worked: WorkedExercise) -> Reading:
         """It may be a formula in the problem's names, and then holds for every student's numbers."""
         try:
             return self.read(text, worked)
@@ -127,12 +127,12 @@ class InNumbers(Answer):
             expr, _ = read(text, vocabulary_of(worked))
             return Reading("", Written(evaluate(expr, worked.solution.numbers.__getitem__, FLOAT)))
 
-    def same(self, reading: Reading, foreseen: Reading, worked: Worked) -> bool:
+    def same(self, reading: Reading, foreseen: Reading, worked: WorkedExercise) -> bool:
         theirs, expected = reading.value.value, foreseen.value.value
         allowed = 2 * tolerance(expected, worked.figures, np.True_)
         return np.shape(theirs) == np.shape(expected) and bool(np.all(np.abs(theirs - expected) <= allowed))
 
-    def record(self, reading: Reading, verdict: Verdict, worked: Worked, work: Work) -> None:
+    def record(self, reading: Reading, verdict: Verdict, worked: WorkedExercise, work: StudentWork) -> None:
         value = reading.value.value
         fits = np.shape(value) == worked.sheet[self.cell].shape
         key, places = worked.places(self.cell)
@@ -145,12 +145,12 @@ class InNumbers(Answer):
         if fits:
             (work.rounded if verdict == "correct" else work.errors)[key] = value
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         figures = int(np.max(figures_needed(worked, self.cell)))
         why = ", so that the change shows" if figures > worked.figures else ""
         return f"{figures} significant figures{why}; whole numbers exactly. Arithmetic is fine."
 
-    def model_figures(self, worked: Worked) -> int:
+    def model_figures(self, worked: WorkedExercise) -> int:
         return int(np.max(figures_needed(worked, self.cell))) + 3
 
 
@@ -161,7 +161,7 @@ class NumberAnswer(InNumbers):
     count: bool = False
     kind: Literal["number"] = "number"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         truth = float(worked.solution.numbers[self.cell])
         vocabulary = replace(vocabulary_of(worked), thousands=self.count or (is_whole(truth) and abs(truth) >= 1000))
@@ -174,8 +174,8 @@ class NumberAnswer(InNumbers):
         result = "" if isinstance(expr, Number) else f" = {numeral_latex(rounded(float(written.value), 7))}"
         return with_working(Reading(latex + result, written), self.read_working(sides.working, worked))
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return rounded(float(worked.solution.numbers[self.cell]), self.model_figures(worked))
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "A whole number. Arithmetic is fine." if self.count else super().guidance(worked)

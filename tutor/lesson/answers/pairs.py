@@ -8,8 +8,8 @@ from typing import Literal
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.reading.formulas import check_length
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.marks import Mark, Work, literal
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork, literal
+from tutor.lesson.worked import WorkedExercise
 
 Words = tuple[str, ...]
 Pair = tuple[Words, Words]
@@ -31,7 +31,7 @@ class PairsAnswer(Answer):
     sentence: Words
     kind: Literal["pairs"] = "pairs"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         pairs = []
         for line in filter(str.strip, re.split(r"[;\n]", text)):
@@ -47,15 +47,15 @@ class PairsAnswer(Answer):
             raise Unreadable("Write this as one pair: all the inputs in order, an arrow, and all the targets in order.")
         return Reading("", Counter(pairs))
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         wanted = Counter(self.pairs)
         if extra := list(reading.value - wanted):
-            return Mark("wrong", f"“{literal(spelt(extra[0]))}” {self._fault(extra[0])}")
+            return Mark("wrong", f"“{literal(spelt(extra[0]))}” {self._error(extra[0])}")
         if missing := (wanted - reading.value).total():
             return Mark("wrong", f"Those are right, but {missing} more can be cut from the sentence.")
         return Mark("correct")
 
-    def _fault(self, pair: Pair) -> str:
+    def _error(self, pair: Pair) -> str:
         if pair in self.pairs:
             return "is there more often than the sentence has it."
         for side, theirs, ours in zip(("input", "target"), pair, self.pairs[0], strict=True):
@@ -65,10 +65,10 @@ class PairsAnswer(Answer):
             return "does not have an input that this network would be given."
         return "has the wrong target. A target is the word that comes next."
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return "; ".join(map(spelt, self.pairs))
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return (
             "As `input -> target`." if len(self.pairs) == 1 else "One pair a line, as `input -> target`, in any order."
         )

@@ -14,9 +14,9 @@ from tutor.autodiff.keys import parse_key
 from tutor.lesson.answers.base import Answer, Reading
 from tutor.lesson.answers.number import InNumbers, read_number
 from tutor.lesson.judging.numbers import Written
-from tutor.lesson.marks import Mark, Work
+from tutor.lesson.marks import Mark, StudentWork
 from tutor.lesson.notation import shape_latex
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 def read_shape(text: str, names: list[str], axes: int) -> Shape:
@@ -52,12 +52,12 @@ class ShapeAnswer(Answer):
     cell: str
     kind: Literal["shape"] = "shape"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         names = [cell.name for key, cell in worked.sheet.cells.items() if parse_key(key).kind == "size"]
         shape = read_shape(text, names, axes=2)
         return Reading(shape_latex(shape), shape)
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         cell, shape = worked.sheet[self.cell], reading.value
         if shape == cell.shape or same_but_for_orientation(shape, cell.shape):
             return Mark("correct")
@@ -67,10 +67,10 @@ class ShapeAnswer(Answer):
             "wrong", f"That would be {describe(shape)}. Count what there is one number for.", places=(cell.node,)
         )
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return ", ".join(map(str, worked.sheet[self.cell].shape))
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "The size of each axis, as in `3 x 4`. A vector has just one."
 
 
@@ -82,14 +82,14 @@ class SizesAnswer(InNumbers):
     order: str = ""
     kind: Literal["sizes"] = "sizes"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         axes = len(worked.solution.numbers[self.cell])
         shape = read_shape(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text) if axes == 1 else text, [], axes)
         if axes == 1 and len(shape) == 2 and 1 in shape:
             shape = (max(shape),)
         return Reading(shape_latex(shape), Written(floats(shape)))
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         truth, sizes = worked.solution.numbers[self.cell].tolist(), reading.value.value.tolist()
         if sizes != truth and truth in (sizes[1:] + sizes[:1], sizes[-1:] + sizes[:-1]):
             return Mark("invalid", f"The sizes are right. This problem writes them as {self.order}.")
@@ -102,8 +102,8 @@ class SizesAnswer(InNumbers):
             return Mark("wrong", f"Look again at the {' and the '.join(off)}.", entries=mark.entries)
         return mark
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return "x".join(str(round(size)) for size in worked.solution.numbers[self.cell])
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return f"Write it as {self.order}."

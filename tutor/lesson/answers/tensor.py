@@ -10,7 +10,7 @@ import numpy as np
 from tutor.algebra.errors import FormulaError, Unreadable
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.reading.formulas import check_length
-from tutor.algebra.shapes import MOST_AXES, in_numbers
+from tutor.algebra.shapes import MAX_AXES, in_numbers
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.equalities import sides_of, with_working
 from tutor.lesson.answers.grids import flattened, split_entries
@@ -18,7 +18,7 @@ from tutor.lesson.answers.naming import vocabulary_of
 from tutor.lesson.answers.number import InNumbers, read_number, without_printing
 from tutor.lesson.judging.numbers import Written
 from tutor.lesson.marks import sentence
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|\\top)\}?|\.T|ᵀ|')\s*$")
 
@@ -28,7 +28,7 @@ class TensorAnswer(InNumbers):
     cell: str
     kind: Literal["tensor"] = "tensor"
 
-    def text_from(self, values: list[str], worked: Worked) -> str:
+    def text_from(self, values: list[str], worked: WorkedExercise) -> str:
         """As a spreadsheet would copy it, so that each entry stays whole."""
         if len(values) <= 1:
             return "".join(values)
@@ -39,7 +39,7 @@ class TensorAnswer(InNumbers):
         entries = [" ".join(value.replace(";", " ").split()) for value in values]
         return "\n".join("\t".join(entries[start : start + width]) for start in range(0, len(entries), width))
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         cell = worked.sheet[self.cell]
         sides = sides_of(without_printing(text), is_update=cell.role == "update")
@@ -65,7 +65,7 @@ class TensorAnswer(InNumbers):
             raise Unreadable("Working with matrices of numbers in it cannot be read. Give just the result.")
         return with_working(reading, self.read_working(sides.working, worked))
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         figures = self.model_figures(worked)
 
         def spell(value: np.ndarray) -> str:
@@ -86,7 +86,7 @@ def _entries(text: str, wanted: tuple[int, ...]) -> tuple[list[str], tuple[int, 
     if failure and not fitting:
         raise failure
     entries, shape = (fitting or readings)[0]
-    if len(shape) > MOST_AXES:
+    if len(shape) > MAX_AXES:
         raise Unreadable("This is nested too deeply to be a tensor.")
     if len(_squeezed(shape)) == 1 < len(_squeezed(wanted)) and len(entries) == prod(wanted):
         raise Unreadable("Show where each row ends, as in [[1, 2], [3, 4]] or 1 2; 3 4.")

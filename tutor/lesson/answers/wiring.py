@@ -7,18 +7,18 @@ from typing import ClassVar, Literal
 
 from tutor.algebra.errors import Unreadable
 from tutor.algebra.expressions import Call
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.reading.formulas import check_length
 from tutor.autodiff.graph import Edge, Graph, node_of
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.labels import node_latex
 
 Wires = dict[str, list[str]]
 
 
-def _graph(worked: Worked) -> Graph:
+def _graph(worked: WorkedExercise) -> Graph:
     assert worked.graph is not None
     return worked.graph
 
@@ -36,12 +36,12 @@ class WiringAnswer(Answer):
     on_paper: ClassVar[bool] = False
     is_in_statement: ClassVar[bool] = True
 
-    def text_from(self, values: list[str], worked: Worked) -> str:
+    def text_from(self, values: list[str], worked: WorkedExercise) -> str:
         graph, chosen = worked.graph, iter(values)
         assert graph is not None
         return "; ".join(f"{gate}: {', '.join(next(chosen, '') for _ in graph[gate].wires)}" for gate in self.gates)
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         check_length(text)
         graph, wires = _graph(worked), split_wires(text)
         for gate in self.gates:
@@ -50,7 +50,7 @@ class WiringAnswer(Answer):
                 raise Unreadable(f"The gate that makes {gate} still needs an input.")
         return Reading("", {gate: wires[gate] for gate in self.gates})
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         graph = _graph(worked)
         for name in (name for name in self.gates if graph[name].named):
             right = self._unfolded(graph, name, self._true_wires(graph))
@@ -62,16 +62,16 @@ class WiringAnswer(Answer):
             swapped = self._unfolded(graph, name, reading.value, sorted) == self._unfolded(
                 graph, name, self._true_wires(graph), sorted
             )
-            fault = "has the right inputs, but in the wrong order" if swapped else "is not wired as its equation says"
+            error = "has the right inputs, but in the wrong order" if swapped else "is not wired as its equation says"
             return Mark(
-                "wrong", f"${node_latex(graph, name)}$ {fault}: ${node_latex(graph, name)} = {line}$.", places=(name,)
+                "wrong", f"${node_latex(graph, name)}$ {error}: ${node_latex(graph, name)} = {line}$.", places=(name,)
             )
         return Mark("correct")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return "; ".join(f"{gate}: {', '.join(sources)}" for gate, sources in self._true_wires(_graph(worked)).items())
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "On the graph, choose a value and then the gate that it goes into. Or use these lists."
 
     def _true_wires(self, graph: Graph) -> Wires:
@@ -85,7 +85,7 @@ class WiringAnswer(Answer):
             gate = graph[gate_name].gate
             assert isinstance(gate, Call)
             unused.discard(gate_name)
-            sources, row = iter(wires[gate_name]), row_of(gate)
+            sources, row = iter(wires[gate_name]), operation_of(gate)
             args = [inside(next(sources)) if node_of(arg) else repr(arg) for arg in gate.args]
             return f"{row.name}{gate.options}({', '.join(sorted(args) if row.commutative else arrange(args))})"
 
@@ -103,10 +103,10 @@ class PathsAnswer(Answer):
     kind: Literal["paths"] = "paths"
     on_paper: ClassVar[bool] = False
 
-    def text_from(self, values: list[str], worked: Worked) -> str:
+    def text_from(self, values: list[str], worked: WorkedExercise) -> str:
         return ", ".join(values)
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         graph = _graph(worked)
         edges: set[Edge] = set()
         for written in filter(str.strip, re.split(r"[,;]", text)):
@@ -118,7 +118,7 @@ class PathsAnswer(Answer):
             raise Unreadable("Choose at least one edge.")
         return Reading("", edges)
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         graph = _graph(worked)
         start = node_latex(graph, self.start)
         right, chosen = graph.edges_from(self.start), reading.value
@@ -139,8 +139,8 @@ class PathsAnswer(Answer):
             reached.add(gate)
         return Mark("correct")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return ", ".join(map(">".join, _graph(worked).edges_from(self.start)))
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "Choose edges on the graph, or in this list."

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 
 from tutor.algebra.errors import Unreadable
 from tutor.lesson.answers.base import Answer, Reading
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 
-LONGEST = 10_000
+MAX_LENGTH = 10_000
 
 
 @dataclass(frozen=True)
@@ -17,18 +17,18 @@ class WrittenAnswer(Answer):
 
     kind: Literal["written"] = "written"
 
-    def read(self, text: str, worked: Worked) -> Reading:
+    def read(self, text: str, worked: WorkedExercise) -> Reading:
         if not text.strip():
             raise Unreadable("There is nothing here yet.")
-        if len(text) > LONGEST:
-            raise Unreadable(f"This is {len(text):,} characters long. The limit is {LONGEST:,}.")
+        if len(text) > MAX_LENGTH:
+            raise Unreadable(f"This is {len(text):,} characters long. The limit is {MAX_LENGTH:,}.")
         return Reading("", text)
 
-    def mark(self, reading: Reading, worked: Worked, work: Work) -> Mark:
+    def mark(self, reading: Reading, worked: WorkedExercise, work: StudentWork) -> Mark:
         return Mark("ungraded", "A written answer is kept, and not graded. Compare it with the model answer.")
 
-    def model(self, worked: Worked) -> str:
+    def model(self, worked: WorkedExercise) -> str:
         return ""
 
-    def guidance(self, worked: Worked) -> str:
+    def guidance(self, worked: WorkedExercise) -> str:
         return "In your own words. It is not graded: you will compare it with a model answer."

@@ -12,15 +12,15 @@ from tutor.algebra.arithmetic import FLOAT, Value, floats
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
 from tutor.autodiff.sheet import Cell, Values, rerun
-from tutor.lesson.marks import Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import StudentWork
+from tutor.lesson.worked import WorkedExercise
 
-MOST_WAYS = 6
-MOST_COMBINATIONS = 36
-MOST_SHOWN_ENTRIES = 400
+MAX_WAYS = 6
+MAX_COMBINATIONS = 36
+MAX_SHOWN_ENTRIES = 400
 
 
-def their_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value]) -> Values:
+def their_values(worked: WorkedExercise, key: str, work: StudentWork, errors: Mapping[str, Value]) -> Values:
     """The sheet as the student has it: their own numbers where they gave some, and the rest computed from those."""
     held = {each: value for each, value in {**work.rounded, **errors}.items() if each != key}
     try:
@@ -36,7 +36,7 @@ class Ways:
     complete: bool
 
 
-def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value]) -> Ways:
+def fair_values(worked: WorkedExercise, key: str, work: StudentWork, errors: Mapping[str, Value]) -> Ways:
     """At each earlier cell a student may carry on with what they typed, what the page shows, or their calculator's
     full value. Where that makes too many ways, a cell keeps its first few and its two extremes."""
     truth, complete = worked.solution.numbers, True
@@ -45,7 +45,7 @@ def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value
         if cell.key in errors and cell.key != key:
             ways[cell.key] = [errors[cell.key]]
             continue
-        complete &= prod(len(ways[used]) for used in cell.inputs if used in ways) <= MOST_COMBINATIONS
+        complete &= prod(len(ways[used]) for used in cell.inputs if used in ways) <= MAX_COMBINATIONS
         carried = list(_computed(cell, ways, truth)) if ways.keys() & set(cell.inputs) else [truth[cell.key]]
         if cell.key == key:
             return Ways(carried, complete)
@@ -53,7 +53,7 @@ def fair_values(worked: Worked, key: str, work: Work, errors: Mapping[str, Value
         if cell.key in work.shown:
             written.append(as_shown(worked, cell.key))
         distinct = list({floats(way).tobytes(): way for way in (*written, *carried)}.values())
-        if len(distinct) > MOST_WAYS:
+        if len(distinct) > MAX_WAYS:
             distinct, complete = [*distinct[:3], np.min(distinct, axis=0), np.max(distinct, axis=0)], False
         if len(distinct) != 1 or np.any(distinct[0] != truth[cell.key]):
             ways[cell.key] = distinct
@@ -66,7 +66,7 @@ def _computed(cell: Cell, ways: Mapping[str, list[Value]], truth: Values) -> Ite
     if not all(choices):
         return
     combinations: Iterator[tuple[Value, ...]] = product(*choices)
-    if prod(map(len, choices)) > MOST_COMBINATIONS:
+    if prod(map(len, choices)) > MAX_COMBINATIONS:
         # Everything as typed, as shown, and so on; then everything at its lowest, and at its highest.
         alike = [tuple(choice[min(n, len(choice) - 1)] for choice in choices) for n in range(5)]
         combinations = iter([*alike, *(tuple(end(choice, key=np.sum) for choice in choices) for end in (min, max))])
@@ -77,8 +77,8 @@ def _computed(cell: Cell, ways: Mapping[str, list[Value]], truth: Values) -> Ite
             continue
 
 
-def as_shown(worked: Worked, key: str) -> Value:
+def as_shown(worked: WorkedExercise, key: str) -> Value:
     value = worked.solution.numbers[key]
-    if np.size(value) > MOST_SHOWN_ENTRIES:
+    if np.size(value) > MAX_SHOWN_ENTRIES:
         return value
     return floats([Fraction(worked.notation.text(key, at)) for at in np.ndindex(value.shape)]).reshape(value.shape)[()]

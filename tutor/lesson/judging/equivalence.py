@@ -14,7 +14,7 @@ from tutor.lesson.judging.points import Point
 from tutor.solver.solution import sheet_work, work_of
 
 # Tensor formulas that take more operations than this are compared in floating point.
-MOST_PRECISE_WORK = 4_000
+MAX_PRECISE_WORK = 4_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def find_difference(sheet: Sheet, key: str, answer: Expr, points: Iterable[Point
     """A point at which the two differ. Raises `Undefined` if the answer has a value nowhere."""
     cells = sheet.feeding([key, *keys_in(answer)])
     precise = (
-        not any(cell.shape for cell in cells) or sheet_work(sheet, cells) + work_of(answer, sheet) <= MOST_PRECISE_WORK
+        not any(cell.shape for cell in cells) or sheet_work(sheet, cells) + work_of(answer, sheet) <= MAX_PRECISE_WORK
     )
     used = [key, *keys_in(answer)]
     agreed, failure, at_a_tie, gap = 0, None, None, None

@@ -8,13 +8,13 @@ from tutor.algebra.expressions import Expr, Ref, keys_in
 from tutor.algebra.figures import numeral_latex, rounded
 from tutor.algebra.names import name_latex
 from tutor.lesson.judging.equivalence import Difference
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 MAX_NAMES = 16
 MAX_ENTRIES = 48
 
 
-def evidence(worked: Worked, key: str, answer: Expr, difference: Difference) -> str:
+def evidence(worked: WorkedExercise, key: str, answer: Expr, difference: Difference) -> str:
     point = difference.point
     try:
         where = _values_of_names(worked, key, answer, difference)
@@ -32,7 +32,7 @@ def evidence(worked: Worked, key: str, answer: Expr, difference: Difference) -> 
     return f"{opening} comes to ${_short(theirs[at], figures)}$, but it should come to ${_short(ours[at], figures)}$."
 
 
-def _values_of_names(worked: Worked, key: str, answer: Expr, difference: Difference) -> str:
+def _values_of_names(worked: WorkedExercise, key: str, answer: Expr, difference: Difference) -> str:
     """The names of both formulas, in the sheet's order, so that the list does not spell out the true one."""
     sheet, point = worked.sheet, difference.point
     leaves = [cell.key for cell in sheet.feeding([key]) if cell.given]
@@ -53,7 +53,7 @@ def _values_of_names(worked: Worked, key: str, answer: Expr, difference: Differe
     return f"Where {', '.join(f'${worked.notation.label(each)} = {_matrix(values[each])}$' for each in keys)},"
 
 
-def _names_in_true_formula(worked: Worked, key: str) -> set[str]:
+def _names_in_true_formula(worked: WorkedExercise, key: str) -> set[str]:
     """The givens and the named values that the cell is computed from. For an update, the gradient too."""
     sheet, graph = worked.sheet, worked.graph
     if graph is None or sheet[key].role == "update":

@@ -17,17 +17,17 @@ from tutor.lesson.judging.equivalence import close, find_difference, matches
 from tutor.lesson.judging.evidence import evidence
 from tutor.lesson.judging.points import Point
 from tutor.lesson.judging.search import find_mistakes
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 from tutor.mistakes import Trial
 
 
 @dataclass
 class FormulaJudge:
-    worked: Worked
+    worked: WorkedExercise
     key: str
     answer: Expr
-    work: Work
+    work: StudentWork
 
     def mark(self) -> Mark:
         """Raises `Undefined` for a formula that has a value nowhere."""

@@ -9,21 +9,21 @@ from tutor.algebra.arithmetic import FLOAT, Value
 from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Ref
-from tutor.algebra.figures import LARGEST_WHOLE
+from tutor.algebra.figures import MAX_WHOLE
 from tutor.algebra.shapes import describe
 from tutor.autodiff.sheet import Cell, Values, rerun
 from tutor.lesson.judging.carrying import fair_values, their_values
 from tutor.lesson.judging.diagnosis import named
 from tutor.lesson.judging.rounding import rounding_error
 from tutor.lesson.judging.search import find_mistakes
-from tutor.lesson.marks import Mark, Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import Mark, StudentWork
+from tutor.lesson.worked import WorkedExercise
 from tutor.mistakes import Trial
 from tutor.mistakes.mistake import Breadth
 
 # Carried roundings that stay this close together are treated as one band, since they can be mixed in any way.
 NARROW_BAND = 0.03
-# One wrong number for this many different true ones is a guess, and no slip.
+# One wrong number for this many different true ones is a guess, and no mistake.
 EVERYWHERE = 3
 SHOWN_AS_ZERO = 1e-12
 
@@ -38,7 +38,7 @@ class Written:
 
 
 def _is_whole(value: Value) -> Value:
-    return (np.abs(value) < LARGEST_WHOLE) & (np.abs(value - np.round(value)) <= 1e-13 * np.abs(value))
+    return (np.abs(value) < MAX_WHOLE) & (np.abs(value - np.round(value)) <= 1e-13 * np.abs(value))
 
 
 def _first_digit(value: Value) -> Value:
@@ -47,7 +47,7 @@ def _first_digit(value: Value) -> Value:
     return np.where(magnitude > 0, 10.0 ** np.floor(np.log10(np.where(magnitude > 0, magnitude, 1)) + 1e-12), 0)
 
 
-def figures_needed(worked: Worked, key: str) -> Value:
+def figures_needed(worked: WorkedExercise, key: str) -> Value:
     """For each entry. An updated weight needs more than usual, to show its change."""
     shape, notation = np.shape(worked.solution.numbers[key]), worked.notation
     source, places = worked.places(key)
@@ -64,10 +64,10 @@ def tolerance(value: Value, figures: Value, whole: Value) -> Value:
 
 @dataclass
 class NumberJudge:
-    worked: Worked
+    worked: WorkedExercise
     key: str
     written: Written
-    work: Work
+    work: StudentWork
 
     def mark(self) -> Mark:
         if np.shape(self.written.value) != np.shape(self.truth):
@@ -258,7 +258,7 @@ class NumberJudge:
             return Mark("wrong", evidence)
         if not _is_whole(self.truth) and abs(answer - truth) < 0.02 * abs(truth):
             return Mark("wrong", f"Close, but not right to {self.figures} significant figures. Round only at the end.")
-        return Mark("wrong", "That is not it, and no slip that we know of gives this number.")
+        return Mark("wrong", "That is not it, and no mistake that we know of gives this number.")
 
     def _wrong_shape(self) -> Mark:
         given, wanted = describe(np.shape(self.written.value)), describe(np.shape(self.truth))

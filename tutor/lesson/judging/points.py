@@ -16,7 +16,7 @@ from tutor.algebra.derivatives import placeholder_names
 from tutor.algebra.errors import Undefined
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Expr, Ref, keys_in, operands, substitute, walk
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.algebra.operations.names import Op
 from tutor.algebra.reading.functions import rule
 from tutor.autodiff.sheet import Cell, Sheet, fill, given_value
@@ -30,7 +30,7 @@ _RANGES = {
     "unit": (0.05, 0.95),
     "wide": (0.1, 12),
 }
-MOST_SWITCHES = 48
+MAX_SWITCHES = 48
 MAX_INTEGER = 12
 # The key of a cell that is 0 wherever a question's assumptions do not hold.
 ASSUMED = "assumed"
@@ -148,7 +148,7 @@ def _switches_of(part: Call) -> list[Expr]:
     if part.gate:
         inside = dict(zip(part.gate.parameters, part.args, strict=True))
         return [substitute(switch, inside) for switch in switches([part.gate.body])]
-    text = row_of(part).switch
+    text = operation_of(part).switch
     return [substitute(rule(text), dict(zip(placeholder_names(2), part.args, strict=False)))] if text else []
 
 
@@ -273,7 +273,7 @@ class Probes:
         # Each gate shut in turn, with the gates after it opened again, so that its own effect shows.
         shut = [
             steering.steer(live[n % len(live)], [*all_open[:n], (gates[n], False), *all_open[n + 1 :]], settled=n)
-            for n in range(len(gates))[-MOST_SWITCHES:]
+            for n in range(len(gates))[-MAX_SWITCHES:]
         ]
         live, shut = ([point for point in points if _is_defined(point, key)] for points in (live, shut))
         return gates, live, shut

@@ -7,8 +7,8 @@ from tutor.algebra.errors import FormulaError
 from tutor.algebra.evaluation import evaluate
 from tutor.algebra.expressions import Call, Ref
 from tutor.lesson.judging.carrying import as_shown
-from tutor.lesson.marks import Work
-from tutor.lesson.worked import Worked
+from tutor.lesson.marks import StudentWork
+from tutor.lesson.worked import WorkedExercise
 
 SAMPLES = 12
 # Random signs rarely all line up as they can in one student's working.
@@ -26,7 +26,7 @@ class _Noisy(Arithmetic):
         return super().settle(value) * (1 + self.error * self.rng.choice((-1, 1), np.shape(value)))
 
 
-def rounding_error(worked: Worked, key: str, work: Work) -> Value:
+def rounding_error(worked: WorkedExercise, key: str, work: StudentWork) -> Value:
     """For each entry. Another formula may use a rounded number for any intermediate result, so each one is moved."""
     sheet, truth = worked.sheet, worked.solution.numbers
     written = {each: as_shown(worked, each) for each in work.shown if each in truth} | work.rounded

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from tutor.autodiff.sheet import Cell, Sheet
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.mistakes import RULES, Trial, places_in, trials
-from tutor.mistakes.mistake import Breadth, Place, Rule
+from tutor.mistakes.mistake import Breadth, MistakeSite, Rule
 from tutor.mistakes.paths import path_trials
 from tutor.mistakes.trials import site_of
 from tutor.solver.solution import sheet_work
@@ -36,12 +36,12 @@ class _Working:
     """One way in which the student may have worked the answer out."""
 
     cells: list[Cell]
-    places: list[Place]
-    trials: Callable[[list[Rule], list[Place]], Iterator[Trial]] = trials
+    places: list[MistakeSite]
+    trials: Callable[[list[Rule], list[MistakeSite]], Iterator[Trial]] = trials
 
 
 def find_mistakes(
-    worked: Worked,
+    worked: WorkedExercise,
     key: str,
     answered: Collection[str],
     fits: Callable[[Trial, list[Cell]], bool],
@@ -57,7 +57,7 @@ def find_mistakes(
             rules = [rule for rule in rules if rule.id not in _UNLIKELY_IN_A_CHAIN]
         places = working.places
         if breadth != Breadth.SPECIFIC:
-            # A forward value that is put in wrongly is a slip of the forward pass.
+            # A forward value that is put in wrongly is a mistake of the forward pass.
             is_forward = worked.sheet[key].role == "value"
             places = [place for place in places if (place.cell.role == "value") == is_forward]
         candidates = working.trials(rules, places)
@@ -80,7 +80,9 @@ def find_mistakes(
     return None
 
 
-def _workings(worked: Worked, key: str, answered: Collection[str], mentioned: Collection[str] | None) -> list[_Working]:
+def _workings(
+    worked: WorkedExercise, key: str, answered: Collection[str], mentioned: Collection[str] | None
+) -> list[_Working]:
     """On from the last results that were found, or through the whole chain again, or along each path by itself."""
     sheet = worked.sheet
     # Whatever is typed as a symbol, such as dL/dz, stands for its true value.

@@ -20,7 +20,7 @@ def invitation_url(server_url: str, token: str) -> str:
 
 
 def first_run_notice(home: Path, url: str) -> str:
-    """Until there is an instructor, each start of the server prints a new link, and the last one lapses."""
+    """Until there is an instructor, each start of the server prints a new link, and the last one expires."""
     accounts = AccountStore(open_database(home))
     try:
         if accounts.has_instructor():

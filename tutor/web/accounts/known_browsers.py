@@ -11,7 +11,7 @@ from tutor.store.accounts import Account
 from tutor.web.safety import keyed_digest
 
 # A shared computer remembers its latest users.
-MOST_MARKS = 20
+MAX_MARKS = 20
 
 
 def install(app: Flask) -> None:
@@ -28,7 +28,7 @@ def mark_for(who: Account | None) -> str | None:
 
 def _remember(app: Flask, user: Any) -> None:
     mark = mark_for(user.account) or _mark(user.account, secrets.token_hex(6))
-    marks = [mark, *(other for other in _marks() if other != mark)][:MOST_MARKS]
+    marks = [mark, *(other for other in _marks() if other != mark)][:MAX_MARKS]
 
     @after_this_request
     def set_cookie(response: Response) -> Response:
@@ -43,7 +43,7 @@ def _mark(who: Account, nonce: str) -> str:
 
 
 def _marks() -> list[str]:
-    return [mark for mark in request.cookies.get(_cookie_name(), "").split(".")[:MOST_MARKS] if mark]
+    return [mark for mark in request.cookies.get(_cookie_name(), "").split(".")[:MAX_MARKS] if mark]
 
 
 def _cookie_name() -> str:

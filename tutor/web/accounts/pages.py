@@ -14,7 +14,7 @@ from tutor.web.accounts.limits import REFUSED
 from tutor.web.context import account, services, signed_in
 
 WELCOME = "/welcome"
-SPENT = "This link has been used, or has lapsed. Ask whoever gave it to you for a new one."
+SPENT = "This link has been used, or has expired. Ask whoever gave it to you for a new one."
 Page = str | Response | tuple[str, int]
 
 blueprint = Blueprint("accounts", __name__)
@@ -46,7 +46,7 @@ def _no_ones_hash() -> str:
 
 def _own_page(who: Account) -> str:
     is_an_author = who.role == INSTRUCTOR and not services().classes.of(who.id)
-    return url_for("studio.shelf.index" if is_an_author else "classes.index")
+    return url_for("studio.catalog.index" if is_an_author else "classes.index")
 
 
 @blueprint.post("/sign-out")

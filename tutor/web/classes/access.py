@@ -2,7 +2,7 @@
 
 from flask import abort
 
-from tutor.classes.access import Allowance
+from tutor.classes.access import AccessPolicy
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Assignment, Item
 from tutor.store.classes import REMOVED, STAFF, Classroom
@@ -33,12 +33,12 @@ def staff_assignment(assignment_id: str) -> tuple[Classroom, Assignment]:
     return staff_class(assignment.classroom), assignment
 
 
-def own_allowance(assignment_id: str) -> Allowance:
+def own_access(assignment_id: str) -> AccessPolicy:
     assignment, store = _assignment(assignment_id), services().assignments
     role = role_in(assignment.classroom)
     if role != STAFF and not assignment.published:
         abort(404, UNKNOWN)
-    return Allowance(store, assignment, role, store.extension(assignment.id, signed_in().id))
+    return AccessPolicy(store, assignment, role, store.extension(assignment.id, signed_in().id))
 
 
 def _assignment(assignment_id: str) -> Assignment:

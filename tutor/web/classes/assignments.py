@@ -64,7 +64,7 @@ def settings(assignment_id: str) -> Page:
 
 
 def _closes_at_once(assignment: Assignment, due_at: datetime) -> bool:
-    """A slip in the date would otherwise give solutions away, which cannot be undone."""
+    """A mistake in the date would otherwise give solutions away, which cannot be undone."""
     return due_at <= now() < assignment.due_at and bool(services().submissions.begun(assignment.id))
 
 

@@ -21,7 +21,7 @@ from tutor.store.tables import now
 from tutor.web.accounts.forms import one_line
 from tutor.web.classes import times
 
-MOST_POINTS = 1000
+MAX_POINTS = 1000
 _SOLUTIONS = {
     AFTER_DUE: "Once the due time, and every extension, has passed",
     WHEN_RELEASED: "When the staff release them",

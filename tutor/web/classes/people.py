@@ -6,7 +6,7 @@ from werkzeug.wrappers import Response
 from tutor.store import ownership
 from tutor.store.accounts import INVITATION_DAYS, STUDENT, Account, plain_username
 from tutor.store.classes import REMOVED, STAFF, Classroom
-from tutor.web.accounts.forms import LONGEST_NAME, posted_name
+from tutor.web.accounts.forms import MAX_NAME_LENGTH, posted_name
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import staff_class, student_of
 from tutor.web.context import services, signed_in
@@ -50,7 +50,7 @@ def remove_staff(class_id: str, account_id: int) -> Response:
         abort(403, "Only whoever made the class can remove staff, and they stay in it themselves.")
     if services().classes.role(class_id, account_id) == STAFF:
         ownership.remove_staff(services().store.database, class_id, account_id)
-        flash("They are no longer on the staff, and the class's unused invitation and password links have lapsed.")
+        flash("They are no longer on the staff, and the class's unused invitation and password links have expired.")
     return redirect(url_for(".page", class_id=class_id), 303)
 
 
@@ -92,8 +92,8 @@ def reset_password(class_id: str, account_id: int) -> str:
 def rename(class_id: str, account_id: int) -> Page:
     classroom = staff_class(class_id)
     who, role = student_of(classroom, account_id)
-    if not 0 < len(posted_name()) <= LONGEST_NAME:
-        return _student(classroom, who, role, refusal=f"A name has 1 to {LONGEST_NAME} characters."), 422
+    if not 0 < len(posted_name()) <= MAX_NAME_LENGTH:
+        return _student(classroom, who, role, refusal=f"A name has 1 to {MAX_NAME_LENGTH} characters."), 422
     services().accounts.rename(who.id, posted_name())
     flash("The name is changed.")
     return redirect(url_for(".student", class_id=class_id, account_id=account_id), 303)

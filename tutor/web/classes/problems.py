@@ -8,7 +8,7 @@ from tutor.authoring.document import ProblemError
 from tutor.classes.holds import closed_with
 from tutor.classes.insight import insight
 from tutor.classes.pinning import pin_latest, usual_lesson
-from tutor.store.assignments import MOST_ITEMS, Pinned
+from tutor.store.assignments import MAX_ITEMS, Pinned
 from tutor.store.authored import PRIVATE
 from tutor.store.grades import GradeStore
 from tutor.store.ownership import delete_item
@@ -16,7 +16,7 @@ from tutor.store.references import parse_ref
 from tutor.web.accounts.pages import Page
 from tutor.web.classes.access import item_of, staff_assignment
 from tutor.web.classes.assignments import overview_page, to_overview
-from tutor.web.classes.forms import MOST_POINTS, posted_number
+from tutor.web.classes.forms import MAX_POINTS, posted_number
 from tutor.web.context import services, signed_in
 from tutor.web.offloading import offload
 from tutor.web.views.heat import HeatPage
@@ -24,22 +24,22 @@ from tutor.web.views.heat import HeatPage
 blueprint = Blueprint("problems", __name__, url_prefix="/assignments/<assignment_id>/problems")
 # The message travels in a cookie.
 MAX_TITLES_LISTED = 6
-_POINTS = f"Points go from 0 to {MOST_POINTS:,}."
+_POINTS = f"Points go from 0 to {MAX_POINTS:,}."
 
 
 @blueprint.post("")
 def add(assignment_id: str) -> Page:
     classroom, assignment = staff_assignment(assignment_id)
     offload()
-    store, points = services().assignments, posted_number("points", MOST_POINTS)
+    store, points = services().assignments, posted_number("points", MAX_POINTS)
 
     def refused(why: str) -> Page:
         return overview_page(classroom, assignment, why)
 
     if points is None:
         return refused(_POINTS)
-    if len(store.items(assignment.id)) >= MOST_ITEMS:
-        return refused(f"An assignment has at most {MOST_ITEMS} problems.")
+    if len(store.items(assignment.id)) >= MAX_ITEMS:
+        return refused(f"An assignment has at most {MAX_ITEMS} problems.")
     try:
         pinned = pin_latest(services().library, services().authored, request.form.get("problem", ""), {signed_in().id})
     except ProblemError as error:
@@ -56,8 +56,8 @@ def add(assignment_id: str) -> Page:
 
 def _how_public(pinned: Pinned) -> str:
     id = parse_ref(pinned.source).id
-    shelved, authored = services().library.files().get(id), services().authored.get(id)
-    if shelved and shelved.is_bundled:
+    entry, authored = services().library.files().get(id), services().authored.get(id)
+    if entry and entry.is_bundled:
         return "It is public: it is in the course until the assignment opens, and in every copy of the tutor."
     if problem_named(pinned.source, pinned.text).assignments_only or (authored and authored.sharing == PRIVATE):
         return "It is not public."
@@ -81,7 +81,7 @@ def arrange(assignment_id: str) -> Page:
     items = list(services().assignments.items(assignment.id))
     points = {}
     for item in items:
-        worth = posted_number(item.id, MOST_POINTS) if item.id in request.form else item.points
+        worth = posted_number(item.id, MAX_POINTS) if item.id in request.form else item.points
         if worth is None:
             return overview_page(classroom, assignment, _POINTS)
         points[item.id] = round(worth, 2)

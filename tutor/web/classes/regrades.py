@@ -54,7 +54,7 @@ def begin(assignment_id: str) -> Page:
         try:
             latest = pin_latest(services().library, services().authored, parse_ref(item.source).id, staff)
         except ProblemError as error:
-            return _page(classroom, assignment, f"“{item.title}” now has a fault. {error.messages[0].text}"), 422
+            return _page(classroom, assignment, f"“{item.title}” now has an error. {error.messages[0].text}"), 422
         pinned_now = store.pinned(item.id)
         if latest is None and has_changed(services().library, services().authored, pinned_now):
             refusal = (

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
 from tutor.attempts.grading import grader_for
-from tutor.classes.assigned import AssignedSitting, find_sitting, hand_in_if_overdue
+from tutor.classes.assigned import AssignedSession, find_session, hand_in_if_overdue
 from tutor.store.classes import Classroom
 from tutor.store.late_answers import LateAnswerStore
 from tutor.store.submissions import WHOLE, Override
@@ -16,7 +16,7 @@ from tutor.web.context import services, signed_in
 from tutor.web.views.replay import ReplayPage
 
 blueprint = Blueprint("replay", __name__, url_prefix="/work/<attempt_id>")
-LONGEST_NOTE = 500
+MAX_NOTE_LENGTH = 500
 
 
 @blueprint.get("")
@@ -26,19 +26,19 @@ def page(attempt_id: str) -> str:
 
 @blueprint.post("")
 def override(attempt_id: str) -> Page:
-    classroom, sitting = _for_staff(attempt_id)
+    classroom, session = _for_staff(attempt_id)
     key, note = request.form.get("step", WHOLE), one_line(request.form.get("note"))
     shown = request.form.get("shown", key)
-    if key != WHOLE and key not in (placed.key for placed in sitting.markbook.asked):
+    if key != WHOLE and key not in (placed.key for placed in session.markbook.asked):
         abort(404, "This attempt has no such step.")
     percent = None if "undo" in request.form else posted_number("percent", 100)
     if percent is None and "undo" not in request.form:
-        return _page(classroom, sitting, shown, "A mark goes from 0 to 100 per cent."), 422
-    if len(note) > LONGEST_NOTE:
-        return _page(classroom, sitting, shown, f"A note has up to {LONGEST_NOTE} characters."), 422
+        return _page(classroom, session, shown, "A mark goes from 0 to 100 per cent."), 422
+    if len(note) > MAX_NOTE_LENGTH:
+        return _page(classroom, session, shown, f"A note has up to {MAX_NOTE_LENGTH} characters."), 422
     share = None if percent is None else percent / 100
     made = Override(attempt=attempt_id, step=key, share=share, note=note, author=signed_in().username)
-    sitting.submissions.override(made, sitting.attempt.snapshot, grader_for(sitting.lesson))
+    session.submissions.override(made, session.attempt.snapshot, grader_for(session.lesson))
     flash("The tutor's own mark stands again." if share is None else "The mark is changed.")
     return redirect(url_for(".page", attempt_id=attempt_id, step=shown), 303)
 
@@ -46,33 +46,33 @@ def override(attempt_id: str) -> Page:
 @blueprint.post("/late")
 def accept_late(attempt_id: str) -> Page:
     """The form names each answer by its digest, so that one which has changed since is not accepted unseen."""
-    classroom, sitting = _for_staff(attempt_id)
-    if sitting.takes_answers:
-        return _page(classroom, sitting, "", "The student has this work back, and can send these answers again."), 409
+    classroom, session = _for_staff(attempt_id)
+    if session.takes_answers:
+        return _page(classroom, session, "", "The student has this work back, and can send these answers again."), 409
     store = LateAnswerStore(services().store.database)
     late = store.of(attempt_id).values()
     texts = {each.step: each.text for each in late if request.form.get(f"late-{each.step}") == text_digest(each.text)}
     if not texts:
-        return _page(classroom, sitting, "", "Tick the answers to accept."), 422
-    sitting.accept_late(texts)
+        return _page(classroom, session, "", "Tick the answers to accept."), 422
+    session.accept_late(texts)
     store.note_accepted(attempt_id, list(texts), signed_in().username)
     flash("The late answers are accepted, and the grade counts them.")
     return redirect(url_for(".page", attempt_id=attempt_id), 303)
 
 
-def _for_staff(attempt_id: str) -> tuple[Classroom, AssignedSitting]:
+def _for_staff(attempt_id: str) -> tuple[Classroom, AssignedSession]:
     signed_in()
-    sitting = find_sitting(services().store, attempt_id)
-    if not isinstance(sitting, AssignedSitting):
+    session = find_session(services().store, attempt_id)
+    if not isinstance(session, AssignedSession):
         abort(404, UNKNOWN)
-    return staff_class(sitting.placement.assignment.classroom), hand_in_if_overdue(sitting)
+    return staff_class(session.placement.assignment.classroom), hand_in_if_overdue(session)
 
 
-def _page(classroom: Classroom, sitting: AssignedSitting, key: str, refusal: str = "") -> str:
+def _page(classroom: Classroom, session: AssignedSession, key: str, refusal: str = "") -> str:
     return render_template(
         "assignments/replay.html",
         classroom=classroom,
-        who=services().accounts.get(sitting.placement.submission.account),
-        replay=ReplayPage(sitting, key),
+        who=services().accounts.get(session.placement.submission.account),
+        replay=ReplayPage(session, key),
         refusal=refusal,
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flask import abort
 
-from tutor.store.runs import MOST_KEPT_EACH, RunStore
+from tutor.store.runs import MAX_KEPT_EACH, RunStore
 from tutor.store.workers import Worker, WorkerStore
 from tutor.web.context import services, student
 from tutor.web.lab.run import RunView
@@ -21,7 +21,7 @@ def live_workers() -> Sequence[Worker]:
 def run_or_404(run_id: str) -> RunView:
     run = run_store().run(run_id, student())
     if run is None:
-        abort(404, f"This run is someone else's, or is no longer among your latest {MOST_KEPT_EACH}.")
+        abort(404, f"This run is someone else's, or is no longer among your latest {MAX_KEPT_EACH}.")
     return RunView(run_store(), run)
 
 

@@ -44,12 +44,12 @@ class RunForm:
         return fields | ({"data": self.goal.answer.data} if self.goal else {})
 
     @cached_property
-    def faults(self) -> dict[str, str]:
+    def errors(self) -> dict[str, str]:
         try:
             recipe = read_recipe(self.fields)
             check_cost(recipe)
         except RecipeError as error:
-            return error.faults
+            return error.errors
         objection = self.goal.answer.objection(recipe.network) if self.goal else ""
         return {"layers": f"This would not count for the goal. {objection}"} if objection else {}
 
@@ -68,7 +68,7 @@ class RunForm:
 
     @property
     def recipe(self) -> Recipe | None:
-        return None if self.faults else read_recipe(self.fields)
+        return None if self.errors else read_recipe(self.fields)
 
     @property
     def estimate(self) -> str:

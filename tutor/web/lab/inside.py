@@ -15,7 +15,7 @@ from tutor.training.data import held_out
 from tutor.training.model import IMAGE, Model, Weights
 from tutor.training.one_image import NUDGE, OneImage, Use
 
-MOST_PICTURES, MOST_MAP_LAYERS, USES_SHOWN = 32, 4, 5
+MAX_PICTURES, MAX_MAP_LAYERS, USES_SHOWN = 32, 4, 5
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def reading_of(seen: OneImage) -> Reading:
     return Reading(picture(seen[IMAGE][0], 1), seen.probabilities.tolist())
 
 
-def some_of(squares: np.ndarray, most_pixels: int) -> np.ndarray:
-    return squares[: min(MOST_PICTURES, max(1, most_pixels // squares[0].size))]
+def some_of(squares: np.ndarray, max_pixels: int) -> np.ndarray:
+    return squares[: min(MAX_PICTURES, max(1, max_pixels // squares[0].size))]
 
 
 def _indices(text: str, shape: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -57,11 +57,11 @@ def _latex(value: float, figures: int = 4) -> str:
 
 class Inside:
     def __init__(self, model: Model, weights: Weights, usual: Mapping[str, str], asked: Mapping[str, str]) -> None:
-        """Whatever cannot be used is reported in `faults`, and its usual value is shown."""
+        """Whatever cannot be used is reported in `errors`, and its usual value is shown."""
         test, self.model = held_out(), model
-        self.faults: dict[str, str] = {}
+        self.errors: dict[str, str] = {}
         if (image := _indices(asked.get("image") or usual["image"], (len(test),))) is None:
-            self.faults["image"] = f"Test images are numbered from 0 to {len(test) - 1}."
+            self.errors["image"] = f"Test images are numbered from 0 to {len(test) - 1}."
         self.image = image[0] if image else int(usual["image"])
         self.label = int(test.labels[self.image])
         self.seen = OneImage(model, weights, test.images[self.image], self.label)
@@ -71,7 +71,7 @@ class Inside:
         at = _indices(self.entry, self.shape)
         if self.entry and at is None:
             last = ", ".join(str(size - 1) for size in self.shape)
-            self.faults["entry"] = f"This layer's weights are {dimensions(self.shape)}, so the last is {last}."
+            self.errors["entry"] = f"This layer's weights are {dimensions(self.shape)}, so the last is {last}."
         self.at = at or tuple(
             map(int, np.unravel_index(np.abs(self.seen[gradient_key(self.name)]).argmax(), self.shape))
         )
@@ -88,7 +88,7 @@ class Inside:
     def maps(self) -> list[Maps]:
         """What each of the first layers gives, or its activation if one follows. A vector is laid out in rows."""
         layers, found = self.model.network.layers, []
-        for n in self.hidden_layers[:MOST_MAP_LAYERS]:
+        for n in self.hidden_layers[:MAX_MAP_LAYERS]:
             activated = n < len(layers) and layers[n].type.family == "activation"
             values = self.seen[value_key(f"a{n + activated}")]
             title = f"Layer {n}, {layers[n - 1]}" + (f", then {layers[n]}" if activated else "")
@@ -107,7 +107,7 @@ class Inside:
         return [(partial("L", "z"), "p − y" if is_last else "sent back"), met]
 
     def numbers(self, use: Use) -> list[float]:
-        return [use.arriving, use.slope, use.input] if self.followed.activation else [use.arriving, use.input]
+        return [use.arriving, use.derivative, use.input] if self.followed.activation else [use.arriving, use.input]
 
     @property
     def shown_uses(self) -> tuple[list[Use], list[Use]]:

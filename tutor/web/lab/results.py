@@ -13,7 +13,7 @@ from tutor.web.lab.context import run_or_404, run_store
 from tutor.web.lab.run import RunView
 from tutor.web.lab.trained import Trained
 
-MOST_COMPARED, MOST_POINTS = 4, 1000
+MAX_COMPARED, MAX_POINTS = 4, 1000
 _Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
 _Stroke = Annotated[list[tuple[_Coordinate, _Coordinate]], Field(min_length=1)]
 _STROKES = TypeAdapter[list[list[tuple[float, float]]]](Annotated[list[_Stroke], Field(min_length=1)])
@@ -52,8 +52,8 @@ def drawing(run_id: str) -> str:
         strokes = _STROKES.validate_json(request.form.get("strokes", ""))
     except ValidationError:
         abort(400, "A drawing is a list of strokes, each a list of points.")
-    if sum(map(len, strokes)) > MOST_POINTS:
-        abort(400, f"This drawing has over {MOST_POINTS:,} points, which is the limit. Clear the pad.")
+    if sum(map(len, strokes)) > MAX_POINTS:
+        abort(400, f"This drawing has over {MAX_POINTS:,} points, which is the limit. Clear the pad.")
     return render_template("lab/reading.html", reading=trained.read(as_digit(strokes)))
 
 
@@ -66,8 +66,8 @@ def weights(run_id: str) -> Response:
 @blueprint.get("/compare")
 def compare() -> str:
     ids = list(dict.fromkeys(request.args.getlist("run")))
-    if not 2 <= len(ids) <= MOST_COMPARED:
-        abort(400, f"A comparison needs from 2 to {MOST_COMPARED} runs. Go back, and tick those that you want.")
+    if not 2 <= len(ids) <= MAX_COMPARED:
+        abort(400, f"A comparison needs from 2 to {MAX_COMPARED} runs. Go back, and tick those that you want.")
     views = sorted(map(run_or_404, ids), key=lambda view: view.run.number)
     points = [point for view in views for point in view.history.validation]
     epochs = max((point.at for point in points), default=1)

@@ -5,7 +5,7 @@ import random
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from tutor.attempts.session import Sitting, start_attempt
+from tutor.attempts.session import AttemptSession, start_attempt
 from tutor.lesson.lesson import Lesson
 from tutor.practice.exercises import MODE, PRACTICE, start_error_hunt, start_practice, with_new_numbers
 from tutor.practice.mastery import Level, mastery_of, weakest
@@ -15,7 +15,7 @@ from tutor.web.context import (
     problem_or_404,
     refuse_if_held,
     services,
-    sitting_or_404,
+    session_or_404,
     student,
 )
 
@@ -40,28 +40,28 @@ def _exercise(level: Level) -> Response:
 
 @blueprint.post("/attempts/<attempt_id>/find-error")
 def find_error(attempt_id: str) -> Response:
-    sitting = sitting_or_404(attempt_id)
-    if not sitting.solution_is_open:
+    session = session_or_404(attempt_id)
+    if not session.solution_is_open:
         abort(403, "The solution is not open yet.")
-    return _error_hunt(sitting, sitting.lesson)
+    return _error_hunt(session, session.lesson)
 
 
-def _error_hunt(sitting: Sitting, lesson: Lesson) -> Response:
-    attempt = start_error_hunt(sitting.store, sitting.attempt, lesson, random.Random())
+def _error_hunt(session: AttemptSession, lesson: Lesson) -> Response:
+    attempt = start_error_hunt(session.store, session.attempt, lesson, random.Random())
     if attempt is None:
         abort(400, "No mistake that we know of would change just one line of this solution.")
     return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
 
 
-def practise_again(sitting: Sitting, *, new_numbers: bool) -> Response:
+def practise_again(session: AttemptSession, *, new_numbers: bool) -> Response:
     """Another exercise like this one. The whole lesson that it was cut from is left alone."""
-    attempt = sitting.attempt
+    attempt = session.attempt
     if not new_numbers:
-        again = start_attempt(sitting.store, student(), attempt.problem, sitting.lesson, MODE)
+        again = start_attempt(session.store, student(), attempt.problem, session.lesson, MODE)
         return redirect(url_for("lesson.page", attempt_id=again.id), 303)
-    for level in mastery_of(sitting.store, student()).values():
+    for level in mastery_of(session.store, student()).values():
         if attempt.title == PRACTICE + level.skill.name:
             return _exercise(level)
-    lesson = with_new_numbers(problem_or_404(attempt.problem), sitting.lesson, random.Random())
+    lesson = with_new_numbers(problem_or_404(attempt.problem), session.lesson, random.Random())
     refuse_if_held(attempt.problem, lesson)
-    return _error_hunt(sitting, lesson)
+    return _error_hunt(session, lesson)

@@ -15,7 +15,7 @@ from tutor.web.studio.preview import Preview
 from tutor.web.studio.texts import own_or_404, posted_text, title_of
 
 blueprint = Blueprint("editor", __name__, url_prefix="/<id>")
-LARGEST_SEED = 10**9
+MAX_SEED = 10**9
 
 
 @blueprint.get("")
@@ -34,14 +34,14 @@ def act(id: str) -> Response | tuple[str, int]:
     if action == "publish":
         report = check_file(text.encode(), id)
         if report.errors:
-            return _page(authored, text, "Mend the errors, and then publish.", report), 422
+            return _page(authored, text, "Fix the errors, and then publish.", report), 422
         revision = services().authored.keep_revision(id, text, publish=True)
         flash(f"Revision {revision.number} is published.")
         return redirect(url_for("studio.publishing.sharing", id=id), 303)
     if action == "try":
         lesson = Preview.of(text, variant).lesson
         if lesson is None:
-            return _page(authored, text, "Mend the errors, and then try it."), 422
+            return _page(authored, text, "Fix the errors, and then try it."), 422
         attempt = start_attempt(services().store, student(), str(ProblemRef(id, DRAFT)), lesson)
         return redirect(url_for("lesson.page", attempt_id=attempt.id), 303)
     seed = variant.seed + {"next": 1, "previous": -1}.get(action or "", 0)
@@ -75,11 +75,11 @@ def _save(id: str, text: str, *, overwrite: bool = False) -> Authored:
 
 
 def _variant() -> Variant:
-    return Variant(min(max(request.values.get("seed", 0, type=int), 0), LARGEST_SEED), "fresh" in request.values)
+    return Variant(min(max(request.values.get("seed", 0, type=int), 0), MAX_SEED), "fresh" in request.values)
 
 
 def _panes(text: str, report: Report | None = None) -> dict[str, object]:
-    """The faults and the preview, as HTML."""
+    """The errors and the preview, as HTML."""
     try:
         shown = Preview.of(text, _variant())
         # Figures look to `page` for the step that is open. Here there is none.

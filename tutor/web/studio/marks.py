@@ -8,7 +8,7 @@ from tutor.attempts.sharing import DRAFT, open_authored
 from tutor.authoring.answers_file import AnswersError, read_answers
 from tutor.authoring.bulk_marking import BulkMarker, commonest_mistakes, totals
 from tutor.authoring.document import Message, ProblemError
-from tutor.authoring.library import shelved_as
+from tutor.authoring.library import find_entry
 from tutor.authoring.problem import Problem
 from tutor.classes.spreadsheets import marks_csv, totals_csv
 from tutor.store.authored import is_authored
@@ -18,9 +18,9 @@ from tutor.web.context import services
 
 blueprint = Blueprint("marks", __name__, url_prefix="/marks")
 # Other costly requests wait meanwhile. The command line takes more.
-MOST_ROWS = 20_000
-MOST_LESSONS = 500
-MOST_ROWS_SHOWN = 500
+MAX_ROWS = 20_000
+MAX_LESSONS = 500
+MAX_ROWS_SHOWN = 500
 
 
 @blueprint.get("")
@@ -39,8 +39,8 @@ def mark() -> str | tuple[str, int]:
         return _refused(f"{file.filename}, line {error.line}: {error}")
     if not rows:
         return _refused(f"{file.filename} has no answers under its header.")
-    if len(rows) > MOST_ROWS or len({(row.problem, row.variant) for row in rows}) > MOST_LESSONS:
-        limit = f"{MOST_ROWS:,} rows or {MOST_LESSONS} variants"
+    if len(rows) > MAX_ROWS or len({(row.problem, row.variant) for row in rows}) > MAX_LESSONS:
+        limit = f"{MAX_ROWS:,} rows or {MAX_LESSONS} variants"
         return _refused(f"The file is past this page's limit of {limit}. Split it, or use the mark command.")
     marker = BulkMarker(_problem)
     marked = [marker.mark(row) for row in rows]
@@ -49,7 +49,7 @@ def mark() -> str | tuple[str, int]:
         "studio/marked.html",
         name=file.filename,
         count=len(marked),
-        marked=marked[:MOST_ROWS_SHOWN],
+        marked=marked[:MAX_ROWS_SHOWN],
         totals=summed,
         mistakes=commonest_mistakes(marked),
         failures=marker.failures,
@@ -71,8 +71,8 @@ def _as_url(content: bytes) -> str:
 def _problem(name: str) -> Problem:
     store = services().authored
     if not is_authored(name.lower()):
-        if shelved := shelved_as(name, services().library.files()):
-            return shelved.sound()
+        if entry := find_entry(name, services().library.files()):
+            return entry.sound()
     elif (authored := store.get(parse_ref(name.lower()).id)) and authored.owner == instructor().id:
         name = name.lower()
         names = (

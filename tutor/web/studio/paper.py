@@ -6,7 +6,7 @@ from werkzeug.wrappers import Response
 from tutor.attempts.sharing import problem_named
 from tutor.authoring.checking import check_file
 from tutor.authoring.document import ProblemError
-from tutor.authoring.exporting import Sheet, count_repeats, first_variant, handouts, sheets_of
+from tutor.authoring.exporting import Worksheet, count_repeats, first_variant, handouts, sheets_of
 from tutor.authoring.variants import how_to_vary
 from tutor.classes.spreadsheets import answer_sheet_csv
 from tutor.drawing.paper.graph_files import GraphFile
@@ -20,7 +20,7 @@ from tutor.web.studio.texts import own_or_404
 
 blueprint = Blueprint("paper", __name__, url_prefix="/<id>/paper")
 # Other costly requests wait meanwhile. More are printed in batches.
-MOST_VARIANTS = 60
+MAX_VARIANTS = 60
 FILES = ("worksheet.pdf", "key.pdf", "answers.csv", "worksheet.tex", "key.tex")
 
 
@@ -35,8 +35,8 @@ def export(id: str) -> Response | tuple[str, int]:
     wanted, paper, count = form["file"], form.get("paper", "a4"), form.get("count", 1, type=int)
     if wanted not in FILES or paper not in PAPERS:
         abort(400)
-    if not 1 <= count <= MOST_VARIANTS:
-        return _page(authored, f"Choose from 1 to {MOST_VARIANTS} variants. For more, go on from a later one."), 422
+    if not 1 <= count <= MAX_VARIANTS:
+        return _page(authored, f"Choose from 1 to {MAX_VARIANTS} variants. For more, go on from a later one."), 422
     if check_file(authored.text.encode(), id, variants=0).errors:
         return _page(authored), 422
     # The sheet names a revision, so that its answers are marked against the very text that was printed.
@@ -55,7 +55,7 @@ def export(id: str) -> Response | tuple[str, int]:
         return _page(authored, str(error)), 422
 
 
-def _content(sheets: list[Sheet], wanted: str, paper: str) -> bytes:
+def _content(sheets: list[Worksheet], wanted: str, paper: str) -> bytes:
     if wanted.endswith(".csv"):
         return answer_sheet_csv(sheets)
     pages = handouts(sheets, is_key=wanted.startswith("key"))
@@ -80,5 +80,5 @@ def _page(authored: Authored, refusal: str = "") -> str:
         authored=authored,
         report=report,
         refusal=refusal,
-        most_variants=MOST_VARIANTS,
+        max_variants=MAX_VARIANTS,
     )

@@ -1,4 +1,4 @@
-"""What the editor shows beside the text: its faults, and one variant with everything given away."""
+"""What the editor shows beside the text: its errors, and one variant with everything given away."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from tutor.lesson.lesson import Lesson, Part, stage_title
 from tutor.web.views.figure import Figure
 from tutor.web.views.grids import Grid, grid
 
-MOST_STEPS_SHOWN = 120
+MAX_STEPS_SHOWN = 120
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Preview:
         return self._built if isinstance(self._built, Lesson) else None
 
     @property
-    def variant_faults(self) -> list[Message]:
+    def variant_errors(self) -> list[Message]:
         return self._built.messages if isinstance(self._built, ProblemError) else []
 
     @property
@@ -58,5 +58,5 @@ class Preview:
         return [grid(figure.part.worked, key, known=True) for key in figure.statement.tensors[:12]]
 
     @property
-    def most_steps(self) -> int:
-        return MOST_STEPS_SHOWN
+    def max_steps(self) -> int:
+        return MAX_STEPS_SHOWN

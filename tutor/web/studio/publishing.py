@@ -37,7 +37,7 @@ def archive(id: str) -> Response:
     authored, archived = own_or_404(id), "restore" not in request.form
     services().authored.share(id, PRIVATE, archived=archived)
     flash(f"“{authored.title}” is {'archived' if archived else 'back among your problems'}. Only you can open it.")
-    return redirect(url_for("studio.shelf.index"), 303)
+    return redirect(url_for("studio.catalog.index"), 303)
 
 
 @blueprint.get("/history")

@@ -4,7 +4,7 @@ import re
 
 from flask import abort, request
 
-from tutor.authoring.document import LARGEST_FILE, ProblemError, read_document, text_of
+from tutor.authoring.document import MAX_FILE_BYTES, ProblemError, read_document, text_of
 from tutor.store.authored import Authored
 from tutor.web.accounts.sessions import instructor
 from tutor.web.context import services
@@ -18,7 +18,7 @@ def own_or_404(id: str) -> Authored:
 
 def posted_text() -> str:
     text = _as_stored(request.form["text"])
-    return text if len(text.encode()) <= LARGEST_FILE else abort(413)
+    return text if len(text.encode()) <= MAX_FILE_BYTES else abort(413)
 
 
 def uploaded_text() -> str:
@@ -26,7 +26,7 @@ def uploaded_text() -> str:
     if not file:
         abort(400, "Choose a problem file first.")
     try:
-        return _as_stored(text_of(file.read(LARGEST_FILE + 1)))
+        return _as_stored(text_of(file.read(MAX_FILE_BYTES + 1)))
     except ProblemError as error:
         abort(422, error.messages[0].at(file.filename or "The file"))
 

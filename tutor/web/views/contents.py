@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tutor.authoring.library import Shelved
+from tutor.authoring.library import CatalogEntry
 from tutor.classes.signatures import Held
 from tutor.practice.exercises import MODE
 from tutor.practice.mastery import Level, mastery_of, weakest
@@ -15,9 +15,9 @@ class Listing:
     id: str
     title: str
     blurb: str = ""
-    # Whether it is set as class work, and so shut here.
+    # Whether it is set as class work, and so closed here.
     held: bool = False
-    faults: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
     # Newest first, each with its count of finished steps.
     attempts: list[tuple[Attempt, int]] = field(default_factory=list)
 
@@ -49,26 +49,24 @@ class Contents:
         return any(level.steps for level in self.skills.values())
 
 
-def unit_of(shelved: Shelved) -> str:
+def unit_of(entry: CatalogEntry) -> str:
     """A bundled unit is a folder named like 1-gradients-by-hand. Other problems have none."""
-    return shelved.path.parent.name.partition("-")[2].replace("-", " ").capitalize() if shelved.is_bundled else ""
+    return entry.path.parent.name.partition("-")[2].replace("-", " ").capitalize() if entry.is_bundled else ""
 
 
 def contents(services: Services, student: str, held: Held) -> Contents:
     library, attempts = services.library, services.store.attempts(student)
     result, listings = Contents(mastery_of(services.store, student), held), {}
-    for id, shelved in library.shelves().items():
-        if held.hides(shelved):
+    for id, entry in library.catalog().items():
+        if held.hides(entry):
             continue
-        problem, unit = shelved.problem, unit_of(shelved) or "From your instructor"
+        problem, unit = entry.problem, unit_of(entry) or "From your instructor"
         listings[id] = (
             Listing(id, problem.title, problem.text.strip().split("\n\n")[0])
             if problem
-            else Listing(id, shelved.path.name)
+            else Listing(id, entry.path.name)
         )
-        listings[id].faults = (
-            [message.at(shelved.path.name) for message in shelved.error.messages] if shelved.error else []
-        )
+        listings[id].errors = [message.at(entry.path.name) for message in entry.error.messages] if entry.error else []
         result.units.setdefault(unit, []).append(listings[id])
     for listing in listings.values():
         listing.held = held.has_problem(listing.id)
@@ -92,6 +90,6 @@ def contents(services: Services, student: str, held: Held) -> Contents:
     if last := next((listing for listing in finished if listing and listing.finished and listing in course), None):
         onward = course[course.index(last) :] + course
         result.next_up = next(
-            (listing for listing in onward if not (listing.finished or listing.faults or listing.held)), None
+            (listing for listing in onward if not (listing.finished or listing.errors or listing.held)), None
         )
     return result

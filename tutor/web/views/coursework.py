@@ -1,9 +1,9 @@
-"""One student's standing in an assignment, as they or the staff see it."""
+"""One student's status in an assignment, as they or the staff see it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.classes.access import Allowance, Attempts, could_go_on, taken_by_the_clock, under_way
+from tutor.classes.access import AccessPolicy, Attempts, could_go_on, taken_by_the_clock, under_way
 from tutor.classes.assigned import attempts_at, note_marks_seen, shows_score
 from tutor.store.accounts import STUDENT, Account
 from tutor.store.assignments import Item
@@ -17,32 +17,32 @@ from tutor.web.context import services
 class Task:
     """One problem."""
 
-    allowance: Allowance
+    access: AccessPolicy
     item: Item
     made: Attempts
 
     @property
     def under_way(self) -> Attempt | None:
-        return under_way(self.made) if self.allowance.is_open else None
+        return under_way(self.made) if self.access.is_open else None
 
     @property
     def may_start(self) -> bool:
-        return self.allowance.may_start(self.made)
+        return self.access.may_start(self.made)
 
     @property
     def attempts_left(self) -> int:
-        return self.allowance.attempts_left(self.made)
+        return self.access.attempts_left(self.made)
 
     @property
     def resumes_a_sheet(self) -> bool:
-        return self.allowance.is_open and taken_by_the_clock(self.made) is not None
+        return self.access.is_open and taken_by_the_clock(self.made) is not None
 
     @cached_property
     def solution_is_open(self) -> bool:
-        return self.allowance.solution_is_open(self.made)
+        return self.access.solution_is_open(self.made)
 
     def shows_score(self, submission: Submission, attempt: Attempt) -> bool:
-        return shows_score(self.allowance, submission, attempt, solution_is_open=self.solution_is_open)
+        return shows_score(self.access, submission, attempt, solution_is_open=self.solution_is_open)
 
     @property
     def asks_before_showing(self) -> bool:
@@ -64,8 +64,8 @@ class Task:
 
 
 @dataclass
-class Coursework:
-    allowance: Allowance
+class AssignmentProgress:
+    access: AccessPolicy
     tasks: list[Task]
 
     @property
@@ -87,26 +87,28 @@ class Coursework:
         return sum(task.finished for task in self.tasks)
 
 
-def coursework_of(allowance: Allowance, who: Account, *, shown_to_student: bool = False) -> Coursework:
-    made = attempts_at(services().store, allowance, who)
-    items = services().assignments.items(allowance.assignment.id)
-    tasks = [Task(allowance, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
+def coursework_of(access: AccessPolicy, who: Account, *, shown_to_student: bool = False) -> AssignmentProgress:
+    made = attempts_at(services().store, access, who)
+    items = services().assignments.items(access.assignment.id)
+    tasks = [Task(access, item, [pair for pair in made if pair[0].item == item.id]) for item in items]
     if shown_to_student:
         for task in tasks:
-            note_marks_seen(services().store, allowance, task.made)
-    return Coursework(allowance, tasks)
+            note_marks_seen(services().store, access, task.made)
+    return AssignmentProgress(access, tasks)
 
 
-def coursework(classroom: Classroom, who: Account, role: str, *, shown_to_student: bool = False) -> list[Coursework]:
+def coursework(
+    classroom: Classroom, who: Account, role: str, *, shown_to_student: bool = False
+) -> list[AssignmentProgress]:
     store = services().assignments
     published = (assignment for assignment in store.of(classroom.id) if assignment.published)
-    allowances = (Allowance(store, each, role, store.extension(each.id, who.id)) for each in published)
-    return [coursework_of(each, who, shown_to_student=shown_to_student) for each in allowances]
+    policies = (AccessPolicy(store, each, role, store.extension(each.id, who.id)) for each in published)
+    return [coursework_of(each, who, shown_to_student=shown_to_student) for each in policies]
 
 
-def due_soon(who: Account | None) -> list[Coursework]:
+def due_soon(who: Account | None) -> list[AssignmentProgress]:
     """What is open and unfinished, in all of someone's classes."""
     classes = [classroom for classroom, role in services().classes.of(who.id) if role == STUDENT] if who else []
     work = (each for classroom in classes if who for each in coursework(classroom, who, STUDENT))
-    unfinished = [each for each in work if each.allowance.is_open and each.finished < len(each.tasks)]
-    return sorted(unfinished, key=lambda each: each.allowance.due_at)
+    unfinished = [each for each in work if each.access.is_open and each.finished < len(each.tasks)]
+    return sorted(unfinished, key=lambda each: each.access.due_at)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tutor.drawing.plots import Axes, number_text, span
 from tutor.lesson import exploring
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Contours:
 
 @dataclass
 class Exhibits:
-    worked: Worked
+    worked: WorkedExercise
 
     @property
     def before(self) -> float:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from tutor.algebra.operations import row_of
+from tutor.algebra.operations import operation_of
 from tutor.autodiff.graph import Edge, Graph
 from tutor.drawing.graph import glyph_of
 from tutor.lesson.answers import TensorAnswer, WiringAnswer
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.answers.wiring import split_wires
-from tutor.lesson.lesson import Lesson, Placed
+from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.resources import TEMPLATES
@@ -36,7 +36,7 @@ class GateRow:
 @dataclass
 class Field:
     lesson: Lesson
-    placed: Placed
+    placed: PlacedStep
     text: str
     # The mark that this very text got, if it has been checked.
     mark: Mark | None = None
@@ -92,9 +92,16 @@ class Field:
         assert isinstance(answer, WiringAnswer)
         for node in (self.graph[name] for name in answer.gates):
             assert node.gate is not None
-            row, sources = row_of(node.gate), chosen.get(node.name, []) + [""] * len(node.wires)
-            ports = [row.ports[position] if row.ports and node.wires[1:] else "" for position, _ in node.wires]
+            operation, sources = operation_of(node.gate), chosen.get(node.name, []) + [""] * len(node.wires)
+            ports = [
+                operation.ports[position] if operation.ports and node.wires[1:] else "" for position, _ in node.wires
+            ]
             rows.append(
-                GateRow(node.name, glyph_of(node.gate), row.noun or row.name, list(zip(ports, sources, strict=False)))
+                GateRow(
+                    node.name,
+                    glyph_of(node.gate),
+                    operation.noun or operation.name,
+                    list(zip(ports, sources, strict=False)),
+                )
             )
         return rows

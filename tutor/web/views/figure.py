@@ -62,14 +62,14 @@ class NodeRow(NamedTuple):
 class Figure(PartView):
     scope: str = ""
     lit: Container[str] = ()
-    faults: Container[str] = ()
+    errors: Container[str] = ()
     # Gates whose inputs the student has yet to draw.
     unwired: Container[str] = ()
     # Cells that are still to be found, which are shown as question marks.
     awaited: Container[str] = ()
     # At a step about all the rows of data together, only the weights and the loss have numbers.
     joined: bool = False
-    with_slopes: bool = True
+    with_derivatives: bool = True
     # By cell, the numbers that a student is carrying on with, where the true ones are withheld.
     carried: Mapping[str, str] = field(default_factory=dict)
     is_heat_map = False
@@ -89,7 +89,11 @@ class Figure(PartView):
 
     @property
     def title(self) -> str:
-        return scope_title(self._suffix) + (", all rows" if self._suffix else "All rows") * self.joined
+        return self._joined_title if self.joined else scope_title(self._suffix)
+
+    @property
+    def _joined_title(self) -> str:
+        return f"{scope_title(self._suffix)}, all examples" if self._suffix else "All examples"
 
     @cached_property
     def _suffix(self) -> str:
@@ -106,7 +110,7 @@ class Figure(PartView):
         return any(len(node.wires) > 3 for node in self.graph.gates)
 
     def state(self, place: str) -> str:
-        return "fault" if place in self.faults else "lit" if place in self.lit else ""
+        return "error" if place in self.errors else "lit" if place in self.lit else ""
 
     @cached_property
     def nodes(self) -> list[ShownNode]:
@@ -190,7 +194,7 @@ class Figure(PartView):
         return f"∇ {text}" if self.graph[name].shape and text not in ("", "?") else text
 
     def local(self, edge: EdgeShape) -> str:
-        if not self.with_slopes or self.joined or self.updated(edge.source):
+        if not self.with_derivatives or self.joined or self.updated(edge.source):
             return ""
         keys = [
             local_key(edge.target, name, self.scope) for name in (f"{edge.source}.{edge.position + 1}", edge.source)

@@ -10,10 +10,10 @@ import numpy as np
 from tutor.algebra.shapes import dimensions, in_numbers
 from tutor.lesson.answers import TensorAnswer
 from tutor.lesson.notation import colour_of
-from tutor.lesson.worked import Worked
+from tutor.lesson.worked import WorkedExercise
 from tutor.solver.tracing import entry_key
 
-MOST_ROWS, MOST_COLUMNS, MOST_SLICES = 12, 12, 8
+MAX_ROWS, MAX_COLUMNS, MAX_SLICES = 12, 12, 8
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,21 @@ class Grid:
     cut: bool
 
 
-def _places(worked: Worked, key: str) -> dict[str, list[list[tuple[int, ...]]]]:
+def _places(worked: WorkedExercise, key: str) -> dict[str, list[list[tuple[int, ...]]]]:
     shape = in_numbers(worked.sheet[key].shape)
     if len(shape) == 1:
-        places: list[tuple[int, ...]] = [(i,) for i in range(min(shape[0], 2 * MOST_COLUMNS))]
+        places: list[tuple[int, ...]] = [(i,) for i in range(min(shape[0], 2 * MAX_COLUMNS))]
         return {"": [places] if worked.notation.is_row(shape[0]) else [[place] for place in places]}
     return {
         (f"[{', '.join(map(str, lead))}]" if lead else ""): [
-            [(*lead, i, j) for j in range(min(shape[-1], MOST_COLUMNS))] for i in range(min(shape[-2], MOST_ROWS))
+            [(*lead, i, j) for j in range(min(shape[-1], MAX_COLUMNS))] for i in range(min(shape[-2], MAX_ROWS))
         ]
-        for lead in islice(np.ndindex(shape[:-2]), MOST_SLICES if prod(shape) > 12 else None)
+        for lead in islice(np.ndindex(shape[:-2]), MAX_SLICES if prod(shape) > 12 else None)
     }
 
 
 def grid(
-    worked: Worked, key: str, *, known: bool, typed: Mapping[tuple[int, ...], tuple[str, bool | None]] = {}
+    worked: WorkedExercise, key: str, *, known: bool, typed: Mapping[tuple[int, ...], tuple[str, bool | None]] = {}
 ) -> Grid:
     def box(at: tuple[int, ...]) -> Box:
         if at in typed:
@@ -71,7 +71,7 @@ def grid(
     )
 
 
-def answer_grid(worked: Worked, answer: TensorAnswer, text: str, marks: tuple[bool, ...]) -> Grid:
+def answer_grid(worked: WorkedExercise, answer: TensorAnswer, text: str, marks: tuple[bool, ...]) -> Grid:
     """Where a few entries of a large tensor are asked, the rest are shown around them."""
     key, places = worked.places(answer.cell)
     entries = text.replace("\n", "\t").split("\t")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tutor.attempts.grading import FORESEEN
+from tutor.attempts.grading import ANTICIPATED
 from tutor.attempts.session import step_numbers
 from tutor.classes.insight import Insight, StepRecord
 from tutor.drawing.graph import EdgeShape
 from tutor.lesson.answers import ChoiceAnswer, PathsAnswer
-from tutor.lesson.lesson import Lesson, Part, Placed
+from tutor.lesson.lesson import Lesson, Part, PlacedStep
 from tutor.lesson.marks import literal
 from tutor.mistakes import TITLES
 from tutor.solver.labels import node_latex, scope_title
@@ -16,7 +16,7 @@ from tutor.web.views.figure import Figure
 
 # A share of students below the first of these is heat 0, and one at or above the last is heat 3.
 BANDS = (0.1, 0.25, 0.5)
-MOST_STEPS, MOST_MISTAKES, MOST_UNMATCHED_STEPS = 5, 12, 12
+MAX_STEPS, MAX_MISTAKES, MAX_UNMATCHED_STEPS = 5, 12, 12
 _FORMS = {"number": "as a number", "tensor": "in numbers", "formula": "as a formula"}
 
 
@@ -24,7 +24,7 @@ def heat(rate: float) -> str:
     return f"heat-{sum(rate >= band for band in BANDS)}"
 
 
-def _spot(placed: Placed) -> tuple[str, str] | None:
+def _spot(placed: PlacedStep) -> tuple[str, str] | None:
     """The node or edge that a step is about, and which of its numbers: its value, gradient or update."""
     step, worked = placed.step, placed.part.worked
     if isinstance(step.answer, PathsAnswer):
@@ -85,7 +85,7 @@ class HeatPage:
     mode: str
     insight: Insight
     heat = staticmethod(heat)
-    most_mistakes, most_unmatched_steps = MOST_MISTAKES, MOST_UNMATCHED_STEPS
+    max_mistakes, max_unmatched_steps = MAX_MISTAKES, MAX_UNMATCHED_STEPS
 
     @cached_property
     def numbers(self) -> dict[str, str]:
@@ -107,13 +107,13 @@ class HeatPage:
     @property
     def hardest(self) -> list[StepRecord]:
         failed = (record for record in self.insight.steps.values() if record.failed)
-        return sorted(failed, key=lambda record: (-record.failed, -record.rate))[:MOST_STEPS]
+        return sorted(failed, key=lambda record: (-record.failed, -record.rate))[:MAX_STEPS]
 
     def is_choice(self, key: str) -> bool:
         return key in self.lesson.by_key and isinstance(self.lesson.by_key[key].step.answer, ChoiceAnswer)
 
     @staticmethod
-    def asks(placed: Placed) -> str:
+    def asks(placed: PlacedStep) -> str:
         """A step in a few words of Markdown."""
         step, scope = placed.step, scope_title(placed.step.cell)
         if isinstance(step.answer, PathsAnswer) and placed.part.worked.graph:
@@ -128,7 +128,7 @@ class HeatPage:
     @staticmethod
     def title(mistake: str) -> str:
         return (
-            f"Your foreseen answer, {mistake.removeprefix(FORESEEN)}"
-            if mistake.startswith(FORESEEN)
+            f"Your anticipated answer, {mistake.removeprefix(ANTICIPATED)}"
+            if mistake.startswith(ANTICIPATED)
             else TITLES[mistake]
         )

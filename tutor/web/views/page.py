@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from flask import url_for
 
-from tutor.attempts.progress import Standing, visible_cells
-from tutor.attempts.session import Sitting, exam_steps
+from tutor.attempts.progress import StepStatus, visible_cells
+from tutor.attempts.session import AttemptSession, exam_steps
 from tutor.autodiff.keys import parse_key
 from tutor.drawing.torch_script import torch_script
 from tutor.lesson.answers import NumberAnswer, PathsAnswer, WiringAnswer
 from tutor.lesson.answers.base import Reading
 from tutor.lesson.entries import can_open
-from tutor.lesson.lesson import Lesson, Placed, stage_title
+from tutor.lesson.lesson import Lesson, PlacedStep, stage_title
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
 from tutor.solver.labels import scope_title
@@ -27,12 +27,12 @@ from tutor.web.views.grids import Grid, grid
 _OUTCOMES = ("right first time", "with a hint or another try", "followed through", "in words", "shown", "not solved")
 
 
-def _outcome(standing: Standing) -> str:
+def _outcome(status: StepStatus) -> str:
     first_time, helped, followed, written, shown, unsolved = _OUTCOMES
-    if standing.revealed or standing.skipped:
-        return shown if standing.revealed else unsolved
+    if status.revealed or status.skipped:
+        return shown if status.revealed else unsolved
     return {"follows": followed, "ungraded": written}.get(
-        standing.verdict or "", first_time if standing.unaided else helped
+        status.verdict or "", first_time if status.unaided else helped
     )
 
 
@@ -58,26 +58,26 @@ class Line(NamedTuple):
 
 @dataclass
 class LessonPage:
-    sitting: Sitting
+    session: AttemptSession
     # One past the last step is the closing page.
     index: int
     watching: bool = False
 
     @property
     def lesson(self) -> Lesson:
-        return self.sitting.lesson
+        return self.session.lesson
 
     @property
     def finished(self) -> bool:
         return self.index == len(self.lesson.steps)
 
     @cached_property
-    def placed(self) -> Placed:
+    def placed(self) -> PlacedStep:
         return self.lesson.steps[min(self.index, len(self.lesson.steps) - 1)]
 
     @cached_property
-    def standing(self) -> Standing:
-        return Standing(done=True) if self.watching else self.sitting.progress[self.placed]
+    def status(self) -> StepStatus:
+        return StepStatus(done=True) if self.watching else self.session.progress[self.placed]
 
     @property
     def scope_title(self) -> str:
@@ -89,22 +89,22 @@ class LessonPage:
 
     @cached_property
     def _address(self) -> str:
-        return url_for("lesson.watch" if self.watching else "lesson.page", attempt_id=self.sitting.attempt.id)
+        return url_for("lesson.watch" if self.watching else "lesson.page", attempt_id=self.session.attempt.id)
 
     def action(self, endpoint: str) -> str:
         extra = {"watching": 1} if self.watching else {}
-        return url_for(f"lesson.{endpoint}", attempt_id=self.sitting.attempt.id, number=self.placed.index + 1, **extra)  # type: ignore[arg-type]
+        return url_for(f"lesson.{endpoint}", attempt_id=self.session.attempt.id, number=self.placed.index + 1, **extra)  # type: ignore[arg-type]
 
     @cached_property
     def _reached(self) -> int:
-        return len(self.lesson.steps) if self.watching else self.sitting.reached
+        return len(self.lesson.steps) if self.watching else self.session.reached
 
-    def _tab(self, title: str, steps: list[Placed]) -> Tab:
+    def _tab(self, title: str, steps: list[PlacedStep]) -> Tab:
         first, last = steps[0].index, steps[-1].index
         # A stage that is under way opens where the student left it.
         target = self._reached if first <= self._reached <= last else first
         done = last < (self.index if self.watching else self._reached)
-        done = done and (self.watching or not any(self.sitting.progress[placed].skipped for placed in steps))
+        done = done and (self.watching or not any(self.session.progress[placed].skipped for placed in steps))
         return Tab(title, self.url(target) if first <= self._reached else None, first <= self.index <= last, done)
 
     @property
@@ -133,42 +133,42 @@ class LessonPage:
     @cached_property
     def withheld(self) -> bool:
         """Whether the step's working, and whatever else would give an answer away, must stay off the page."""
-        return not self.watching and self.sitting.withholds(self.placed)
+        return not self.watching and self.session.withholds(self.placed)
 
     @property
     def withholds_any(self) -> bool:
-        progress = self.sitting.progress
-        return any(progress[placed].unsolved and self.sitting.withholds(placed) for placed in self.lesson.steps)
+        progress = self.session.progress
+        return any(progress[placed].unsolved and self.session.withholds(placed) for placed in self.lesson.steps)
 
     @cached_property
     def visible(self) -> set[str]:
-        if self.sitting.solution_is_open:
-            return visible_cells(self.lesson, self.placed, done=self.standing.done)
-        return self.sitting.progress.known_cells(self.placed, done=self.standing.done)
+        if self.session.solution_is_open:
+            return visible_cells(self.lesson, self.placed, done=self.status.done)
+        return self.session.progress.known_cells(self.placed, done=self.status.done)
 
     @cached_property
     def hints(self) -> tuple[str, ...]:
-        return self.sitting.progress.hints(self.placed)
+        return self.session.progress.hints(self.placed)
 
     @property
     def tries_left(self) -> int | None:
-        tries = self.sitting.terms.tries_at(self.placed.step)
-        return None if tries is None else tries - self.standing.wrong_tries
+        tries = self.session.rules.tries_at(self.placed.step)
+        return None if tries is None else tries - self.status.wrong_tries
 
     @cached_property
     def field(self) -> Field:
-        standing = self.standing
-        text = standing.text if standing.done else self.sitting.drafts.get(self.placed.key, "")
-        return Field(self.lesson, self.placed, text, standing.mark if text == standing.text else None)
+        status = self.status
+        text = status.text if status.done else self.session.drafts.get(self.placed.key, "")
+        return Field(self.lesson, self.placed, text, status.mark if text == status.text else None)
 
     @property
     def mark(self) -> Mark | None:
         """Feedback on the latest answer, until the step is finished."""
-        return None if self.standing.done else self.standing.mark
+        return None if self.status.done else self.status.mark
 
     @cached_property
     def figure(self) -> Figure:
-        part, step, done = self.placed.part, self.placed.step, self.standing.done
+        part, step, done = self.placed.part, self.placed.step, self.status.done
         ahead = [placed.step for placed in self.lesson.steps[self.index + done :] if placed.part is part]
         unwired = {gate for each in ahead if isinstance(each.answer, WiringAnswer) for gate in each.answer.gates}
         lit = set() if self.finished else set(step.focus)
@@ -177,16 +177,16 @@ class LessonPage:
         awaited = {key for each in ahead if each.stage == step.stage for key in each.earns}
         scope = step.scope or part.worked.first_pass
         joined = bool(part.worked.plan.rows) and bool(step.cell) and not parse_key(step.cell).row
-        faults = self.mark.places if self.mark else ()
-        with_slopes = step.stage != "update"
-        return Figure(part, self.visible, scope, lit, faults, unwired, awaited, joined, with_slopes, self._carried)
+        errors = self.mark.places if self.mark else ()
+        with_derivatives = step.stage != "update"
+        return Figure(part, self.visible, scope, lit, errors, unwired, awaited, joined, with_derivatives, self._carried)
 
     @property
     def _carried(self) -> dict[str, str]:
         """The student's own numbers for the part's unsolved steps, which later answers may follow from."""
         if not self.withheld:
             return {}
-        carried, marker, progress = {}, Marker(self.lesson), self.sitting.progress
+        carried, marker, progress = {}, Marker(self.lesson), self.session.progress
         for placed in (*progress.before(self.placed), self.placed):
             if isinstance(placed.step.answer, NumberAnswer) and progress[placed].unsolved:
                 reading = marker.read(placed.key, progress[placed].final_text)
@@ -206,7 +206,7 @@ class LessonPage:
     @property
     def opens_entries(self) -> bool:
         board = self.placed.step.board
-        allowed = self.watching or self.sitting.opens_entries(self.placed)
+        allowed = self.watching or self.session.opens_entries(self.placed)
         return allowed and bool(board) and can_open(self.placed.part.worked, board[-1])
 
     @property
@@ -224,11 +224,11 @@ class LessonPage:
         ]
         return [(title, list(map(self._line, by_label.values()))) for title, by_label in reversed(lines)]
 
-    def _line(self, placed: Placed) -> Line:
+    def _line(self, placed: PlacedStep) -> Line:
         url, number, scope = self.url(placed.index), placed.index + 1, scope_title(placed.step.cell)
-        if self.watching or not self.sitting.withholds(placed):
+        if self.watching or not self.session.withholds(placed):
             return Line(url, number, placed.step.summary, scope)
-        own = self.sitting.progress[placed]
+        own = self.session.progress[placed]
         note = "not solved" if own.skipped else "follows through" if own.unsolved else scope
         return Line(url, number, placed.step.label, note, own.final_text[:100], own.skipped)
 
@@ -239,18 +239,18 @@ class LessonPage:
 
     @property
     def tally(self) -> dict[str, int]:
-        counts = Counter(_outcome(self.sitting.progress[placed]) for placed in self.lesson.steps if placed.step.answer)
+        counts = Counter(_outcome(self.session.progress[placed]) for placed in self.lesson.steps if placed.step.answer)
         return {outcome: counts[outcome] for outcome in _OUTCOMES}
 
     @property
     def scripts(self) -> list[tuple[str, str]]:
-        if not self.sitting.solution_is_open:
+        if not self.session.solution_is_open:
             return []
         return [(part.title, script) for part in self.lesson.parts if (script := torch_script(part.worked))]
 
     @property
     def has_exam(self) -> bool:
-        return self.sitting.attempt.mode == "guided" and bool(exam_steps(self.lesson))
+        return self.session.attempt.mode == "guided" and bool(exam_steps(self.lesson))
 
     @property
     def has_numbers(self) -> bool:

@@ -9,7 +9,7 @@ from tutor.store.assignments import Item
 from tutor.store.classes import Person
 from tutor.store.regrades import Change, Regrade, RegradeStore
 
-MOST_SHOWN = 500
+MAX_SHOWN = 500
 
 
 @dataclass
@@ -18,7 +18,7 @@ class RegradePreview:
     regrade: Regrade
     items: Sequence[Item]
     people: Sequence[Person]
-    most_shown = MOST_SHOWN
+    max_shown = MAX_SHOWN
 
     @cached_property
     def waiting(self) -> int:

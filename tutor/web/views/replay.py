@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import groupby
 
 from tutor.attempts.grading import Markbook, in_words
-from tutor.attempts.progress import Standing, mark_of
-from tutor.classes.assigned import AssignedSitting
-from tutor.lesson.lesson import Placed, stage_title
+from tutor.attempts.progress import StepStatus, mark_of
+from tutor.classes.assigned import AssignedSession
+from tutor.lesson.lesson import PlacedStep, stage_title
 from tutor.lesson.marks import Mark
 from tutor.store.late_answers import LateAnswer, LateAnswerStore
 from tutor.store.tables import Response
@@ -28,17 +28,17 @@ class Event:
 
 @dataclass
 class ReplayPage:
-    sitting: AssignedSitting
+    session: AssignedSession
     key: str
     in_words = staticmethod(in_words)
     text_digest = staticmethod(text_digest)
 
     @property
     def book(self) -> Markbook:
-        return self.sitting.markbook
+        return self.session.markbook
 
     @cached_property
-    def placed(self) -> Placed:
+    def placed(self) -> PlacedStep:
         """The step that was asked for, or else the first that needs a person, or else the very first."""
         asked = self.book.asked
         named = (placed for placed in asked if placed.key == self.key)
@@ -50,47 +50,47 @@ class ReplayPage:
 
     @property
     def numbers(self) -> dict[str, int]:
-        return self.sitting.step_numbers
+        return self.session.step_numbers
 
     @property
-    def stages(self) -> list[tuple[str, list[Placed]]]:
+    def stages(self) -> list[tuple[str, list[PlacedStep]]]:
         groups = groupby(self.book.asked, lambda placed: (placed.part.id, placed.step.stage))
         return [(stage_title(stage), list(steps)) for (_, stage), steps in groups]
 
-    def state(self, placed: Placed) -> str:
-        standing, share = self.sitting.progress[placed], self.book.share(placed)
+    def state(self, placed: PlacedStep) -> str:
+        status, share = self.session.progress[placed], self.book.share(placed)
         if self.book.needs_review(placed):
             return "review"
         if share:
             return "full" if share == 1 else "part"
-        return "none" if standing.done or standing.wrong or placed.key in self.book.overridden else "ahead"
+        return "none" if status.done or status.wrong or placed.key in self.book.overridden else "ahead"
 
     @cached_property
     def events(self) -> list[Event]:
-        standing, terms, events = Standing(), self.sitting.terms, []
-        for response in self.sitting.store.responses(self.sitting.attempt.id):
+        status, rules, events = StepStatus(), self.session.rules, []
+        for response in self.session.store.responses(self.session.attempt.id):
             if response.step == self.placed.key:
-                counted, move = not standing.done, Move.of(response)
-                standing.add(move, terms.tries_at(self.placed.step), shows_steps=terms.shows_steps)
-                events.append(Event(response, mark_of(move) if move.verdict else None, standing.hints, counted))
+                counted, move = not status.done, Move.of(response)
+                status.add(move, rules.tries_at(self.placed.step), shows_steps=rules.shows_steps)
+                events.append(Event(response, mark_of(move) if move.verdict else None, status.hints, counted))
         return events
 
     @cached_property
-    def late(self) -> list[tuple[Placed, LateAnswer]]:
-        late = LateAnswerStore(self.sitting.store.database).of(self.sitting.attempt.id)
+    def late(self) -> list[tuple[PlacedStep, LateAnswer]]:
+        late = LateAnswerStore(self.session.store.database).of(self.session.attempt.id)
         return [(placed, late[placed.key]) for placed in self.book.asked if placed.key in late]
 
     @property
     def unsent(self) -> str:
         """What was typed and never checked."""
-        draft = self.sitting.drafts.get(self.placed.key, "")
+        draft = self.session.drafts.get(self.placed.key, "")
         return "" if any(event.response.text == draft for event in self.events) else draft.strip()
 
     @cached_property
     def figure(self) -> Figure:
         part, step = self.placed.part, self.placed.step
-        faults = {place for event in self.events if event.mark for place in event.mark.places}
-        return Figure(part, set(part.worked.sheet.cells), step.scope or part.worked.first_pass, step.focus, faults)
+        errors = {place for event in self.events if event.mark for place in event.mark.places}
+        return Figure(part, set(part.worked.sheet.cells), step.scope or part.worked.first_pass, step.focus, errors)
 
     @property
     def grids(self) -> list[Grid]:

@@ -49,7 +49,7 @@ class SettingPage:
 
     @property
     def may_release(self) -> bool:
-        """Whether some student's time is up while their solutions are shut."""
+        """Whether some student's time is up while their solutions are closed."""
         assignment = self.assignment
         is_waiting = assignment.solutions == WHEN_RELEASED or (
             assignment.solutions == AFTER_DUE and now() < self.last_due
@@ -78,8 +78,8 @@ class SettingPage:
         owned = self.services.authored.owned_by(self.viewer)
         groups = {"Your problems": {each.id: each.title for each, current in owned if current and not each.archived}}
         taken = {parse_ref(item.source).id for item in self.items}
-        for id, shelved in self.services.library.shelves().items():
-            if shelved.problem and id not in groups["Your problems"]:
-                groups.setdefault(unit_of(shelved) or "Others on this server", {})[id] = shelved.problem.title
+        for id, entry in self.services.library.catalog().items():
+            if entry.problem and id not in groups["Your problems"]:
+                groups.setdefault(unit_of(entry) or "Others on this server", {})[id] = entry.problem.title
         groups = {name: {id: title for id, title in group.items() if id not in taken} for name, group in groups.items()}
         return {name: group for name, group in groups.items() if group}

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import groupby
 
 from tutor.attempts.progress import given_cells
-from tutor.attempts.session import Sitting, exam_steps
+from tutor.attempts.session import AttemptSession, exam_steps
 from tutor.lesson.marks import Mark
 from tutor.solver.labels import scope_title
 from tutor.web.views.field import Field
@@ -36,8 +36,8 @@ class Section:
 
 
 @dataclass
-class SheetPage:
-    sitting: Sitting
+class ExamPage:
+    session: AttemptSession
     # Whether the student has just tried to hand in with answers missing or unreadable.
     warned: bool = False
     # Whether handing in was held up by answers from another tab.
@@ -47,20 +47,20 @@ class SheetPage:
 
     @property
     def handed_in(self) -> bool:
-        return self.sitting.attempt.handed_in_at is not None
+        return self.session.attempt.handed_in_at is not None
 
     @property
     def shows_marks(self) -> bool:
-        return self.handed_in and self.sitting.solution_is_open
+        return self.handed_in and self.session.solution_is_open
 
     @cached_property
     def questions(self) -> list[Question]:
-        sitting, questions = self.sitting, []
-        for number, placed in enumerate(exam_steps(sitting.lesson), 1):
-            standing = sitting.progress[placed]
-            text = standing.text if self.handed_in else sitting.drafts.get(placed.key, "")
-            scope, mark = scope_title(placed.step.cell), standing.mark if self.shows_marks else None
-            questions.append(Question(number, Field(sitting.lesson, placed, text, mark), scope))
+        session, questions = self.session, []
+        for number, placed in enumerate(exam_steps(session.lesson), 1):
+            status = session.progress[placed]
+            text = status.text if self.handed_in else session.drafts.get(placed.key, "")
+            scope, mark = scope_title(placed.step.cell), status.mark if self.shows_marks else None
+            questions.append(Question(number, Field(session.lesson, placed, text, mark), scope))
         return questions
 
     @property
@@ -71,8 +71,8 @@ class SheetPage:
             placed, first = questions[0].field.placed, self.first_error
             worked = placed.part.worked
             visible = set(worked.sheet.cells) if self.shows_marks else given_cells(placed)
-            faults = first.field.mark.places if first and first in questions and first.field.mark else ()
-            figure = Figure(placed.part, visible, worked.first_pass, faults=faults)
+            errors = first.field.mark.places if first and first in questions and first.field.mark else ()
+            figure = Figure(placed.part, visible, worked.first_pass, errors=errors)
             sections.append(
                 Section(figure, [grid(worked, key, known=True) for key in figure.statement.tensors[:12]], questions)
             )

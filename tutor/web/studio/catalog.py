@@ -9,17 +9,17 @@ from tutor.web.accounts.sessions import instructor
 from tutor.web.context import services
 from tutor.web.studio.texts import title_of, uploaded_text
 
-blueprint = Blueprint("shelf", __name__)
+blueprint = Blueprint("catalog", __name__)
 
 
 @blueprint.get("")
 def index() -> str:
     return render_template(
-        "studio/shelf.html",
+        "studio/catalog.html",
         account=instructor(),
         owned=services().authored.owned_by(instructor()),
         kinds=list(KINDS),
-        copyable=[shelved.problem for shelved in services().library.files().values() if shelved.problem],
+        copyable=[entry.problem for entry in services().library.files().values() if entry.problem],
     )
 
 

@@ -10,17 +10,17 @@ from tutor.web.context import services
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 # Past this, whoever has the turn is not being brief, and the next goes ahead beside them.
-LONGEST_WAIT_SECONDS = 0.25
+MAX_WAIT_SECONDS = 0.25
 _turn = threading.Lock()
 
 
-def brief(view: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def short_request(view: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """They take turns within a process. Interleaved, each would hold the database's write lock while it waited for
     Python's, and a class would get a quarter fewer answers marked."""
 
     @wraps(view)
     def in_turn(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        has_turn = _turn.acquire(timeout=LONGEST_WAIT_SECONDS)
+        has_turn = _turn.acquire(timeout=MAX_WAIT_SECONDS)
         try:
             with services().store.database.sharing_reads():
                 return view(*args, **kwargs)

@@ -1,6 +1,6 @@
-"""Find the errors that earlier ones hide, by mending each in a scratch copy and reading the file again.
+"""Find the errors that earlier ones hide, by fixing each in a scratch copy and reading the file again.
 
-A mend must never cause an error of its own. Where none is safe, the rest of that exercise goes unexamined.
+A fix must never cause an error of its own. Where none is safe, the rest of that exercise goes unexamined.
 """
 
 import pathlib
@@ -12,7 +12,7 @@ from tutor.authoring.document import Document, Message, ProblemError, read_docum
 from tutor.authoring.problem import problem_from
 from tutor.kinds import KINDS
 
-MOST_ROUNDS = 12
+MAX_ROUNDS = 12
 # Nothing else in a file depends on these.
 _DETAILS = ("text", "explanation", "precision", "view", "hints", "prompt", "label", "key", "form", "fixed")
 # Without these there are other steps, so the keys that name steps go too.
@@ -24,16 +24,16 @@ _STAND_INS = (1.37, {"random": [0.1, 0.9], "shape": [7, 11]})
 
 
 def all_errors(raw: bytes, folder: pathlib.Path | None = None) -> list[Message]:
-    first = _Mender(raw, folder, _STAND_INS[0])
+    first = _Recovery(raw, folder, _STAND_INS[0])
     errors = first.errors()
     if first.stood_in:
-        confirmed = _Mender(raw, folder, _STAND_INS[1]).errors()
+        confirmed = _Recovery(raw, folder, _STAND_INS[1]).errors()
         errors = [error for error in errors if error in confirmed]
     return ProblemError(*errors).messages
 
 
 @dataclass
-class _Mender:
+class _Recovery:
     raw: bytes
     folder: pathlib.Path | None
     stand_in: object
@@ -44,31 +44,31 @@ class _Mender:
             document = read_document(self.raw)
         except ProblemError as error:
             return error.messages
-        found, document = list(document.faults), replace(document, faults=())
-        for _ in range(MOST_ROUNDS):
+        found, document = list(document.errors), replace(document, errors=())
+        for _ in range(MAX_ROUNDS):
             try:
                 build_lesson(replace(problem_from(document, "draft"), folder=self.folder))
             except ProblemError as error:
                 found += error.messages
-                if all(self._mend(document, message) for message in error.messages):
+                if all(self._fix(document, message) for message in error.messages):
                     continue
             break
         return found
 
-    def _mend(self, document: Document, message: Message) -> bool:
+    def _fix(self, document: Document, message: Message) -> bool:
         data, path = document.data, message.path
         if not path:
             return False
         if path[0] != "parts" or len(path) < 2 or not isinstance(path[1], int):
-            return self._mend_exercise(document, data, path, message)
+            return self._fix_exercise(document, data, path, message)
         part = data["parts"][path[1]]
         if not isinstance(part, dict):
             return False
-        if not (path[2:] and self._mend_exercise(document, part, path[2:], message)):
+        if not (path[2:] and self._fix_exercise(document, part, path[2:], message)):
             data["parts"][path[1]] = {"id": f"unread {path[1]}", "kind": "question", "answer": 1}
         return True
 
-    def _mend_exercise(self, document: Document, data: Any, path: tuple[Any, ...], message: Message) -> bool:
+    def _fix_exercise(self, document: Document, data: Any, path: tuple[Any, ...], message: Message) -> bool:
         key, inner = path[0], path[1:]
         if key == "kind" or (message.meant and not inner and message.meant in data):
             return False
