@@ -24,6 +24,8 @@ def _is_worth_printing(part: Part, key: str) -> bool:
         return False
     if part.network:
         return key.startswith("shape/")
+    if "classifier" in part.figures:
+        return key.startswith(("scores/", "roc"))
     cell = worked.sheet[key]
     if graph is None or cell.node not in graph.nodes or key.partition("@")[2] not in ("", worked.first_pass[1:]):
         return False
