@@ -17,15 +17,18 @@ from tutor.drawing.paper.trees import syntax_tree, untagged
 PREAMBLE = r"""% !TeX program = lualatex
 \documentclass[11pt]{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,unicode-math}
+\usepackage{amsmath}"""
+_SETTINGS = r"""\usepackage{unicode-math}
 \setcounter{MaxMatrixCols}{2500}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.6em}"""
+\setlength{\parskip}{0.6em}
+\begin{document}"""
 # By the commands that need them. A small TeX installation lacks these, so they are loaded only at need.
 _PACKAGES = {
     r"\\[bx]?cancel\b": r"\usepackage{cancel}",
     r"\\(?:text)?color\b": r"\usepackage[dvipsnames]{xcolor}",
     r"\\hdashline\b|\\begin\{array\}\{[^}]*:": r"\usepackage{arydshln}",
+    r"\\begin\{[dr]+cases\}": r"\usepackage{mathtools}",
 }
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "{}$&#_%"}
@@ -50,7 +53,7 @@ _WRAPPERS = {
 def to_latex(handouts: Sequence[Handout]) -> str:
     pages = "\n\n\\clearpage\n\n".join("\n\n".join(filter(None, _handout(each))) for each in handouts)
     packages = "".join(f"{line}\n" for command, line in _PACKAGES.items() if re.search(command, pages))
-    return f"{PREAMBLE}\n{packages}\\begin{{document}}\n\n{pages}\n\n\\end{{document}}\n"
+    return f"{PREAMBLE}\n{packages}{_SETTINGS}\n\n{pages}\n\n\\end{{document}}\n"
 
 
 def _handout(handout: Handout) -> Iterator[str]:
