@@ -80,7 +80,7 @@ def test_what_is_no_problem_file_is_refused_with_its_cause(raw, words):
 
 def test_a_folder_is_read_again_as_it_changes_and_a_bad_file_takes_no_other_down(tmp_path, monkeypatch):
     monkeypatch.setattr("tutor.authoring.library.PROBLEMS", tmp_path / "none")
-    library, path = Library((tmp_path,)), tmp_path / "derivative.yaml"
+    library, path = Library((tmp_path,)), tmp_path / "slope.yaml"
     path.write_text(FILE)
     (tmp_path / "broken.yml").write_text("title: [")
     assert library.catalog()["slope"].sound().title == "Steigung"

@@ -25,6 +25,8 @@ def _is_worth_printing(part: Part, key: str) -> bool:
         return False
     if part.network:
         return parse_key(key).kind == "shape"
+    if "classifier" in part.figures:
+        return parse_key(key).kind in ("scores", "roc")
     cell = worked.sheet[key]
     if graph is None or cell.node not in graph.nodes or parse_key(key).suffix not in ("", worked.first_pass):
         return False
