@@ -49,18 +49,18 @@ def serve(
     with plain_refusals():
         public_url, proxies = settings.public_url(), settings.trusted_proxies()
     url = public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    with _listen(host, port) as listener:
-        with opened_database() as database:
-            invitation = first_run_notice(settings.data_home(), url)
-        click.echo(f"Backprop Tutor is at {url}/\nIts data is in {database.name}. Press Ctrl+C to stop.")
-        click.echo(invitation, nl=False)
-        is_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-        count = workers or usual_workers(is_shared=bool(public_url or proxies) or not is_loopback)
-        with (
-            supervised(partial(run_web_process, listener), count=count),
-            nullcontext() if no_training else worker_running(settings.data_home()),
-        ):
-            _wait_for_stop_signal()
+    address = _free_address(host, port)
+    with opened_database() as database:
+        invitation = first_run_notice(settings.data_home(), url)
+    is_shared = bool(public_url or proxies) or not ipaddress.ip_address(address).is_loopback
+    listeners = _listeners(address, port, workers or usual_workers(is_shared))
+    click.echo(f"Backprop Tutor is at {url}/\nIts data is in {database.name}. Press Ctrl+C to stop.")
+    click.echo(invitation, nl=False)
+    with (
+        supervised([partial(run_web_process, listener) for listener in listeners]),
+        nullcontext() if no_training else worker_running(settings.data_home()),
+    ):
+        _wait_for_stop_signal()
 
 
 @click.command()
@@ -104,12 +104,19 @@ def usual_workers(is_shared: bool) -> int:
     return min(2 * cores, MOST_USUAL_WORKERS)
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    """The web processes all accept connections from this one socket."""
+def _free_address(host: str, port: int) -> str:
+    """The listeners would share a port with a server that is already running, and split the visitors between them."""
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
+        family, _, _, _, address = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
+        socket.create_server((str(address[0]), port), family=family).close()
     except OSError as error:
-        reason = str(error.strerror).partition(" (while")[0]
-        raise click.ClickException(f"Cannot listen on {host}:{port}: {reason}. Try another --port.") from None
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+    return str(address[0])
+
+
+def _listeners(address: str, port: int, count: int) -> list[socket.socket]:
+    """One for each web process. Linux spreads connections over them. From a shared one, a process may take them all."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    if sys.platform == "linux":
+        return [socket.create_server((address, port), family=family, reuse_port=True) for _ in range(count)]
+    return [socket.create_server((address, port), family=family)] * count

@@ -42,7 +42,7 @@ class TrainingWorker:
 
 def worker_running(home: Path) -> AbstractContextManager[None]:
     """Keep one worker alive. If it dies, its run is marked as interrupted, and another takes up the queue."""
-    return supervised(partial(_work, home), start_method="spawn", on_exit=partial(_report_death, home))
+    return supervised([partial(_work, home)], start_method="spawn", on_exit=partial(_report_death, home))
 
 
 def _report_death(home: Path, worker: str) -> None:

@@ -5,7 +5,7 @@ import os
 import secrets
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -16,22 +16,21 @@ MAX_STOP_SECONDS = 5
 
 @contextmanager
 def supervised(
-    target: Callable[[], None],
+    targets: Sequence[Callable[[], None]],
     *,
-    count: int = 1,
     start_method: str | None = None,
     on_exit: Callable[[str], None] | None = None,
 ) -> Iterator[None]:
-    """Keep `count` processes running `target`. `on_exit` is given the name of each that ends."""
+    """Keep a process running each of the `targets`. `on_exit` is given the name of each that ends."""
     leaving = threading.Event()
     context: Any = multiprocessing.get_context(start_method)
 
-    def start() -> BaseProcess:
+    def start(target: Callable[[], None]) -> BaseProcess:
         process: BaseProcess = context.Process(target=target, name=secrets.token_hex(8))
         process.start()
         return process
 
-    def supervise(process: BaseProcess) -> None:
+    def supervise(target: Callable[[], None], process: BaseProcess) -> None:
         while True:
             while process.is_alive() and not leaving.wait(0.2):
                 pass
@@ -43,11 +42,11 @@ def supervised(
                 on_exit(process.name)
             if leaving.wait(1):
                 return
-            process = start()
+            process = start(target)
 
     # The first children are started from this thread, and inherit that SIGINT is ignored. The parent handles Ctrl+C.
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    supervisors = [threading.Thread(target=supervise, args=(start(),)) for _ in range(count)]
+    supervisors = [threading.Thread(target=supervise, args=(target, start(target))) for target in targets]
     signal.signal(signal.SIGINT, handler)
     for supervisor in supervisors:
         supervisor.start()

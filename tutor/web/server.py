@@ -1,12 +1,14 @@
 """One web process. Waitress reads each request whole before the app sees it, so a cut-off one changes nothing."""
 
 import gc
-import logging
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from waitress.server import create_server
+from waitress.task import ThreadedTaskDispatcher
 
 from tutor.course.clerk import start_clerk
 from tutor.course.processes import end_with_parent
@@ -20,6 +22,20 @@ MAX_IDLE_SECONDS = 30
 MAX_BODY_BYTES = 10_000_000
 
 
+class _ThreadsOnDemand(ThreadedTaskDispatcher):
+    """Waitress would start all its threads at once and use each in turn, which costs memory and time."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(MAX_REQUESTS)
+
+    def add_task(self, task: Any) -> None:
+        self._pool.submit(task.service)
+
+    def shutdown(self, cancel_pending: bool = True, timeout: int = 5) -> bool:
+        self._pool.shutdown(cancel_futures=cancel_pending)
+        return True
+
+
 def run_web_process(listener: socket.socket) -> None:
     """Until SIGTERM."""
     end_with_parent()
@@ -28,13 +44,12 @@ def run_web_process(listener: socket.socket) -> None:
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
     start_clerk(app.extensions["tutor"].store)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # On KeyboardInterrupt, Waitress lets the requests that are under way finish.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     create_server(
         RequestQueue(app, Offloader(create_app)),
         sockets=[listener],
-        threads=MAX_REQUESTS,
+        _dispatcher=_ThreadsOnDemand(),
         connection_limit=_connection_limit(),
         asyncore_use_poll=True,
         channel_timeout=MAX_IDLE_SECONDS,
