@@ -18,7 +18,7 @@ export const stateOf = (field) => JSON.stringify(inputsOf(field).map((input) => 
 // It holds the digest of the saved answer that this page's text started from.
 export const baseOf = (field) => field.closest(".step").querySelector("[name^=served-]");
 const filledIn = (field) => inputsOf(field).filter((input) => !isTick(input) || input.checked);
-export const entriesOf = (field) => [...filledIn(field), baseOf(field)].map((input) => [input.name, input.value]);
+export const entriesOf = (field) => [baseOf(field), ...filledIn(field)].map((input) => [input.name, input.value]);
 const textOf = (field) => filledIn(field).map((input) => input.value).join(" ").trim();
 
 function asServed(input) {
