@@ -131,3 +131,10 @@ def test_a_sheet_cautions_a_rough_answer_whether_or_not_it_is_right(student, pro
         assert "too rough" in student.post(f"{sheet}/steps/1/draft", **{"answer-0": text}).text
         assert "too rough" in student.get(sheet).text
         assert "too rough" not in student.post(f"{lesson}/steps/1/draft", **{"answer-0": text}).text
+
+
+def test_an_exam_gives_the_values_that_its_lesson_starts_from(student):
+    lesson = student.open("vanishing-gradients")
+    value = bundled("vanishing-gradients").parts[0].worked.notation.text("value/h1")
+    assert value in words(student.get(lesson))
+    assert value in words(student.post(f"{lesson}/again", numbers="same", mode="exam"))

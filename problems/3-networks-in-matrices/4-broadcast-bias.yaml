@@ -24,7 +24,7 @@ parts:
         right: true
         why: Each copy is one more use of the same number, and the gradients of a node's uses add.
       - text: Average the gradient along the axis that was copied.
-        why: If the loss is a mean, its $1/n$ is already in the gradient that arrives. This would divide twice.
+        why: If the loss is a mean, its $1/n$ is already in the upstream gradient. This would divide twice.
       - text: Keep the first row of the gradient, as the copies are equal.
         why: The copies have equal values, but each row has its own error, and so its own gradient.
       - text: Leave the gradient as it is, as a sum passes it on unchanged.

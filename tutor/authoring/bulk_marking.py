@@ -10,12 +10,12 @@ from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.fingerprints import fingerprint
 from tutor.authoring.problem import Problem
 from tutor.authoring.variants import Variant
-from tutor.drawing.paper.shown import shown_cells
 from tutor.drawing.prose import to_text
 from tutor.lesson.answers import NumberAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark, literal
+from tutor.lesson.shown import shown_cells
 
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d{1,3}),(\d{3})(?![\d.,])")
 _THOUSANDS_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,])")

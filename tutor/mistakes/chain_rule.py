@@ -25,10 +25,7 @@ def one_path_kept(place: MistakeSite) -> list[Expr]:
 @mistake(
     "upstream-dropped",
     "flow",
-    (
-        "This has the gate's own derivative alone. The chain rule also needs <g>, "
-        "the gradient that arrives from the right."
-    ),
+    ("This has the gate's own derivative alone. The chain rule also needs <g>, the upstream gradient."),
     title="Gave the local derivative alone",
     skills="chain-rule",
 )

@@ -33,7 +33,7 @@ _SKILLS = [
     _skill(
         "chain-rule",
         "The chain rule",
-        "A gate sends back the gradient that arrived, times its own derivative.",
+        "A gate sends back the upstream gradient, times its own derivative.",
         "chain-rule",
         "chain",
     ),
@@ -213,7 +213,7 @@ def _sites(sheet: Sheet, cell: Cell) -> list[str]:
     if kind == "paths" and len(cell.inputs) > 1:
         sites.append("fork")
     if kind == "flow" and "local" in parts:
-        # At the output the gradient that arrives is 1, and there is nothing yet to chain.
+        # At the output the upstream gradient is 1, and there is nothing yet to chain.
         if any(sheet[key].inputs for key in cell.inputs if sheet[key].role == "gradient"):
             sites.append("chain")
         if any(isinstance(part, Call) and part.op == Op.SUM for part in walk(cell.formula)):

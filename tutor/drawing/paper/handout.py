@@ -10,7 +10,6 @@ import numpy as np
 from tutor.algebra.figures import numeral_latex
 from tutor.algebra.shapes import dimensions, in_numbers
 from tutor.drawing.paper.figures import Drawing, drawings_of, roc_grid
-from tutor.drawing.paper.shown import shown_cells
 from tutor.drawing.part_view import PartView
 from tutor.layers.network import Network, written_shape
 from tutor.lesson.answers import (
@@ -26,6 +25,7 @@ from tutor.lesson.answers import (
 )
 from tutor.lesson.lesson import Lesson, Part, Step, stage_title
 from tutor.lesson.notation import inline
+from tutor.lesson.shown import shown_cells
 from tutor.lesson.statement import statement_of
 from tutor.lesson.worked import WorkedExercise
 from tutor.solver.labels import scope_title

@@ -7,6 +7,7 @@ from itertools import groupby
 from tutor.attempts.progress import given_cells
 from tutor.attempts.session import AttemptSession, exam_steps
 from tutor.lesson.marks import Mark
+from tutor.lesson.shown import shown_cells
 from tutor.solver.labels import scope_title
 from tutor.web.views.field import Field
 from tutor.web.views.figure import Figure
@@ -70,12 +71,13 @@ class ExamPage:
             questions = list(grouped)
             placed, first = questions[0].field.placed, self.first_error
             worked = placed.part.worked
-            visible = set(worked.sheet.cells) if self.shows_marks else given_cells(placed)
+            shown = shown_cells(self.session.lesson, placed.part)
+            visible = set(worked.sheet.cells) if self.shows_marks else {*given_cells(placed), *shown}
+            tensors = [key for key in shown if worked.graph and worked.sheet[key].shape]
             errors = first.field.mark.places if first and first in questions and first.field.mark else ()
             figure = Figure(placed.part, visible, worked.first_pass, errors=errors)
-            sections.append(
-                Section(figure, [grid(worked, key, known=True) for key in figure.statement.tensors[:12]], questions)
-            )
+            grids = [grid(worked, key, known=True) for key in (*figure.statement.tensors[:12], *tensors[:12])]
+            sections.append(Section(figure, grids, questions))
         return sections
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The worked-out numbers that a worksheet gives, because the lesson starts after them."""
+"""The worked-out numbers that a worksheet or an exam gives, because the lesson starts after them."""
 
 import numpy as np
 
