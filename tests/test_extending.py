@@ -10,6 +10,7 @@ from tests.support import NEURON, lesson_of, mark, numbers_of
 from tutor.algebra.expressions import call
 from tutor.algebra.operations import OPERATIONS, Operation
 from tutor.algebra.operations.names import Op
+from tutor.algebra.reading import vocabulary
 from tutor.autodiff.keys import parse_key
 from tutor.drawing.network_code import as_torch
 from tutor.layers.layer import LAYER_TYPES, LayerType
@@ -24,6 +25,7 @@ def test_an_activation_is_one_entry_and_sympy_finds_its_derivative(monkeypatch):
         return m.divide(a, m.function("sqrt", 1 + a * a))
 
     monkeypatch.setitem(OPERATIONS, "isru", Operation("isru", kernel, activation=True))
+    monkeypatch.setitem(vocabulary._BUILT_IN, "isru", "isru")  # It is read off the table on import.
     text = "title: New\nmodel: |\n  h = isru(w)\n  L = h^2\nparameters: {w: 0.7}"
     assert numbers_of(text)["local/h/w"] == pytest.approx(1.49**-1.5)
     assert mark(text, "slope/h/w", "(1 + w^2)^(-3/2)").verdict == "correct"

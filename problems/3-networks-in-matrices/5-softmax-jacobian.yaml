@@ -32,7 +32,7 @@ parts:
       Together these fill the Jacobian, the matrix of every output's derivative by every input: $\operatorname{diag}(p) - p p^\top$.
   - id: numbers
     title: In numbers
-    text: Each score collects from every probability. Multiply the gradient that arrives by the Jacobian.
+    text: Each score collects from every probability. Multiply the upstream gradient by the Jacobian.
     model: |
       p = softmax(a)
     parameters:

@@ -27,4 +27,4 @@ parts:
     update: {rule: sgd, rate: 0.01}
 explanation: |
   Nothing new was needed. A shared weight is a node with many uses, so its gradient is a sum over paths, one for each
-  window. That sum is itself a convolution, of the input with the arriving gradient.
+  window. That sum is itself a convolution, of the input with the upstream gradient.

@@ -1,12 +1,14 @@
 """What students and staff are shown after the staff change something."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from tests.classes.people import CHAIN, Pupil, link_in, rows_of, words
 from tests.classes.test_grades import SLIP
 from tests.studio.people import Instructor
+from tutor.classes.pinning import own_lesson
 from tutor.classes.spreadsheets import to_csv
 
 
@@ -120,3 +122,18 @@ def test_the_class_view_keeps_the_steps_past_its_first_few(teacher, ada, monkeyp
         ada.solve(number)
     page = words(teacher.get(f"{teacher.assignment}/problems/{teacher.items[0]}"))
     assert "2 more steps" in page and all(f"{number}7771" in page for number in (1, 2, 3))
+
+
+def test_a_key_can_be_fixed_after_an_upgrade_has_reworded_the_lesson(teacher, ada, monkeypatch):
+    def in_older_words(pinned, seed):
+        lesson = own_lesson(pinned, seed)
+        steps = tuple(replace(step, prompt="As an earlier release put it.") for step in lesson.parts[0].steps)
+        return replace(lesson, parts=(replace(lesson.parts[0], steps=steps, conventions=("An old note.",)),))
+
+    teacher.set(SLIP)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("tutor.classes.assigned.own_lesson", in_older_words)
+        ada.start()
+    ada.respond(1, f"{ada.number('a') + ada.number('b')}")
+    teacher.act("publish", SLIP.replace("a - b", "a + b"))
+    assert "1 grade would rise" in teacher.preview_regrade()

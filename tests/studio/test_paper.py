@@ -264,4 +264,4 @@ def test_the_key_and_solve_give_the_gradient_through_a_mean(run, tmp_path):
 def test_a_classifiers_scores_are_printed_if_they_are_not_asked():
     points = "score: sigmoid(x)\nfeatures: [x]\npositives: [[1], [2]]\nnegatives: [[-1], [0.5]]\n"
     text = f"title: T\nkind: classifier\n{points}"
-    assert "0.7311" in printed(text + "stages: [matrix]", False) and "0.7311" not in printed(text, False)
+    assert "0.7311" in printed(text + "stages: [matrix]", is_key=False) and "0.7311" not in printed(text, is_key=False)

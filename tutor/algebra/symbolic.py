@@ -74,7 +74,7 @@ def to_sympy(expr: Expr, atom: Callable[[Expr], Any] | None = None) -> Any:
 
 @cache
 def _function(op: str) -> Any:
-    """A SymPy function that differentiates by its row's own derivative."""
+    """A SymPy function that differentiates by its operation's own derivative."""
 
     def fdiff(self: Any, argindex: int = 1) -> Any:
         derivative = to_sympy(rule(OPERATIONS[op].derivatives[argindex - 1]))

@@ -18,7 +18,7 @@ from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.lesson import Lesson, Part
 from tutor.lesson.snapshots import FORMAT, freeze, thaw
 from tutor.lesson.statement import statement_of
-from tutor.store.assignments import Pinned
+from tutor.store.assignments import AssignmentStore, Pinned
 from tutor.store.regrades import Change, Proposal, Regrade, RegradeStore
 from tutor.store.work import Closed, Move, WorkStore
 
@@ -39,7 +39,11 @@ def _proposal(store: WorkStore, regrade: Regrade, session: AssignedSession) -> P
     attempt, submission, lesson = session.attempt, session.placement.submission, session.lesson
     responses, overrides = store.responses(attempt.id), session.submissions.overrides(attempt.id)
     pinned, rules = Pinned(**regrade.pinned[submission.item]), replace(session.rules, **regrade.costs)
-    revised = lesson if pinned.version == submission.version else _revised(lesson, pinned, submission.seed)
+    revised: Lesson | None = lesson
+    if pinned.version != submission.version:
+        current = AssignmentStore(store.database).pinned(submission.item)
+        asked = _as_worded_today(lesson, current, submission.seed) if current.version == submission.version else lesson
+        revised = _revised(asked, pinned, submission.seed)
     moves = list(map(Move.of, responses))
     remarked = _remarked(revised or lesson, attempt.mode, moves, rules)
     return Proposal(
@@ -57,11 +61,24 @@ def _proposal(store: WorkStore, regrade: Regrade, session: AssignedSession) -> P
     )
 
 
+def _built(pinned: Pinned, seed: int) -> Lesson | None:
+    try:
+        return thaw(freeze(own_lesson(pinned, seed)), FORMAT)  # As it is stored, so that like is compared with like.
+    except ProblemError:
+        return None
+
+
+def _as_worded_today(lesson: Lesson, pinned: Pinned, seed: int) -> Lesson:
+    """The same revision, built again. An upgrade may have reworded it, which is no change by its author."""
+    rebuilt = _built(pinned, seed)
+    if rebuilt is None or list(map(_numbers_and_steps, rebuilt.parts)) != list(map(_numbers_and_steps, lesson.parts)):
+        return lesson
+    return replace(rebuilt, parts=tuple(map(_with_choices_as_asked, rebuilt.parts, lesson.parts)))
+
+
 def _revised(lesson: Lesson, pinned: Pinned, seed: int) -> Lesson | None:
     """The student's lesson under another revision. None if that would have asked them something else."""
-    try:
-        revised = thaw(freeze(own_lesson(pinned, seed)), FORMAT)  # As it is stored, so that like is compared with like.
-    except ProblemError:
+    if (revised := _built(pinned, seed)) is None:
         return None
     if list(map(_question, revised.parts)) != list(map(_question, lesson.parts)):
         return None
@@ -92,22 +109,21 @@ def _with_choices_as_asked(part: Part, asked: Part) -> Part:
     return replace(part, steps=tuple(steps))
 
 
-def _question(part: Part) -> object:
-    """All that an answer depends on, but for the prose."""
+def _numbers_and_steps(part: Part) -> object:
     givens = {
         key: cell.given.numbers for key, cell in part.worked.sheet.cells.items() if cell.given and key != "answer"
     }
-    steps = [
-        (
-            step.key,
-            type(step.answer),
-            [option.text for option in step.answer.options] if isinstance(step.answer, ChoiceAnswer) else None,
-            step.answer if step.from_training else None,
-        )
-        for step in part.steps
+    return part.id, [(step.key, type(step.answer)) for step in part.steps], givens, part.worked.plan
+
+
+def _question(part: Part) -> object:
+    """All that an answer depends on, but for the prose."""
+    options = [
+        [each.text for each in step.answer.options] for step in part.steps if isinstance(step.answer, ChoiceAnswer)
     ]
+    goals = [step.answer for step in part.steps if step.from_training]
     data = {name: value for name, value in part.data.items() if name != "plot"}
-    return part.id, steps, givens, statement_of(part.worked), part.worked.plan, part.network, part.conventions, data
+    return _numbers_and_steps(part), options, goals, statement_of(part.worked), part.network, part.conventions, data
 
 
 def _remarked(lesson: Lesson, mode: str, moves: Sequence[Move], rules: GradingRules) -> list[Move]:

@@ -1,4 +1,4 @@
-"""The table of operations. Numbers, shapes, derivatives, notation and hints are all read off its rows."""
+"""The table of operations. Numbers, shapes, derivatives, notation and hints are all read off its entries."""
 
 from tutor.algebra.expressions import Call, Option
 from tutor.algebra.operations import convolution, elementwise, indexing, pooling, tensors
@@ -19,7 +19,7 @@ LINE = Operation(
 
 
 def operation_of(call: Call) -> Operation:
-    """A call's row. A gate defined by a formula gets one made to measure."""
+    """A call's operation. A gate defined by a formula gets one made to measure."""
     if call.gate is None:
         return LINE if call.op == "line" else OPERATIONS[call.op]
     count = len(call.gate.parameters)

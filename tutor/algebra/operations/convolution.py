@@ -1,4 +1,4 @@
-"""The rows for convolution. They supply the axes that a problem leaves out, then call `windows`."""
+"""The operations for convolution. They supply the axes that a problem leaves out, then call `windows`."""
 
 from dataclasses import dataclass, replace
 from functools import partial

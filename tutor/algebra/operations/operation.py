@@ -24,10 +24,10 @@ class Sliding:
 
 @dataclass(frozen=True)
 class Operation:
-    """One row of the table of operations.
+    """One entry of the table of operations.
 
     Derivatives are formulas in the product's own language, so the same text is computed, typeset and explained.
-    In them `a`, `b` and `c` are the arguments, `out` is the result, and `g` is the gradient that arrives at it.
+    In them `a`, `b` and `c` are the arguments, `out` is the result, and `g` is the upstream gradient.
     """
 
     name: str

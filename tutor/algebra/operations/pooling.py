@@ -1,4 +1,4 @@
-"""The rows for max and average pooling, over the last one or two axes."""
+"""The operations for max and average pooling, over the last one or two axes."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -178,7 +178,7 @@ ENTRIES = [
         noun="matrix product",
         ports=("left", "right"),
         forward_idea="Each entry of a matrix product is a row of the left factor times a column of the right.",
-        backward_idea="As with scalars, each factor's gradient is the arriving gradient times the other factor. "
+        backward_idea="As with scalars, each factor's gradient is the upstream gradient times the other factor. "
         "The shapes decide the order, and where the transpose goes.",
     ),
     Operation(

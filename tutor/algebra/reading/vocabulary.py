@@ -48,7 +48,7 @@ _NOT_FUNCTIONS = {*_CONSTANTS, "oriented", *(row.name for row in INDEX_NOTATION)
 _BUILT_IN = {
     name.replace("_", ""): name for name in (*OPERATIONS, *SHORTHANDS, *REWRITTEN) if name not in _NOT_FUNCTIONS
 }
-_SUGGESTED = [name for name, row in OPERATIONS.items() if row.written] + list(SHORTHANDS)
+_SUGGESTED = [name for name, operation in OPERATIONS.items() if operation.written] + list(SHORTHANDS)
 
 
 @dataclass(frozen=True)
