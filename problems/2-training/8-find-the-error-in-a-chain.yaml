@@ -1,7 +1,7 @@
 id: find-the-error-in-a-chain
 title: Find the error in a chain
 text: |
-  A long chain has many factors, and each is a chance to mistake. In each of these solutions one line has gone wrong.
+  A long chain has many factors, and each is a chance to go wrong. In each of these solutions one line has gone wrong.
 parts:
   - id: deep
     title: Two layers

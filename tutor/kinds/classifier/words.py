@@ -181,7 +181,7 @@ class Words:
             prompt="Slide the threshold, and watch the points, the matrix and the curve move together.",
             working="Each time the threshold falls past a positive, the curve steps up. Past a negative, "
             "it steps right. "
-            "Past a tie between the two, it does both at once, along a derivative.",
+            "Past a tie between the two, it does both at once, along a slope.",
             shows=(*step.shows, "sweep"),
         )
 

@@ -101,8 +101,8 @@ def _calculation(worked: WorkedExercise, trial: Trial, cells: list[Cell], values
 
 def _their_lines(worked: WorkedExercise, trial: Trial, cells: list[Cell]) -> dict[str, Expr]:
     """The solution as a textbook would print it, had it made this mistake."""
-    erred = {key: replace(worked.sheet[key], formula=wrong, site=None) for key, wrong in trial.swapped.items()}
-    sheet, asked = Sheet({**worked.sheet.cells, **erred}), cells[-1].key
+    mistaken = {key: replace(worked.sheet[key], formula=wrong, site=None) for key, wrong in trial.swapped.items()}
+    sheet, asked = Sheet({**worked.sheet.cells, **mistaken}), cells[-1].key
     formula_of: Callable[[str], Expr] = sheet.formula
     if worked.graph:
         suspected = {cell.key for cell in cells}
