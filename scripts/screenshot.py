@@ -33,7 +33,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         server = make_server("127.0.0.1", 0, create_app(Path(home), ()), threaded=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        path = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-headless-shell")
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
         page = browser.new_page(viewport={"width": 1440, "height": 680})
         page.goto(f"http://127.0.0.1:{server.server_port}/problems/sigmoid-chain")

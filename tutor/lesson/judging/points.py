@@ -6,7 +6,7 @@ Only the leaves are drawn. Every other name gets its value from them, so h and s
 import random
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 import numpy as np
@@ -36,6 +36,13 @@ MAX_INTEGER = 12
 ASSUMED = "assumed"
 # Caps the search for the two sides of every gate, in cells computed.
 STEERING_BUDGET = 60_000
+
+
+@lru_cache(maxsize=8192)
+def _random_numbers(seed: int, key: str) -> tuple[tuple[float, float], tuple[int, int]]:
+    """All that one leaf needs: two fractions for a scalar, or two seeds for a tensor. Seeding is what takes time."""
+    for_scalars, for_tensors = (random.Random(f"{seed}/{key}") for _ in range(2))
+    return (for_scalars.random(), for_scalars.random()), (for_tensors.getrandbits(64), for_tensors.getrandbits(64))
 
 
 @dataclass
@@ -96,19 +103,20 @@ class Point:
         if domain == "size":
             return floats(self.sizes[cell.name])[()]
         shape = tuple(self.sizes[size] if isinstance(size, str) else size for size in cell.shape)
-        rng = random.Random(f"{self.seed}/{cell.key}")
+        drawn = _random_numbers(self.seed, cell.key)
+        fractions, seeds = iter(drawn[0]), iter(drawn[1])
 
         def uniform(low: float, high: float) -> Value:
             if not shape:
-                return np.float64(rng.uniform(low, high))
-            return np.random.default_rng(rng.getrandbits(64)).uniform(low, high, shape)
+                return np.float64(low + (high - low) * next(fractions))
+            return np.random.default_rng(next(seeds)).uniform(low, high, shape)
 
         if domain in ("onehot", "distribution"):
             # In 64ths, so that floats add up to exactly 1.
             parts = 1 if domain == "onehot" else 64
             rest = list(shape)
             classes = rest.pop(cell.given.axis)
-            counts = np.random.default_rng(rng.getrandbits(64)).multinomial(parts, np.full(classes, 1 / classes), rest)
+            counts = np.random.default_rng(next(seeds)).multinomial(parts, np.full(classes, 1 / classes), rest)
             return np.moveaxis(counts, -1, cell.given.axis) / parts
         if domain == "binary":
             # The first two points make sure that a single 0 or 1 is tried both ways.
@@ -246,8 +254,8 @@ class Probes:
         """Points on both sides of every gate of the cell, then of every other gate of the answer."""
         if key not in self._by_cell:
             self._by_cell[key] = self._steered(key)
-        known, live, shut = self._by_cell[key]
-        yield from chain(live, self._blind(key), shut)
+        known, live, inactive = self._by_cell[key]
+        yield from chain(live, self._blind(key), inactive)
         beyond = [cell.formula for cell in self.sheet.feeding(keys_in(answer)) if cell.formula is not None]
         steering = _Steering(self.sheet, STEERING_BUDGET // 10)
         theirs = [switch for switch in switches([*beyond, answer]) if switch not in known][:12]
@@ -263,20 +271,20 @@ class Probes:
         return islice((point for point in self._drawn() if _is_defined(point, key)), len(STYLES))
 
     def _steered(self, key: str) -> tuple[list[Expr], list[Point], list[Point]]:
-        """The cell's gates, points with all of them open, and points with one of them shut."""
+        """The cell's gates, points with all of them active, and points with one of them inactive."""
         gates = switches(cell.formula for cell in self.sheet.feeding([key]) if cell.formula is not None)
         drawn = list(islice(self._blind(key), 2)) if gates else []
         if not drawn:
             return gates, [], []
-        steering, all_open = _Steering(self.sheet), [(switch, True) for switch in gates]
-        live = [steering.steer(start, all_open) for start in drawn]
-        # Each gate shut in turn, with the gates after it opened again, so that its own effect shows.
-        shut = [
-            steering.steer(live[n % len(live)], [*all_open[:n], (gates[n], False), *all_open[n + 1 :]], settled=n)
+        steering, all_active = _Steering(self.sheet), [(switch, True) for switch in gates]
+        live = [steering.steer(start, all_active) for start in drawn]
+        # Each gate inactive in turn, with the gates after it active again, so that its own effect shows.
+        inactive = [
+            steering.steer(live[n % len(live)], [*all_active[:n], (gates[n], False), *all_active[n + 1 :]], settled=n)
             for n in range(len(gates))[-MAX_SWITCHES:]
         ]
-        live, shut = ([point for point in points if _is_defined(point, key)] for points in (live, shut))
-        return gates, live, shut
+        live, inactive = ([point for point in points if _is_defined(point, key)] for points in (live, inactive))
+        return gates, live, inactive
 
 
 def _is_defined(point: Point, key: str) -> bool:
