@@ -20,7 +20,7 @@ parts:
   - {id: half, kind: question, answer: 0.5}
   - {id: tiny, kind: question, answer: 0.0000125}
   - {id: row, kind: question, answer: [1.5, 2]}
-  - {id: derivative, kind: question, variables: {w1: real, x1: real}, answer: -w1 * x1}
+  - {id: slope, kind: question, variables: {w1: real, x1: real}, answer: -w1 * x1}
   - {id: net, kind: architecture, input: [500], layers: [dense(50)]}
 """
 
