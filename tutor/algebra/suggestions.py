@@ -1,9 +1,17 @@
 """The likely meaning of a misspelt name."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 MAX_COMPARED_LENGTH = 100
+
+
+def match_case(name: str, known: Collection[str]) -> str:
+    """The known name that differs only in case, if there is just one. Case still tells grad/w from grad/W."""
+    if name in known:
+        return name
+    alike = [each for each in known if each.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
 
 
 def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:

@@ -15,7 +15,7 @@ from tutor.lesson.judging.diagnosis import without_calculation
 from tutor.lesson.lesson import Lesson, PlacedStep
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark
-from tutor.lesson.shown import shown_cells
+from tutor.lesson.shown import sheet_marker
 from tutor.store.tables import Attempt, Response
 from tutor.store.work import Edits, WorkStore, text_digest
 
@@ -72,9 +72,7 @@ def mark_in_turn(progress: Progress, placed: PlacedStep, text: str) -> Mark:
 
 
 def mark_sheet(lesson: Lesson, texts: Mapping[str, str]) -> dict[str, Mark]:
-    marker = Marker(lesson)
-    for part in lesson.parts:
-        marker.show(part.id, shown_cells(lesson, part))
+    marker = sheet_marker(lesson)
     answered = (placed.key for placed in exam_steps(lesson) if texts.get(placed.key, "").strip())
     return {key: marker.mark(key, texts[key]) for key in answered}
 

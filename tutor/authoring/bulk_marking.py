@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from tutor.algebra.suggestions import match_case
 from tutor.authoring.answers_file import Row
 from tutor.authoring.document import Message, ProblemError
 from tutor.authoring.fingerprints import fingerprint
@@ -15,7 +16,7 @@ from tutor.lesson.answers import NumberAnswer
 from tutor.lesson.lesson import Lesson
 from tutor.lesson.marking import Marker
 from tutor.lesson.marks import Mark, literal
-from tutor.lesson.shown import shown_cells
+from tutor.lesson.shown import sheet_marker
 
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d{1,3}),(\d{3})(?![\d.,])")
 _THOUSANDS_POINTS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?![\d.,])")
@@ -67,7 +68,7 @@ class BulkMarker:
         lesson = self._lesson(row.problem, row.variant)
         if isinstance(lesson, ProblemError):
             return Marked(row, Mark("invalid", literal(f"The problem cannot be used: {lesson.messages[0].text}")))
-        row = replace(row, step=_step_key(lesson, row.step))
+        row = replace(row, step=match_case(row.step, lesson.answers))
         if error := row.error or self._fingerprint_error(row, lesson):
             return Marked(row, Mark("invalid", literal(error)), _worth(lesson, row.step))
         marker = self._marker(row, lesson)
@@ -102,18 +103,8 @@ class BulkMarker:
     def _marker(self, row: Row, lesson: Lesson) -> Marker:
         sheet = row.student, row.problem, row.variant
         if sheet not in self._markers:
-            self._markers[sheet] = Marker(lesson)
-            for part in lesson.parts:
-                self._markers[sheet].show(part.id, shown_cells(lesson, part))
+            self._markers[sheet] = sheet_marker(lesson)
         return self._markers[sheet]
-
-
-def _step_key(lesson: Lesson, typed: str) -> str:
-    """Case matters only where it tells two keys apart, as in grad/w and grad/W."""
-    if typed in lesson.answers:
-        return typed
-    alike = [key for key in lesson.answers if key.casefold() == typed.casefold()]
-    return alike[0] if len(alike) == 1 else typed
 
 
 def _without_decimal_commas(row: Row, marker: Marker) -> str:

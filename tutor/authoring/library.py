@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tutor.algebra.suggestions import match_case
 from tutor.authoring.document import MAX_FILE_BYTES, Message, ProblemError
 from tutor.authoring.problem import Problem, read_problem
 from tutor.resources import PROBLEMS
@@ -48,10 +49,7 @@ class CatalogEntry:
 
 def find_entry(name: str, catalog: Mapping[str, CatalogEntry]) -> CatalogEntry | None:
     """By its id, in any case that fits just one."""
-    if name in catalog:
-        return catalog[name]
-    alike = [entry for id, entry in catalog.items() if id.casefold() == name.casefold()]
-    return alike[0] if len(alike) == 1 else None
+    return catalog.get(match_case(name, catalog))
 
 
 @dataclass

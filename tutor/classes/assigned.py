@@ -14,7 +14,7 @@ from tutor.attempts.rules import GradingRules, rules_of
 from tutor.attempts.session import MAX_KEPT_LENGTH, AttemptSession, mark_in_turn, new_attempt
 from tutor.authoring.document import ProblemError
 from tutor.authoring.variants import has_same_numbers
-from tutor.classes.access import AccessPolicy, Attempts, could_go_on
+from tutor.classes.access import AccessPolicy, Attempts, could_go_on, taken_by_the_clock
 from tutor.classes.fingerprints import part_fingerprints
 from tutor.classes.holds import current_holds
 from tutor.classes.pinning import own_lesson, usual_lesson
@@ -85,8 +85,7 @@ class AssignedSession(AttemptSession):
     @property
     def can_be_given_back(self) -> bool:
         """Whether this is a sheet that the clock handed in, and its student now has more time."""
-        submission = self.placement.submission
-        return self.access.is_open and submission.cut_short and not submission.solution_seen
+        return self.access.is_open and taken_by_the_clock([(self.placement.submission, self.attempt)]) is not None
 
     @property
     def shows_score(self) -> bool:

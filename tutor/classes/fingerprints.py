@@ -1,6 +1,6 @@
 """The numbers that a page would show, in a form that can be compared with those of a student's open attempt.
 
-This finds a model that was rewritten past what `signature` knows, but given the student's own numbers.
+This finds a model that was rewritten past what `signatures.py` can tell, but given the student's own numbers.
 """
 
 from collections.abc import Iterable

@@ -34,7 +34,7 @@ def current_holds(store: AssignmentStore, account: int | None) -> list[Hold]:
 
 
 def _upgraded(store: AssignmentStore, hold: Hold) -> Hold:
-    """Likenesses with no prefix were made by an earlier rule. A migration cannot build lessons, so it is done here."""
+    """Signatures with no prefix were made by an earlier rule. A migration cannot build lessons, so it is done here."""
     if all(signature.startswith((MODEL, NETWORK, TEXT)) for signature in hold.likenesses):
         return hold
     pinned, found = store.pinned(hold.item), []

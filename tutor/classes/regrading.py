@@ -16,7 +16,7 @@ from tutor.classes.assigned import AssignedSession, assigned_session
 from tutor.classes.pinning import own_lesson
 from tutor.lesson.answers import ChoiceAnswer
 from tutor.lesson.lesson import Lesson, Part
-from tutor.lesson.snapshots import FORMAT, freeze, thaw
+from tutor.lesson.snapshots import as_stored
 from tutor.lesson.statement import statement_of
 from tutor.store.assignments import AssignmentStore, Pinned
 from tutor.store.regrades import Change, Proposal, Regrade, RegradeStore
@@ -63,7 +63,7 @@ def _proposal(store: WorkStore, regrade: Regrade, session: AssignedSession) -> P
 
 def _built(pinned: Pinned, seed: int) -> Lesson | None:
     try:
-        return thaw(freeze(own_lesson(pinned, seed)), FORMAT)  # As it is stored, so that like is compared with like.
+        return as_stored(own_lesson(pinned, seed))
     except ProblemError:
         return None
 

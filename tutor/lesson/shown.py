@@ -4,6 +4,7 @@ import numpy as np
 
 from tutor.autodiff.keys import parse_key
 from tutor.lesson.lesson import Lesson, Part
+from tutor.lesson.marking import Marker
 
 
 def shown_cells(lesson: Lesson, part: Part) -> list[str]:
@@ -17,6 +18,14 @@ def shown_cells(lesson: Lesson, part: Part) -> list[str]:
     if any(_asks_for(other, part, key) for key in keys for other in others):
         return []
     return list(dict.fromkeys(keys))
+
+
+def sheet_marker(lesson: Lesson) -> Marker:
+    """For a worksheet or an exam, whose student may work from the numbers that it gives."""
+    marker = Marker(lesson)
+    for part in lesson.parts:
+        marker.show(part.id, shown_cells(lesson, part))
+    return marker
 
 
 def _is_worth_printing(part: Part, key: str) -> bool:

@@ -18,3 +18,8 @@ def thaw(snapshot: bytes, version: int) -> Lesson:
         raise ValueError(f"This lesson was stored in format {version}, by a newer release.")
     # Otherwise a field that has been renamed would load without an error, and lose its values.
     return _LESSONS.validate_json(snapshot, extra="forbid")
+
+
+def as_stored(lesson: Lesson) -> Lesson:
+    """To compare with a stored one. Storing turns some tuples into lists, and the two are never equal."""
+    return thaw(freeze(lesson), FORMAT)

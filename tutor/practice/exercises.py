@@ -16,7 +16,7 @@ from tutor.authoring.variants import has_same_numbers
 from tutor.classes.signatures import NOTHING_HELD, Held
 from tutor.kinds.find_error import plant
 from tutor.lesson.lesson import Lesson, Part, Step
-from tutor.lesson.snapshots import FORMAT, freeze, thaw
+from tutor.lesson.snapshots import as_stored
 from tutor.mistakes import RULES, places_in, trials
 from tutor.practice.generating import GENERATED, generate
 from tutor.practice.mastery import Level
@@ -77,7 +77,7 @@ def with_new_numbers(problem: Problem, current: Lesson, rng: random.Random) -> L
     """A problem with few variants often draws the `current` one, and is then drawn again."""
     for _ in range(MAX_DRAWS):
         lesson = build_lesson(problem, rng.randrange(1, 10**9), fresh=True)
-        stored = thaw(freeze(lesson), FORMAT)  # As `current` is, so that equal numbers compare as equal.
+        stored = as_stored(lesson)
         if len(stored.parts) != len(current.parts) or not has_same_numbers(stored, current):
             break
     return lesson

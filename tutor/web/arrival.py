@@ -1,4 +1,4 @@
-"""When a request arrived. Lateness is judged by this, since a wait in the server is no error of the student's.
+"""When a request arrived. Lateness is judged by this, since a wait in the server is not the student's doing.
 
 One that the database could not take gets a signed receipt. Sent again with that, it counts from its first arrival.
 """

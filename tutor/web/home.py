@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response
 from tutor.attempts.session import exam_steps, start_attempt
 from tutor.authoring.building import build_lesson
 from tutor.authoring.document import ProblemError
-from tutor.practice.exercises import MODE as PRACTICE
+from tutor.practice.exercises import MODE as PRACTICE_MODE
 from tutor.practice.exercises import with_new_numbers
 from tutor.web.context import (
     account,
@@ -64,7 +64,7 @@ def again(attempt_id: str) -> Response:
         abort(403, "Another attempt at assigned work starts from its assignment's page.")
     mode = "exam" if request.form.get("mode") == "exam" else "guided"
     lesson = attempt_session.lesson
-    if attempt_session.attempt.mode == PRACTICE:
+    if attempt_session.attempt.mode == PRACTICE_MODE:
         return practise_again(attempt_session, new_numbers=numbers == "new")
     if numbers == "new":
         lesson = with_new_numbers(problem_or_404(attempt_session.attempt.problem), lesson, random.Random())

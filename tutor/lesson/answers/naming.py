@@ -82,7 +82,9 @@ def gradient_spellings(
 
 
 def _gradient_key(worked: WorkedExercise, node: str, *, reduced: bool) -> str | None:
-    keys = ([gradient_key(node)] if reduced else []) + [gradient_key(node, worked.first_pass)]
+    keys = [gradient_key(node, worked.first_pass)]
+    if reduced:
+        keys.insert(0, gradient_key(node))
     return next((key for key in keys if key in worked.sheet), None)
 
 

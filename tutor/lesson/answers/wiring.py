@@ -37,8 +37,7 @@ class WiringAnswer(Answer):
     is_in_statement: ClassVar[bool] = True
 
     def text_from(self, values: list[str], worked: WorkedExercise) -> str:
-        graph, chosen = worked.graph, iter(values)
-        assert graph is not None
+        graph, chosen = _graph(worked), iter(values)
         return "; ".join(f"{gate}: {', '.join(next(chosen, '') for _ in graph[gate].wires)}" for gate in self.gates)
 
     def read(self, text: str, worked: WorkedExercise) -> Reading:

@@ -82,7 +82,7 @@ class Inside:
     def hidden_layers(self) -> list[int]:
         """The numbers of those that have feature maps."""
         layers = self.model.network.layers
-        return [n for n, layer in enumerate(layers, 1) if layer.window or (layer.units and n < len(layers))]
+        return [n for n, layer in enumerate(layers, 1) if layer.window or (layer.type.has_weights and n < len(layers))]
 
     @property
     def maps(self) -> list[Maps]:

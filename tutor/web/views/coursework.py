@@ -1,4 +1,4 @@
-"""One student's status in an assignment, as they or the staff see it."""
+"""One student's progress in an assignment, as they or the staff see it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,18 +97,23 @@ def coursework_of(access: AccessPolicy, who: Account, *, shown_to_student: bool 
     return AssignmentProgress(access, tasks)
 
 
+def _policies(classroom: Classroom, who: Account, role: str) -> list[AccessPolicy]:
+    store = services().assignments
+    published = (assignment for assignment in store.of(classroom.id) if assignment.published)
+    return [AccessPolicy(store, each, role, store.extension(each.id, who.id)) for each in published]
+
+
 def coursework(
     classroom: Classroom, who: Account, role: str, *, shown_to_student: bool = False
 ) -> list[AssignmentProgress]:
-    store = services().assignments
-    published = (assignment for assignment in store.of(classroom.id) if assignment.published)
-    policies = (AccessPolicy(store, each, role, store.extension(each.id, who.id)) for each in published)
-    return [coursework_of(each, who, shown_to_student=shown_to_student) for each in policies]
+    return [coursework_of(each, who, shown_to_student=shown_to_student) for each in _policies(classroom, who, role)]
 
 
 def due_soon(who: Account | None) -> list[AssignmentProgress]:
-    """What is open and unfinished, in all of someone's classes."""
-    classes = [classroom for classroom, role in services().classes.of(who.id) if role == STUDENT] if who else []
-    work = (each for classroom in classes if who for each in coursework(classroom, who, STUDENT))
-    unfinished = [each for each in work if each.access.is_open and each.finished < len(each.tasks)]
-    return sorted(unfinished, key=lambda each: each.access.due_at)
+    """What is open and unfinished, in all of someone's classes. Work on closed assignments is not loaded."""
+    if who is None:
+        return []
+    classes = [classroom for classroom, role in services().classes.of(who.id) if role == STUDENT]
+    policies = (access for classroom in classes for access in _policies(classroom, who, STUDENT))
+    work = (coursework_of(access, who) for access in policies if access.is_open)
+    return sorted((each for each in work if each.finished < len(each.tasks)), key=lambda each: each.access.due_at)

@@ -62,7 +62,7 @@ class Field:
     def reading(self) -> Reading | Mark | None:
         return Marker(self.lesson).read(self.placed.key, self.text) if self.text.strip() else None
 
-    @property
+    @cached_property
     def caution(self) -> str:
         answer, reading = self.placed.step.answer, self.reading
         return answer.caution(reading, self.placed.part.worked) if answer and isinstance(reading, Reading) else ""

@@ -53,7 +53,7 @@ def _words(operation: Operation, gate: Call) -> str:
 
 @cache
 def scalar_gates() -> list[GateCard]:
-    """Activations first. A row with no words for its derivative is only a helper of other rows."""
+    """Activations first. An operation with no words for its derivative is only a helper of others."""
     can_be_plotted = (
         operation for operation in OPERATIONS.values() if operation.elementwise and operation.arity[0] in (1, 2)
     )
